@@ -2,7 +2,9 @@
 
 import errno
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 AT_RANDOM = "drawn at random"
@@ -15,6 +17,7 @@ _NO_MEMORY = re.compile(
     "MemoryError|can't start new thread|failed to map segment|Memory allocation still failed"
     "|std::bad_alloc|[Cc]annot allocate memory"
 )
+_CALLED: ContextVar[Mapping[str, str] | None] = ContextVar("called", default=None)
 
 
 class CoassignError(ValueError):
@@ -40,6 +43,26 @@ def lacked_memory(error: BaseException | None) -> bool:
 def tells_of_no_memory(last_words: str) -> bool:
     """For a process or a library that leaves only text."""
     return bool(_NO_MEMORY.search(last_words))
+
+
+@contextmanager
+def calling(names: Mapping[str, str]) -> Iterator[None]:
+    """Have messages name these flags or arguments, for a user who has no config at hand."""
+    token = _CALLED.set(names)
+    try:
+        yield
+    finally:
+        _CALLED.reset(token)
+
+
+def called(setting: str) -> str:
+    """Name a setting as the user gives it."""
+    return (_CALLED.get() or {}).get(setting, setting)
+
+
+def for_config(advice: str, otherwise: str = "") -> str:
+    """Give advice that only a config can take, or else what a user without one can do."""
+    return advice if _CALLED.get() is None else otherwise
 
 
 def some(names: Iterable[object], most: int = 5) -> str:

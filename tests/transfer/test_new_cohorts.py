@@ -22,7 +22,6 @@ from coassign.store.datasets import write_dataset
 from coassign.store.files import checksum, read_rows, write_json
 from coassign.store.layout import STORED_ANSWER
 from coassign.verdict.answer import Answer
-from coassign.workflow.assign_advice import in_flags
 from coassign.workflow.plan import reading
 from coassign.workflow.preparing import Sources
 
@@ -156,5 +155,10 @@ def test_refusals_give_advice_that_can_be_taken(assign, results):
     assert "--exclude-samples" in said and set(re.findall(r"--[a-z-]+", said)) <= flags
 
 
-def test_a_file_that_is_called_like_a_setting_keeps_its_name():
-    assert in_flags("input.matrix.tsv: set input.layer.") == "input.matrix.tsv: set --layer."
+@pytest.mark.parametrize("results", ["adjust"], indirect=True)
+def test_errors_name_the_flag_and_leave_a_name_like_a_setting_alone(results, tmp_path):
+    given = write(tmp_path / "new.csv", READS[36:41])
+    done = CliRunner().invoke(
+        main, ["assign", str(results), *given, "--exclude-samples", "as input.layer"]
+    )
+    assert "--exclude-samples: 'as input.layer' not found" in done.output

@@ -209,14 +209,13 @@ def assign(
     results: Path, matrix: Path, sheet: list[Path], covariates: list[str], **flags: Any
 ) -> None:
     """Give the samples of MATRIX the clusters of RESULTS, and test whether those recur."""
-    from coassign.workflow.assign_advice import in_flags
     from coassign.workflow.assigning import assign_files
 
     try:
         said = assign_files(results, matrix, sheet, covariates=list(split(covariates)), **flags)
     except (CoassignError, OSError) as error:
-        raise click.ClickException(in_flags(str(error))) from None
-    click.echo("\n".join(map(in_flags, said)))
+        raise click.ClickException(str(error)) from None
+    click.echo("\n".join(said))
 
 
 @main.command()

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, called, for_config
 from coassign.inputs.cells import is_missing_number, is_number
 from coassign.inputs.entries import MOST_GROUPS, as_amounts, recorded
 from coassign.inputs.tables import Table
@@ -116,10 +116,11 @@ class JoinedSheet:
             return Column.of_groups(name, texts), notes
         numbers = [_number(text) for text in plain]
         if (low := min(filter(None, numbers), default=0)) in _CODES_FOR_MISSING and kind is None:
+            cure = f" If it is a true amount, write {{{name}: numeric}} in input.covariates."
             raise CoassignError(
-                f"{next(iter(uses))}: the column {name!r} holds {low:g}, which is a common code "
-                f"for missing. Set input.missing to {low:g}. If it is a true amount, write "
-                f"{{{name}: numeric}} in input.covariates."
+                f"{called(next(iter(uses)))}: the column {name!r} holds {low:g}, which is a "
+                f"common code for missing. Set {called('input.missing')} to "
+                f"{low:g}.{for_config(cure)}"
             )
         # The sheet's other rows count too, so that a subset of the samples gets the same type.
         others = np.setdiff1d(np.arange(len(self.table.rows)), self.rows).tolist()

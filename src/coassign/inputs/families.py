@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid
 from coassign.inputs.layers import choose_among, find_layer, held_by
@@ -49,7 +49,7 @@ def choose_family(grid: Grid, samples_in: str, layer: str | None) -> Grid:
                 f"the worksheets {some(worksheets, 20)}" if worksheets else "one set of values"
             )
             raise CoassignError(
-                f"input.layer is {layer!r}, but {grid.source} has only {offered}. "
+                f"{called('input.layer')} is {layer!r}, but {grid.source} has only {offered}. "
                 "Correct or remove the setting."
             )
         if samples_in == "rows":
@@ -62,7 +62,8 @@ def choose_family(grid: Grid, samples_in: str, layer: str | None) -> Grid:
     if layer is None and squash(family).endswith("methylatedsignal"):
         raise CoassignError(
             f"{grid.source} has each sample's methylated and unmethylated signals. Give the beta "
-            "values, methylated / (methylated + unmethylated + 100), or name one in input.layer."
+            "values, methylated / (methylated + unmethylated + 100), or name one in "
+            f"{called('input.layer')}."
         )
     grid = _holding(grid, family)
     in_families = {j for columns in families.values() for j in columns}

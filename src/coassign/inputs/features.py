@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import zip_longest
 from typing import TypeAlias
 
-from coassign.errors import CoassignError, some, unknown
+from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import MISSING, is_number, squash
 from coassign.inputs.controls import is_on_list
 from coassign.inputs.files import InputFile
@@ -173,7 +173,9 @@ def _naming_columns(table: Table, key: int, named: str | None) -> tuple[int | No
         if not (
             spelt := spelt or [j for j, n in enumerate(table.header) if squash(n) == squash(named)]
         ):
-            raise CoassignError(f"features.symbol: {unknown('column', named, table.header)}")
+            raise CoassignError(
+                f"{called('features.symbol')}: {unknown('column', named, table.header)}"
+            )
         free.pop(spelt[0], None)
         return spelt[0], take(_DESCRIPTION)
     symbol, description = take(_SYMBOL), take(_DESCRIPTION)
@@ -184,8 +186,8 @@ def _naming_columns(table: Table, key: int, named: str | None) -> tuple[int | No
         cells = [cell for j in free for row in table.rows if (cell := row.cell(j))]
         if len(free) != 1 or len(set(cells)) < len(cells) / 4:
             raise CoassignError(
-                f"{table.source} has no column called symbol or description. In features.symbol, "
-                f"name the right one of {some(table.header, 12)}."
+                f"{table.source} has no column called symbol or description. In "
+                f"{called('features.symbol')}, name the right one of {some(table.header, 12)}."
             )
         [symbol] = free
     return symbol, description

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from xopen import xopen
 
-from coassign.errors import CoassignError, lacked_memory, some
+from coassign.errors import CoassignError, called, lacked_memory, some
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
@@ -25,7 +25,6 @@ ZIP = b"PK\x03\x04"
 ACCEPTED = "Give a TSV, CSV or Excel file."
 
 _USUAL_ENCODINGS = ["utf-8", "windows-1252"]
-_AS_TEXT = f"{ACCEPTED} Save it as UTF-8, or name its encoding in input.encoding."
 _FROM_R = 'In R, save the one table with saveRDS(x, "table.rds").'
 _BINARY_FORMATS = {
     b"\x89HDF": 'an HDF5 file. Export the table, as in adata.obs.to_csv("table.csv").',
@@ -54,7 +53,7 @@ class InputFile:
     encoding: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.setting}: {self.path}"
+        return f"{called(self.setting)}: {self.path}"
 
     @cached_property
     def start(self) -> bytes:
@@ -116,7 +115,7 @@ def read_lines(file: InputFile) -> tuple[list[str], list[Note]]:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise CoassignError(
             f"{file}, line {line} holds a NUL byte, so the file is binary or damaged. {ACCEPTED} "
-            "For UTF-16 without a byte-order mark, set input.encoding to utf-16-le."
+            f"For UTF-16 without a byte-order mark, set {called('input.encoding')} to utf-16-le."
         )
     check_shape(text.count("\n") or 1, 1, str(file))
     return text.split("\n"), notes
@@ -206,10 +205,11 @@ def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
             return content.decode(file.encoding).removeprefix("\ufeff"), []
         except LookupError:
             raise CoassignError(
-                f"input.encoding: unknown encoding {file.encoding!r}. Use a name such as cp1251."
+                f"{called('input.encoding')}: unknown encoding {file.encoding!r}. Use a name such "
+                "as cp1251."
             ) from None
         except UnicodeError:
-            raise CoassignError(f"{file} is not text in {file.encoding}. {_AS_TEXT}") from None
+            raise CoassignError(f"{file} is not text in {file.encoding}. {_as_text()}") from None
     if content.isascii():  # Most files are, and the library takes longer to load than they do.
         return content.decode(), []
     from bs4 import UnicodeDammit
@@ -219,6 +219,10 @@ def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
     found = UnicodeDammit(content, user_encodings=_USUAL_ENCODINGS)
     text, accepted = found.unicode_markup, (*_USUAL_ENCODINGS, found.detector.sniffed_encoding)
     if text and (found.contains_replacement_characters or found.original_encoding not in accepted):
-        raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {_AS_TEXT}")
+        raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {_as_text()}")
     note = say.windows_encoding(file.setting)
     return text or "", [note] * (found.original_encoding == "windows-1252")
+
+
+def _as_text() -> str:
+    return f"{ACCEPTED} Save it as UTF-8, or name its encoding in {called('input.encoding')}."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Literal, TypeAlias
 
-from coassign.errors import CoassignError, unknown
+from coassign.errors import CoassignError, called, unknown
 from coassign.inputs.cells import squash
 from coassign.notes import files as say
 from coassign.notes.record import Note
@@ -42,7 +42,7 @@ def choose_layer(
         others = [name for name in offered if name != default]
         return default, [say.chosen_layer(kind, default, others)] if others else []
     if (found := find_layer(layer, offered)) is None:
-        raise CoassignError(f"input.layer: {unknown(kind, layer, offered)}")
+        raise CoassignError(f"{called('input.layer')}: {unknown(kind, layer, offered)}")
     return found, []
 
 

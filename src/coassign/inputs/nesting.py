@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.vocabulary import look_like_taxa
 from coassign.notes import files as say
@@ -56,7 +56,9 @@ def one_level(
     if wanted:
         if wanted not in offered:
             there = f"only the ranks {some(offered, 9)}" if offered else "no ranks"
-            raise CoassignError(f"input.layer is {wanted!r}, but the features have {there}.")
+            raise CoassignError(
+                f"{called('input.layer')} is {wanted!r}, but the features have {there}."
+            )
         dropped = [j for j, rank in enumerate(ranks) if rank != wanted]
     else:
         dropped = _ancestors(matrix, ranks) or _other_ranks(matrix.values, ranks, offered)

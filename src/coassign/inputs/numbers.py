@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from coassign.arrays import Floats
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, called
 from coassign.inputs.cells import MISSING_NUMBER, clean, is_missing_number, is_number
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table
@@ -22,10 +22,13 @@ _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DECIMAL_POINT = re.compile(r"\.[0-9]")
 _WITH_DECIMALS = "or, if these are decimals, with decimals in every number"
 _CELLS_A_BLOCK = 100_000
-_IN_A_MATRIX = (
-    "List other words for missing in input.missing. Delete a row or column of annotation, or name "
-    "such a column in input.exclude_samples."
-)
+
+
+def _in_a_matrix() -> str:
+    return (
+        f"List other words for missing in {called('input.missing')}. Delete a row or column of "
+        f"annotation, or name such a column in {called('input.exclude_samples')}."
+    )
 
 
 class _Cells:
@@ -62,10 +65,10 @@ class _Cells:
 
 
 def parse_numbers(
-    table: Table, rows: dict[int, str], columns: dict[int, str], remedy: str = _IN_A_MATRIX
+    table: Table, rows: dict[int, str], columns: dict[int, str], remedy: str | None = None
 ) -> tuple[Floats, list[Note]]:
     """Read the named cells alone, with NaN for missing: what is left out may hold anything."""
-    cells = _Cells(table, rows, columns)
+    cells, remedy = _Cells(table, rows, columns), remedy or _in_a_matrix()
     has_commas = False
     values = np.empty((cells.height, cells.width))
     step = max(1, _CELLS_A_BLOCK // cells.width)

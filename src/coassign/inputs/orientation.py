@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from coassign.arrays import Matrix
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, called
 from coassign.inputs.cells import is_word
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.sheet import Sheet
@@ -45,9 +45,9 @@ def orient(grid: Grid, stated: str | None, sheet: Sheet | None, excluded: Collec
         fits[axis] = (found, found == len(names) > 0)
     if all(complete for _, complete in fits.values()):
         raise CoassignError(
-            "input.samples_in: the sample sheet has the names of both the rows and the columns of "
-            "the matrix. Set input.samples_in to columns or rows. The matrix must hold features, "
-            "not distances or correlations between samples."
+            f"{called('input.samples_in')}: the sample sheet has the names of both the rows and "
+            f"the columns of the matrix. Set {called('input.samples_in')} to columns or rows. The "
+            "matrix must hold features, not distances or correlations between samples."
         )
     # A sheet's ages or scores can match some of many features' numbers by chance.
     return max(fits, key=lambda axis: fits[axis][0] / max(1, len(grid.names(axis))))

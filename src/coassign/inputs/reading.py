@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from coassign.arrays import Matrix
-from coassign.errors import CoassignError, some, unknown
+from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import clean, is_number
 from coassign.inputs.columns import NO_SHEET, JoinedSheet
 from coassign.inputs.families import choose_family
@@ -95,8 +95,8 @@ def read_samples(
     grid = read_grid(file)
     if feature_id and samples_in == "rows" != grid.layout.samples_in:
         raise CoassignError(
-            "input.feature_id names a column of features, but input.samples_in says that the rows "
-            "are samples. Remove one of the two."
+            f"{called('input.feature_id')} names a column of features, but "
+            f"{called('input.samples_in')} says that the rows are samples. Remove one of the two."
         )
     if isinstance(grid.cells, Table):
         grid = replace(grid, cells=grid.cells.without(words))
@@ -252,9 +252,13 @@ def _as_table(
             if clean(name).casefold() not in folded:
                 own = f" The matrix's file has only {some(metadata, 40)}." if metadata else ""
                 if clean(name).casefold() in map(str.casefold, grid.columns.values()):
-                    own = " If the matrix's rows are samples, set input.samples_in to rows."
+                    own = (
+                        f" If the matrix's rows are samples, set {called('input.samples_in')} to "
+                        "rows."
+                    )
                 raise CoassignError(
-                    f"{setting} names the column {name!r}, but input.sample_sheet is not set.{own}"
+                    f"{called(setting)} names the column {name!r}, but "
+                    f"{called('input.sample_sheet')} is not set.{own}"
                 )
     rows = [typed_row(i + 1, [cells[i] for cells in metadata.values()]) for i in samples]
     return Table(grid.source, rows, [], header=list(metadata), header_line=1)

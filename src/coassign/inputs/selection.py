@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
 
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import clean, is_missing_number, is_number, is_word
 from coassign.inputs.controls import marked_as_controls, named_as_controls, says_class
 from coassign.inputs.grid import OTHER_AXIS, Grid
@@ -63,8 +63,9 @@ def select(
     known = {*names.values(), *grid.columns.values(), *getattr(grid.cells, "header", ())}
     if absent := [name for name in excluded if name not in known]:
         raise CoassignError(
-            f"input.exclude_samples: {some(absent)} not found among the samples in the matrix's "
-            f"{samples_in}, which are {some(names.values(), 12)}. Names must match exactly."
+            f"{called('input.exclude_samples')}: {some(absent)} not found among the samples in "
+            f"the matrix's {samples_in}, which are {some(names.values(), 12)}. Names must match "
+            "exactly."
         )
     notes = [say_excluded(list(excluded))] if excluded else []
     worded = _worded(grid)
@@ -141,7 +142,8 @@ def _margins(
     are_named = axis == "columns" and names_features(grid.label)
     sure, doubtful = in_margins(features, varied, axis, are_named)
     if names := [features[j] for j in sorted(doubtful.difference(known))]:
-        remove = "delete them" + ", or name them in input.exclude_samples" * (axis == "rows")
+        exclude = f", or name them in {called('input.exclude_samples')}"
+        remove = "delete them" + exclude * (axis == "rows")
         raise CoassignError(
             f"{grid.source} has {OTHER_AXIS[axis]} that may be annotation, not features, by their "
             f"name or place: {some(names, len(names))}. If they describe the samples, {remove}. "
@@ -185,7 +187,8 @@ def _samples(
         raise CoassignError(
             f"{grid.source} has {axis} that may be annotation, not samples, by their name or "
             f"place: {some((names[i] for i in sorted(doubtful)), 20)}. Delete them, or name them "
-            "in input.exclude_samples. If they are samples, list them in a sample sheet."
+            f"in {called('input.exclude_samples')}. If they are samples, list them in a sample "
+            "sheet."
         )
     if not samples:
         cause = f"{some(names.values(), 12)} look like annotation. If they are samples, list them"
@@ -277,7 +280,7 @@ def _refuse_unusable_names(grid: Grid, axis: str, samples: dict[int, str]) -> No
     name, times = Counter(samples.values()).most_common(1)[0]
     if times > 1:
         places = [grid.place(axis, i) for i, other in samples.items() if other == name]
-        turn = f" If the samples are in the {OTHER_AXIS[axis]}, set input.samples_in."
+        turn = f" If the samples are in the {OTHER_AXIS[axis]}, set {called('input.samples_in')}."
         hint = "" if grid.layout.samples_in else turn
         raise CoassignError(
             f"{grid.source}: the sample name {name!r} is used {times} times, first in {places[0]} "
@@ -311,7 +314,8 @@ def _worded(grid: Grid) -> dict[str, set[int]]:
     found["columns"] = {j for j in numberless if words_in[j] > 1}
     if grid.rows and len(found["rows"]) == len(grid.rows):
         raise CoassignError(
-            f"{grid.source} holds words and no numbers. A sample sheet goes in input.sample_sheet."
+            f"{grid.source} holds words and no numbers. A sample sheet goes in "
+            f"{called('input.sample_sheet')}."
         )
     return found
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import clean
 from coassign.inputs.files import InputFile
 from coassign.inputs.sample_names import explain, loose
@@ -33,7 +33,7 @@ class Sheet:
     def title(self, column: int) -> str:
         """Name a column for a message, even one with no name."""
         if column == _JOINED:
-            return "key of input.sample_id"
+            return f"key of {called('input.sample_id')}"
         name = self.table.header[column]
         return f"column {name!r}" if name else f"column {column + 1}"
 
@@ -96,7 +96,8 @@ def join(
         if any(others[sample] != groups[sample] for sample in samples):
             raise CoassignError(
                 f"{sheet.table.source}: {sheet.title(key)} and {sheet.title(rival)} both hold the "
-                "matrix's sample names, in different rows. Name the right one in input.sample_id."
+                "matrix's sample names, in different rows. Name the right one in "
+                f"{called('input.sample_id')}."
             )
     rows = [groups[sample][0] for sample in samples]
     table = merged(sheet.table, {name: own for name, own in groups.items() if name})
@@ -126,8 +127,12 @@ def _other_key(sheet: Sheet, samples: list[str]) -> str:
         parts = {cell: j for j, cell in enumerate(row.cells()) if cell and table.header[j]}
         for start, j in parts.items():
             if (k := parts.get(sample.removeprefix(f"{start}_"))) is not None and start != sample:
-                pair = ", ".join(json.dumps(table.header[i], ensure_ascii=False) for i in (j, k))
-                return f"Two columns make {sample!r} together, so set input.sample_id: [{pair}]. "
+                first, second = (json.dumps(table.header[i], ensure_ascii=False) for i in (j, k))
+                cure = for_config(
+                    f"set input.sample_id: [{first}, {second}]",
+                    f"give --sample-id {first} --sample-id {second}",
+                )
+                return f"Two columns make {sample!r} together, so {cure}. "
     for j, cells in sheet.keys.items():
         known = set(cells)
         starts = [[s[: m.start()] for m in re.finditer(r"(?<=.)[\W_]", s)] for s in samples]
@@ -135,8 +140,8 @@ def _other_key(sheet: Sheet, samples: list[str]) -> str:
             i, start = next((i, s) for i, own in enumerate(starts) for s in own if s in known)
             return (
                 f"The samples' names begin with those in its {sheet.title(j)}, as {samples[i]!r} "
-                f"does with {start!r}. If another sheet links the two, list both in "
-                "input.sample_sheet. "
+                f"does with {start!r}. If another sheet links the two, "
+                f"{for_config('list both in input.sample_sheet', 'give --samples for each')}. "
             )
     return ""
 
@@ -158,9 +163,9 @@ def _mismatch(sheet: Sheet, samples: list[str], samples_in: str) -> str:
         other_side = f"Its {sheet.title(key)} has only {some(filter(None, sheet.keys[key]))}. "
     return (
         f"{table.source} has no row for {len(absent):,} of the {count(len(samples), 'sample')} in "
-        f"the matrix's {samples_in}: {some(absent)}. {other_side}"
-        f"{explain(absent, spare) or _other_key(sheet, absent)}"
-        "Rows are joined by exact name, never by position. Make the names the same, add the rows, "
-        "or name what is not wanted in input.exclude_samples. If the wrong names were compared, "
-        "set input.sample_id or input.samples_in."
+        f"the matrix's {samples_in}: {some(absent)}. "
+        f"{other_side}{explain(absent, spare) or _other_key(sheet, absent)}Rows are joined by "
+        "exact name, never by position. Make the names the same, add the rows, or name what is "
+        f"not wanted in {called('input.exclude_samples')}. If the wrong names were compared, set "
+        f"{called('input.sample_id')} or {called('input.samples_in')}."
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.columns import JoinedSheet
 from coassign.inputs.entries import matching
@@ -50,7 +50,7 @@ class Subset:
                 if squash(value) == "na" and None in gaps:
                     levels |= {own for own, gap in zip(values, gaps, strict=True) if gap is None}
                 else:
-                    levels |= matching(value, values, f"input.keep, column {column!r}")
+                    levels |= matching(value, values, f"{called('input.keep')}, column {column!r}")
             stays = [stay and value in levels for stay, value in zip(stays, values, strict=True)]
             written = sorted("missing" if level is None else repr(level) for level in levels)
             rules.append(f"{column} is {' or '.join(written)}")
@@ -108,6 +108,6 @@ def _lacking(clusters: Mapping[str, str], members: set[str], offered: set[str]) 
         raise CoassignError(
             f"{_WITHIN}: the matrix lacks {len(lacking):,} of the cluster's {len(members):,} "
             f"samples, {some(lacking, 20)}, but has {some(near, 20)}. Make the names the same. If "
-            "these are other samples, name them in input.exclude_samples."
+            f"these are other samples, name them in {called('input.exclude_samples')}."
         )
     return lacking

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coassign.arrays import Bools
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import is_missing_number, is_number, squash
 from coassign.inputs.columns import Column, JoinedSheet
 from coassign.inputs.entries import matching
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from coassign.settings.study import Survival
 
 _SETTING = "input.survival"
+_TIME, _EVENT, _EVENT_VALUE = (f"{_SETTING}.{key}" for key in ("time", "event", "event_value"))
 _HAPPENED = (
     "dead deceased died death event relapse relapsed recurred recurrence progressed progression "
     "recurredprogressed"
@@ -62,12 +63,12 @@ def read_survival(
     for column in columns:
         if negative := [samples[i] for i in np.flatnonzero(column.values < 0).tolist()]:
             raise CoassignError(
-                f"{_SETTING}.time: the column {column.name!r} is negative for {some(negative)}. "
+                f"{called(_TIME)}: the column {column.name!r} is negative for {some(negative)}. "
                 "Correct these times, or write NA where one is not known."
             )
     filled = zip(*(column.values.tolist() for column in columns), strict=True)
     times = [next((time for time in own if time == time), None) for own in filled]
-    texts, notes = sheet.texts(given.event, f"{_SETTING}.event")
+    texts, notes = sheet.texts(given.event, _EVENT)
     texts = [None if text is None or _is_gap(text) else text for text in texts]
     meanings = _meanings(texts, given.event, given.event_value)
     events = [None if text is None else meanings[text] for text in texts]
@@ -75,7 +76,7 @@ def read_survival(
     known = [e for t, e in zip(times, events, strict=True) if t is not None and e is not None]
     if not known:
         raise CoassignError(
-            f"{_SETTING}: no sample has both a {found.name!r} and a {given.event!r}."
+            f"{called(_SETTING)}: no sample has both a {found.name!r} and a {given.event!r}."
         )
     _refuse_placeholders(found, given.event)
     notes += _lopsided_gaps(found, sheet, given.time)
@@ -89,7 +90,7 @@ def _refuse_placeholders(found: FollowUp, event: str) -> None:
     times = {side: [t for t, e in pairs if e is side] for side in (True, False, None)}
     if len(times[None]) > 1 and not (times[True] and times[False]):
         raise CoassignError(
-            f"{_SETTING}.event: {event!r} is empty for {count(len(times[None]), 'sample')} with a "
+            f"{called(_EVENT)}: {event!r} is empty for {count(len(times[None]), 'sample')} with a "
             f"time, and no sample {'is censored' if times[True] else 'has an event'}. If an empty "
             "cell means that, write it out, as 0 for censored and 1 for an event. If their "
             "outcome is not known, empty their times too."
@@ -97,7 +98,7 @@ def _refuse_placeholders(found: FollowUp, event: str) -> None:
     for side, who in ((False, "censored samples"), (True, "samples with an event")):
         if (zeros := times[side].count(0)) > max(1, len(times[side]) / 2):
             raise CoassignError(
-                f"{_SETTING}.time: {found.name!r} is 0 for {zeros:,} of the {len(times[side]):,} "
+                f"{called(_TIME)}: {found.name!r} is 0 for {zeros:,} of the {len(times[side]):,} "
                 f"{who}. If 0 stands for no entry, empty those cells, and list the column that "
                 "has their times too."
             )
@@ -125,12 +126,14 @@ def _lopsided_gaps(found: FollowUp, sheet: JoinedSheet, named: Sequence[str]) ->
     warning = say.lopsided_times(found.name, counts[0], counts[1], are_events)
     if others:
         both = [others[0], *named] if are_events else [*named, others[0]]
-        cure = f"The column {others[0]!r} may have their times. If so, write time: {both}"
+        cure = f"The column {others[0]!r} may have their times. If so, " + for_config(
+            f"write time: {both}", "copy them into the old analysis's column"
+        )
     elif lacks[more].mean() > 0.5:
-        cure = "Fill in their times, or list a second column that has them"
+        cure = "Fill in their times" + for_config(", or list a second column that has them")
     else:
         return [warning]
-    raise CoassignError(f"{_SETTING}.time: {warning.text} {cure}.")
+    raise CoassignError(f"{called(_TIME)}: {warning.text} {cure}.")
 
 
 def _further_times(sheet: JoinedSheet, lacking: Bools, named: Sequence[str]) -> list[str]:
@@ -152,7 +155,7 @@ def _refuse_wrong_order(found: FollowUp, columns: Sequence[Column]) -> None:
         only_of_events = np.isnan(column.values[~happened]).all()
         if only_of_events and (passed_over := int(np.sum(column.values > times))):
             raise CoassignError(
-                f"{_SETTING}.time: {column.name!r} is filled only where there was an event, but "
+                f"{called(_TIME)}: {column.name!r} is filled only where there was an event, but "
                 f"{count(passed_over, 'sample')} would get an earlier time from a column before "
                 f"it. The first that is filled counts, so list {column.name!r} first."
             )
@@ -166,12 +169,11 @@ def _is_gap(text: str) -> bool:
 def _meanings(texts: Sequence[str | None], column: str, stated: Sequence[str]) -> dict[str, bool]:
     levels = sorted(set(filter(None, texts)))
     if stated:
-        where = f"{_SETTING}.event_value, column {column!r}"
+        where = f"{called(_EVENT_VALUE)}, column {column!r}"
         events = {level for value in stated for level in matching(value, texts, where)}
         if alike := [each for each in levels if each not in events and _same_event(each, events)]:
-            raise CoassignError(
-                f"{where}: {some(alike)} would count as censored. Add it to event_value."
-            )
+            cure = for_config("Add it to event_value", "Spell the event as the old sheet does")
+            raise CoassignError(f"{where}: {some(alike)} would count as censored. {cure}.")
         return {level: level in events for level in levels}
     heading, in_words = squash(column), not any(map(is_number, levels))
     is_reversed = bool(
@@ -181,10 +183,13 @@ def _meanings(texts: Sequence[str | None], column: str, stated: Sequence[str]) -
     # A lone 1 is the event of 0/1, but the censoring of 1/2.
     if None in found.values() or list(map(_plain, levels)) == ["1"]:
         likely = [level for level in levels if found[level] and not is_number(level)] or levels[-1:]
+        cure = for_config(
+            f"Which of them means that the event happened? Say so in {_EVENT_VALUE}, as in "
+            f"event_value: {likely}. Every other value then counts as censored.",
+            "In the new sheet, write 1 for an event and 0 for none.",
+        )
         raise CoassignError(
-            f"{_SETTING}.event: the column {column!r} holds {some(levels, 12)}. Which of them "
-            f"means that the event happened? Say so in {_SETTING}.event_value, as in event_value: "
-            f"{likely}. Every other value then counts as censored."
+            f"{called(_EVENT)}: the column {column!r} holds {some(levels, 12)}. {cure}"
         )
     return {level: bool(meaning) for level, meaning in found.items()}
 

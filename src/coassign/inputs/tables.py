@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import BREAK, clean, is_number, is_word
 from coassign.inputs.files import ACCEPTED, InputFile, check_shape, read_lines
 from coassign.inputs.rds import RDS, as_page, load_rds
@@ -53,19 +53,20 @@ class Table(Page):
         if not places:
             parts = set(re.split(r"\s*[,;]\s*|\s+", wanted.casefold())) - {""}
             is_list = len(parts) > 1 and parts <= self._places.keys()
-            hint = "For several columns, repeat the flag, or write a list in the config. "
+            in_config = for_config(", or write a list in the config")
+            hint = f"For several columns, repeat the flag{in_config}. "
             raise CoassignError(
-                f"{setting}: the sample sheet has no column {name!r}. "
-                f"{hint if is_list and setting != 'input.unit' else ''}"
-                f"Its columns are {some(filter(None, self.header), 40)}."
+                f"{called(setting)}: the sample sheet has no column {name!r}. "
+                f"{hint if is_list and setting != 'input.unit' else ''}Its columns are "
+                f"{some(filter(None, self.header), 40)}."
             )
         if len(places) > 1:
             raise CoassignError(
-                f"{setting}: the sample sheet has {len(places)} columns called {name!r}. "
+                f"{called(setting)}: the sample sheet has {len(places)} columns called {name!r}. "
                 "Give each its own name."
             )
         for clash in self.clashes.get(places[0], {}).values():
-            raise CoassignError(f"{clash} The column is named in {setting}.")
+            raise CoassignError(f"{clash} The column is named in {called(setting)}.")
         return places[0]
 
     def empty_columns(self) -> set[int]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.cells import is_number
 from coassign.inputs.entries import recorded
 from coassign.inputs.files import check_shape
@@ -122,7 +122,7 @@ def _without_totals(matrix: Matrix, source: str) -> tuple[Matrix, list[Note]]:
     if (i := _total_among(matrix.values)) is not None:
         raise CoassignError(
             f"{source}: {matrix.samples[i]!r} is the sum of all the other samples. Delete it, or "
-            "name it in input.exclude_samples."
+            f"name it in {called('input.exclude_samples')}."
         )
     return matrix, notes
 
@@ -145,7 +145,7 @@ def _drop_empty_features(matrix: Matrix, source: str) -> tuple[Matrix, list[Note
     if empty := [matrix.samples[i] for i in np.flatnonzero(missing.all(axis=1))]:
         raise CoassignError(
             f"{source} has no value at all for {count(len(empty), 'sample')}: {some(empty)}. "
-            "Delete such a sample, or name it in input.exclude_samples."
+            f"Delete such a sample, or name it in {called('input.exclude_samples')}."
         )
     is_empty = missing.all(axis=0)
     if not is_empty.any():

@@ -2,27 +2,27 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from coassign.errors import count, some
+from coassign.errors import called, count, some
 from coassign.notes.record import Private, naming, note, worded
 
 
 @note
 def windows_encoding(setting: str) -> str:
     return (
-        f"The file in {setting} is not UTF-8 and was read as Windows-1252. "
-        "If names look wrong, set input.encoding."
+        f"The file in {called(setting)} is not UTF-8 and was read as Windows-1252. If names look "
+        f"wrong, set {called('input.encoding')}."
     )
 
 
 @note
 def skipped_fence(setting: str) -> str:
-    return f"Skipped the Markdown fence round the table in {setting}."
+    return f"Skipped the Markdown fence round the table in {called(setting)}."
 
 
 @note
 def skipped_titles(lines: int, header: int, setting: str) -> str:
     skipped = count(lines, "title or comment line")
-    return f"Skipped {skipped} above the header (line {header}) of {setting}."
+    return f"Skipped {skipped} above the header (line {header}) of {called(setting)}."
 
 
 @note
@@ -48,7 +48,7 @@ def chosen_worksheet(name: str) -> str:
 @note
 def chosen_layer(kind: str, name: str, others: Sequence[str]) -> Private:
     read = f"Read the {kind} {name!r}."
-    return Private(f"{read} For {some(others, 12)} instead, set input.layer.", read)
+    return Private(f"{read} For {some(others, 12)} instead, set {called('input.layer')}.", read)
 
 
 @note
@@ -58,7 +58,7 @@ def chosen_strand(strand: str, forward_shares: Collection[float]) -> str:
     return (
         f"Read STAR's {strand} counts, since {min(forward_shares):.0%} to "
         f"{max(forward_shares):.0%} of each sample's reads are on the forward strand. To choose, "
-        "set input.layer to unstranded, forward or reverse."
+        f"set {called('input.layer')} to unstranded, forward or reverse."
     )
 
 
@@ -108,7 +108,10 @@ def placeholder_names(names: Iterable[str]) -> str:
 
 @note
 def named_by_titles() -> str:
-    return "Named the samples by GEO's titles. For accessions, set input.sample_id: geo_accession."
+    return (
+        f"Named the samples by GEO's titles. For accessions, set {called('input.sample_id')}: "
+        "geo_accession."
+    )
 
 
 @note
@@ -134,7 +137,7 @@ def borrowed_names(names: Sequence[str], column: str) -> Private:
 def named_by_column(column: str, first: str) -> Private:
     return Private(
         f"Named the rows by the column {column!r}, since {first!r} repeats itself. To name "
-        "features by another, set input.feature_id.",
+        f"features by another, set {called('input.feature_id')}.",
         "Named the rows by a later column, since the first repeats itself.",
     )
 
@@ -182,7 +185,8 @@ def dropped_parts(names: Sequence[str]) -> str:
 @note
 def dropped_ranks(names: Sequence[str], kept: Sequence[str], offered: Sequence[str]) -> str:
     level = f"the rank {' or '.join(kept)}" if kept else "the finest level"
-    others = f" To choose, set input.layer to one of {', '.join(offered)}." * (len(offered) > 1)
+    choose = f" To choose, set {called('input.layer')} to one of {', '.join(offered)}."
+    others = choose * (len(offered) > 1)
     return (
         f"Kept the features of {level}, and dropped {len(names):,} that count the same reads "
         f"again: {some(names, 2)}.{others}"
@@ -283,7 +287,7 @@ def decimal_commas() -> str:
 
 @note
 def coded_gaps(cells: int, code: float, layout: str | None) -> str:
-    why = f"which is what {layout} means by it" if layout else "as input.missing asks"
+    why = f"which is what {layout} means by it" if layout else f"as {called('input.missing')} asks"
     return f"Read {count(cells, 'value')} of {code:g} as missing, {why}."
 
 
@@ -307,7 +311,7 @@ def dates_for_genes(names: Iterable[str]) -> str:
 
 @note
 def orientation_fixed(layout: str, axis: str) -> str:
-    return f"Ignored input.samples_in: {layout} always has the samples in {axis}."
+    return f"Ignored {called('input.samples_in')}: {layout} always has the samples in {axis}."
 
 
 @note
@@ -319,13 +323,13 @@ def orientation_from_sheet(samples: Sequence[str], features: int) -> str:
 @note
 def orientation_from_header(sign: str, samples: Sequence[str], features: int) -> Private:
     took, shape = "Took the matrix's rows for the samples", _shape(samples, features)
-    cure = "If they are its columns, set input.samples_in to columns."
+    cure = f"If they are its columns, set {called('input.samples_in')} to columns."
     return Private(f"{took}, since {sign}. That gives {shape}. {cure}", f"{took}: {shape}.")
 
 
 @worded("input")
 def orientation_suspected(sign: str) -> Private:
-    cure = "Set input.samples_in to rows if those are the samples, or else to columns."
+    cure = f"Set {called('input.samples_in')} to rows if those are the samples, or else to columns."
     return Private(
         f"The orientation looks wrong: {sign}. {cure}", f"The orientation looks wrong. {cure}"
     )
@@ -334,8 +338,9 @@ def orientation_suspected(sign: str) -> Private:
 @note
 def orientation_assumed(samples: Sequence[str], features: int) -> str:
     return (
-        f"Assumed that the samples are the matrix's columns, which gives "
-        f"{_shape(samples, features)}. If they are its rows, set input.samples_in to rows."
+        "Assumed that the samples are the matrix's columns, which gives "
+        f"{_shape(samples, features)}. If they are its rows, set {called('input.samples_in')} to "
+        "rows."
     )
 
 
@@ -344,9 +349,9 @@ def orientation_doubted(other_axis: str, misnamed: str | None, names: Sequence[s
     like = "features" if misnamed == "samples" else "samples"
     reason = f"the {misnamed} ({some(names, 3)}) are named as {like} are"
     return (
-        f"The orientation looks wrong: "
+        "The orientation looks wrong: "
         f"{reason if misnamed else 'there are many more samples than features'}. Unless that is "
-        f"meant, set input.samples_in to {other_axis}."
+        f"meant, set {called('input.samples_in')} to {other_axis}."
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from coassign.errors import count, some
+from coassign.errors import called, count, for_config, some
 from coassign.notes.record import Private, naming, note, worded
 
 
@@ -19,7 +19,9 @@ def ignored_rows(names: Sequence[str]) -> Private:
 
 @note
 def excluded(names: Sequence[str]) -> Private:
-    return naming(f"Left out {count(len(names), 'sample')}, as input.exclude_samples asks", names)
+    return naming(
+        f"Left out {count(len(names), 'sample')}, as {called('input.exclude_samples')} asks", names
+    )
 
 
 @note
@@ -78,10 +80,8 @@ def rewritten_numbers(column: str, old: str | None, new: str | None) -> str:
 
 @note
 def numbers_as_groups(columns: Sequence[str]) -> str:
-    return (
-        f"The whole numbers in {some(columns, 20)} were taken for groups. For an amount, write "
-        f"{{{columns[0]}: numeric}} in input.covariates."
-    )
+    cure = f" For an amount, write {{{columns[0]}: numeric}} in input.covariates."
+    return f"The whole numbers in {some(columns, 20)} were taken for groups.{for_config(cure)}"
 
 
 @note
@@ -112,7 +112,7 @@ def units(column: str, number: int) -> str:
 
 @note
 def idle_unit(column: str) -> str:
-    return f"No two samples share a value of {column!r}, so input.unit has no effect."
+    return f"No two samples share a value of {column!r}, so {called('input.unit')} has no effect."
 
 
 @note

@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 
-from coassign.errors import count, some
+from coassign.errors import called, count, some
 from coassign.notes.record import note, worded
 
 warning = worded("input")
-_IF_NO_SAMPLE = "If it is no sample, delete it or name it in input.exclude_samples."
+
+
+def _if_no_sample() -> str:
+    return f"If it is no sample, delete it or name it in {called('input.exclude_samples')}."
 
 
 @note
 def feature_sheet(named: int, features: int, columns: Sequence[str], has_symbols: bool) -> str:
-    hint = "" if has_symbols else " If it has symbols too, name their column in features.symbol."
+    hint = (
+        ""
+        if has_symbols
+        else f" If it has symbols too, name their column in {called('features.symbol')}."
+    )
     return (
-        f"features.sheet names {named:,} of {count(features, 'feature')}, by its "
+        f"{called('features.sheet')} names {named:,} of {count(features, 'feature')}, by its "
         f"{'columns' if len(columns) > 1 else 'column'} {some(columns)}.{hint}"
     )
 
@@ -46,7 +53,8 @@ def most_variable_scored(most: int, features: int) -> str:
 def code_for_missing(code: float, cells: int, low: float, high: float) -> str:
     return (
         f"{code:g} may be a code for missing: it is in {count(cells, 'cell')}, and the other "
-        f"values lie from {low:.6g} to {high:.6g}. If it is a code, set input.missing to {code:g}."
+        f"values lie from {low:.6g} to {high:.6g}. If it is a code, set {called('input.missing')} "
+        f"to {code:g}."
     )
 
 
@@ -61,7 +69,7 @@ def distances_for_features() -> str:
 @warning
 def summary_for_sample(sample: str, summary: str) -> str:
     return (
-        f"The sample {sample!r} is the {summary} of other samples. {_IF_NO_SAMPLE} If it is one, "
+        f"The sample {sample!r} is the {summary} of other samples. {_if_no_sample()} If it is one, "
         "list it in a sample sheet."
     )
 
@@ -70,15 +78,15 @@ def summary_for_sample(sample: str, summary: str) -> str:
 def sample_on_another_scale(sample: str, size: float, usual: float) -> str:
     return (
         f"The sample {sample!r} is on another scale: its values average {size:.3g} in size, not "
-        f"{usual:.3g}. {_IF_NO_SAMPLE}"
+        f"{usual:.3g}. {_if_no_sample()}"
     )
 
 
 @warning
 def samples_on_another_scale(samples: Sequence[str]) -> str:
     return (
-        f"The samples {some(samples, 10)} are on another scale. "
-        "If they are no samples, delete them or name them in input.exclude_samples."
+        f"The samples {some(samples, 10)} are on another scale. If they are no samples, delete "
+        f"them or name them in {called('input.exclude_samples')}."
     )
 
 
@@ -136,7 +144,7 @@ def library_size_left_in() -> str:
 def flat_samples(samples: Sequence[str]) -> str:
     return (
         f"Kept {count(len(samples), 'sample')} with one value throughout: {some(samples)}. "
-        "Correlations with such a sample are undefined; see input.exclude_samples."
+        f"Correlations with such a sample are undefined; see {called('input.exclude_samples')}."
     )
 
 

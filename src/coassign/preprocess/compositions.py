@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.sparse import SparseMatrix
 from coassign.preprocess.fitted import Known, State
 from coassign.preprocess.library_size import refuse_negative
@@ -69,7 +69,7 @@ def _shares(matrix: Matrix) -> Floats:
     totals = np.nansum(matrix.values, axis=1)
     if empty := [matrix.samples[i] for i in np.flatnonzero(totals == 0)]:
         raise CoassignError(
-            f"preprocess: clr finds nothing but 0 in {count(len(empty), 'sample')}: {some(empty)}. "
-            "Name such a sample in input.exclude_samples."
+            f"preprocess: clr finds nothing but 0 in {count(len(empty), 'sample')}: "
+            f"{some(empty)}. Name such a sample in {called('input.exclude_samples')}."
         )
     return matrix.values / totals[:, None]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints, divided
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.columns import Column
 
 _ALIASED = 1e-7
@@ -22,7 +22,7 @@ def coding(columns: Mapping[str, Column], samples: Sequence[str]) -> dict[str, A
         if lacking := [s for s, value in zip(samples, values, strict=True) if value is None]:
             raise CoassignError(
                 f"Cannot adjust for {name!r}: it is missing for {some(lacking)}. Fill it in, or "
-                "name these samples in input.exclude_samples."
+                f"name these samples in {called('input.exclude_samples')}."
             )
         found[name] = float(column.values.mean()) if column.levels is None else list(column.levels)
     return found

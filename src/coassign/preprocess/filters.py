@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from coassign.arrays import Ints, Matrix
-from coassign.errors import CoassignError, count
+from coassign.errors import CoassignError, called, count
 from coassign.inputs.sparse import AnyMatrix, SparseMatrix, feature_blocks
 from coassign.preprocess.fitted import Known, State
 from coassign.preprocess.library_size import refuse_negative
@@ -60,8 +60,8 @@ def fit_filter_missing(
     kept = np.flatnonzero(stays)
     if not kept.size:
         raise CoassignError(
-            f"preprocess: filter_missing would drop every feature, since all are {rule}. "
-            "Raise max_share, or name the emptiest samples in input.exclude_samples."
+            f"preprocess: filter_missing would drop every feature, since all are {rule}. Raise "
+            f"max_share, or name the emptiest samples in {called('input.exclude_samples')}."
         )
     if kept.size == gaps.size:
         return {"kept": kept}, f"No feature was {rule}."

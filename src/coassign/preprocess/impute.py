@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coassign.arrays import Bools, Floats, Matrix
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.preprocess.fitted import Known, State, fingerprints, training_rows
 from coassign.preprocess.spread import ends, standard_deviations
 
@@ -156,7 +156,7 @@ def _training_gaps(matrix: Matrix, step: str) -> Bools:
 
 def _gaps(matrix: Matrix, step: str) -> Bools:
     gaps = np.isnan(matrix.values)
-    remedy = "Name such a sample in input.exclude_samples"
+    remedy = f"Name such a sample in {called('input.exclude_samples')}"
     _refuse_empty(gaps.all(axis=1), matrix.samples, "sample", step, remedy)
     return gaps
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Matrix
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.sparse import AnyMatrix, SparseMatrix, dense, feature_blocks
 from coassign.preprocess.fitted import Known, State, fingerprints, training_rows
 
@@ -65,8 +65,8 @@ def _checked_sizes(matrix: Matrix | SparseMatrix, step: str) -> Floats:
     if empty := [matrix.samples[i] for i in np.flatnonzero(sizes == 0)]:
         raise CoassignError(
             f"preprocess: {step} finds no counts in {count(len(empty), 'sample')}: {some(empty)}. "
-            "Name such a sample in input.exclude_samples. From Cell Ranger, use the filtered "
-            "matrix."
+            f"Name such a sample in {called('input.exclude_samples')}. From Cell Ranger, use the "
+            "filtered matrix."
         )
     return sizes
 

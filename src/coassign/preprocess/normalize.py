@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Matrix
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.preprocess.design import column_means
 from coassign.preprocess.fitted import Known, State
 from coassign.preprocess.spread import centred, ends, means, standard_deviations, varies
@@ -105,7 +105,7 @@ def scale(matrix: Matrix, state: State, *, each: Each) -> Matrix:
         raise CoassignError(
             f"preprocess: scale cannot divide {count(len(flat), 'sample')} by a standard "
             f"deviation, for want of two different values: {some(flat)}. Name such a sample in "
-            "input.exclude_samples, or remove this step."
+            f"{called('input.exclude_samples')}, or remove this step."
         )
     spreads = standard_deviations(_completed(matrix, state).values.T)
     return matrix.with_values(matrix.values / spreads[:, None])
@@ -147,7 +147,7 @@ def _observed(matrix: Matrix, step: str) -> list[Floats]:
     if empty := [name for name, row in zip(matrix.samples, rows, strict=True) if not row.size]:
         raise CoassignError(
             f"preprocess: {step} finds no value in {some(empty)}. Name such a sample in "
-            "input.exclude_samples."
+            f"{called('input.exclude_samples')}."
         )
     return rows
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
-from coassign.errors import CoassignError, count, some, unknown
+from coassign.errors import CoassignError, called, count, some, unknown
 from coassign.inputs.oddities import refuse_or_warn
 from coassign.inputs.reading import Reading
 from coassign.inputs.sparse import SparseMatrix, dense, feature_blocks
@@ -254,7 +254,8 @@ def _check_usable(matrix: Matrix, stage: str) -> None:
     if empty := [matrix.samples[i] for i in np.flatnonzero(np.isnan(values).all(axis=1))]:
         raise CoassignError(
             f"preprocess: no value is left {stage} for {count(len(empty), 'sample')}: "
-            f"{some(empty)}. Keep more features, or name such a sample in input.exclude_samples."
+            f"{some(empty)}. Keep more features, or name such a sample in "
+            f"{called('input.exclude_samples')}."
         )
     if not varies(values).any():
         raise _nothing_varies(matrix, stage)
@@ -263,6 +264,6 @@ def _check_usable(matrix: Matrix, stage: str) -> None:
 def _nothing_varies(matrix: Matrix | SparseMatrix, stage: str) -> CoassignError:
     return CoassignError(
         f"preprocess: no feature varies between the {count(len(matrix.samples), 'sample')} "
-        f"{stage}, so there is nothing to cluster. Check the matrix, input.samples_in and the "
-        "steps, above all the range of any clip."
+        f"{stage}, so there is nothing to cluster. Check the matrix, {called('input.samples_in')} "
+        "and the steps, above all the range of any clip."
     )

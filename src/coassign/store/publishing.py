@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, for_config, some
 from coassign.store.files import DRAFT, LITTER, checksum, drafts_in, read_json, write_json
 from coassign.store.layout import PROVENANCE, published_files, published_folders
 
@@ -33,8 +33,9 @@ def refuse_to_replace(outdir: str, foreign: Collection[str]) -> None:
     """Stop, naming these files, if there are any."""
     if foreign:
         raise CoassignError(
-            f"Setting outdir: {outdir} holds {some(sorted(foreign))}, which coassign did not write "
-            "and would replace. Move these files, or choose another folder."
+            f"{for_config('Setting outdir', '--outdir')}: {outdir} holds {some(sorted(foreign))}, "
+            "which coassign did not write and would replace. Move these files, or choose another "
+            "folder."
         )
 
 

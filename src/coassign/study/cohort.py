@@ -25,6 +25,10 @@ from coassign.settings.study import Long, Survival, kinds_of
 from coassign.study.dataset import Sheet
 from coassign.study.sheet import Columns, Roles
 
+_INHERITED = "classes unit keep survival survival.time survival.event survival.event_value"
+OLD_SETTINGS = {f"input.{key}": f"the old analysis's {key}" for key in _INHERITED.split()}
+"""What messages call the settings that a new cohort takes over."""
+
 
 @dataclass(frozen=True)
 class NewCohort:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from coassign.arrays import Ints
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.cells import is_number
 from coassign.inputs.columns import Column, JoinedSheet
 from coassign.inputs.survival import read_survival
@@ -145,7 +145,7 @@ class Columns:
         for name, column in self.named(self._roles.unit).items():
             if lacking := [s for s, c in zip(self._samples, column.cells, strict=True) if not c]:
                 raise CoassignError(
-                    f"Setting input.unit: the column {name!r} is missing for {some(lacking)}. "
+                    f"{called('input.unit')}: the column {name!r} is missing for {some(lacking)}. "
                     "Give a sample without replicates a value of its own."
                 )
             numbers = {cell: i for i, cell in enumerate(dict.fromkeys(column.cells))}
@@ -158,7 +158,9 @@ class Columns:
     def _rest(self, setting: str, taken: Collection[str]) -> dict[str, Column]:
         """Give every further column that could tell one group of samples from another."""
         if not self._joined.names:
-            raise CoassignError(f"{setting} asks for all columns, but there is no sample sheet.")
+            raise CoassignError(
+                f"{called(setting)} asks for all columns, but there is no sample sheet."
+            )
         folded, columns, left_out = set(map(str.casefold, taken)), {}, defaultdict(list)
         for name in dict.fromkeys(self._joined.names):
             if name.casefold() in folded:
@@ -186,7 +188,7 @@ def refuse_lone_batches(columns: Mapping[str, Column], samples: Sequence[str]) -
         sizes = Counter(column.cells)
         alone = [s for s, cell in zip(samples, column.texts, strict=True) if sizes[cell] == 1]
         if alone and column.levels is not None and None not in sizes:
-            cure = "Join each to another batch, or name it in input.exclude_samples."
+            cure = f"Join each to another batch, or name it in {called('input.exclude_samples')}."
             if 2 * len(alone) > len(samples):
                 cure = f"If the column holds amounts, write {{{name}: numeric}}."
             raise CoassignError(

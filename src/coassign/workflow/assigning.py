@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from coassign import __version__
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, calling
 from coassign.notes.record import published
 from coassign.profiling.tables import sheet_tables
 from coassign.report.assigned import render_assigned, sentences, write_assigned_workbook
@@ -24,13 +24,21 @@ from coassign.store.layout import PROVENANCE, REPORT
 from coassign.store.publishing import replace_listed
 from coassign.store.results import assignment_of, check_assignable, load
 from coassign.store.tables import write_rows, write_tables
-from coassign.study.cohort import read_cohort
+from coassign.study.cohort import OLD_SETTINGS, read_cohort
 from coassign.study.sources import source
 from coassign.transfer.batches import adjusted_for
 
 _ASSIGNED, _RECORD = "assigned.tsv", "inputs.json"
+_ALIKE = "samples_in layer sample_id exclude_samples missing encoding covariates feature_id long"
+_FLAGS = {
+    **OLD_SETTINGS,
+    **{f"input.{key}": f"--{key.replace('_', '-')}" for key in _ALIKE.split()},
+    "input.matrix": "MATRIX",
+    "input.sample_sheet": "--samples",
+}
 
 
+@calling(_FLAGS)
 def assign_files(
     folder: Path, matrix: Path, sheet: Sequence[Path], outdir: Path, center: bool, **reading: Any
 ) -> list[str]:

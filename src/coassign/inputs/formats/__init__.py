@@ -7,7 +7,7 @@ names, and leaves the numbers and the checks to `read_samples`, whose steps all 
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, called
 from coassign.inputs.formats import (
     count_tables,
     folder,
@@ -56,8 +56,8 @@ def read_grid(file: MatrixFile) -> Grid:
         return grid
     if not isinstance(grid.cells, Table):
         raise CoassignError(
-            f"input.feature_id names a column, but {grid.source} has none to choose from "
-            f"({grid.layout.name}). Remove the setting. Symbols can come from features.sheet."
+            f"{called('input.feature_id')} names a column, but {grid.source} has none to choose "
+            f"from ({grid.layout.name}). Remove the setting. Symbols can come from features.sheet."
         )
     return plain.named_by(grid, file.feature_id)
 

@@ -7,7 +7,7 @@ source/Transcriptome.cpp of STAR at 0f59629. The other two follow public files.
 import re
 from dataclasses import replace
 
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.formats.plain import lacks_header, plain_grid, without_header
 from coassign.inputs.grid import Grid, Layout, MatrixFile
@@ -45,7 +45,7 @@ def read(file: MatrixFile) -> Grid | None:
     measures = has_counts + sum(held_by(label) == "normalised" for label in set(labels))
     measures += has_counts and any(map(_ONE_STRAND.fullmatch, labels))
     if measures > 1 and len(file.table.header) <= _WIDEST_FOR_ONE_SAMPLE:
-        layer = "" if has_counts else ", and name the column to read in input.layer"
+        layer = "" if has_counts else f", and name the column to read in {called('input.layer')}"
         raise CoassignError(
             f"{file.table.source} is one sample's file: its columns are "
             f"{some(file.table.header, 12)}. Give the folder that holds every sample's{layer}."

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from coassign.arrays import Floats
-from coassign.errors import CoassignError, some
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_number, squash
 from coassign.inputs.controls import marked_as_controls
 from coassign.inputs.files import check_shape, read_lines
@@ -197,9 +197,10 @@ def _value_column(table: Table, layer: str | None, kind: str) -> tuple[dict[int,
     others = [name for name in numeric if is_file_name(name) or not is_not_a_sample(name)]
     if len(others) != 1:
         raise CoassignError(
-            f"{table.source} is not one sample's counts: its columns are {some(table.header, 12)}. "
-            "Move it out of the folder, or name the column to read in input.layer. If it is the "
-            "whole matrix, give that file in place of the folder."
+            f"{table.source} is not one sample's counts: its columns are "
+            f"{some(table.header, 12)}. Move it out of the folder, or name the column to read in "
+            f"{called('input.layer')}. If it is the whole matrix, give that file in place of the "
+            "folder."
         )
     return {numeric[others[0]]: "counts" if table.header[:2] == ["Geneid", "Chr"] else "values"}, []
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.errors import CoassignError, some, unknown
+from coassign.errors import CoassignError, called, for_config, some, unknown
 from coassign.inputs.cells import clean, is_missing_number, is_number, is_word, squash
 from coassign.inputs.controls import control_wells, marked_as_controls, says_class
 from coassign.inputs.files import check_shape
@@ -180,11 +180,9 @@ def _cure(sample: str, feature: str, value: str) -> str:
         is_bare = re.fullmatch(r"(?!(?i:yes|no|on|off|true|false|null)$)[A-Za-z][\w.]*", name)
         return name if is_bare else json.dumps(name, ensure_ascii=False)
 
-    return (
-        f"To read it, set input.long: {{sample: {quoted(sample)}, feature: {quoted(feature)}, "
-        f"value: {quoted(value)}}}, or give --long {quoted(sample)} {quoted(feature)} "
-        f"{quoted(value)}."
-    )
+    sample, feature, value = map(quoted, (sample, feature, value))
+    setting = f"set input.long: {{sample: {sample}, feature: {feature}, value: {value}}}, or "
+    return f"To read it, {for_config(setting)}give --long {sample} {feature} {value}."
 
 
 def _roles(table: Table, keys: dict[int, list[str]], one: int, other: int) -> tuple[int, int]:
@@ -216,7 +214,9 @@ def _follows(cells: Sequence[str], keys: Sequence[str], ignored: Iterable[str] =
 
 def _place(table: Table, role: str, name: str) -> int:
     if clean(name).casefold() not in map(str.casefold, table.header):
-        raise CoassignError(f"input.long: for the {role}, {unknown('column', name, table.header)}")
+        raise CoassignError(
+            f"{called('input.long')}: for the {role}, {unknown('column', name, table.header)}"
+        )
     return table.place(name, "input.long")
 
 
@@ -227,7 +227,7 @@ def _names(table: Table, places: Sequence[int]) -> list[str]:
             raise CoassignError(
                 f"{table.source}, line {table.rows[cells.index('')].line} has no "
                 f"{table.header[j]!r}. Fill it in, delete the row, or name another column in "
-                "input.long."
+                f"{called('input.long')}."
             )
     return list(map("_".join, zip(*columns, strict=True)))
 
@@ -253,5 +253,6 @@ def _repeated(
     )
     return CoassignError(
         f"{table.source} has two values of {feature!r} for {sample!r}, on lines {one.line} and "
-        f"{other.line}. Keep one, or name the sample in input.exclude_samples.{hint}"
+        f"{other.line}. Keep one, or name the sample in "
+        f"{called('input.exclude_samples')}.{for_config(hint)}"
     )

@@ -6,7 +6,7 @@ The names of its rows and columns follow data-raw/olink_wide_rename_npxs.R of Ol
 import re
 from collections import defaultdict
 
-from coassign.errors import CoassignError, unknown
+from coassign.errors import CoassignError, called, unknown
 from coassign.inputs.cells import squash
 from coassign.inputs.controls import control_wells
 from coassign.inputs.formats.plain import row_names
@@ -34,7 +34,9 @@ def read(file: MatrixFile) -> Grid | None:
         return None
     if (by := squash(file.feature_id or "assay")) not in headers:
         offered = [row.cell(0) for row in headers.values()]
-        raise CoassignError(f"input.feature_id: {unknown('header row', file.feature_id, offered)}")
+        raise CoassignError(
+            f"{called('input.feature_id')}: {unknown('header row', file.feature_id, offered)}"
+        )
     table = table_under(page, headers["assay"], page.rows[max(map(top.__getitem__, headers)) + 1 :])
     rows, notes = row_names(table, 0)
     if closing := [name for name in rows.values() if _OF_THE_ASSAYS.fullmatch(squash(name))]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from coassign.errors import CoassignError, some, unknown
+from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import clean, is_missing_number, is_number, is_word
 from coassign.inputs.controls import named_as_controls
 from coassign.inputs.formats.long import has_keys, refuse_if_long
@@ -70,7 +70,9 @@ def feature_column(table: Table, feature_id: str) -> int:
     """Find the column that `input.feature_id` names."""
     if clean(feature_id).casefold() not in map(str.casefold, table.header):
         offered = [name for name in table.header if name][:20]
-        raise CoassignError(f"input.feature_id: {unknown('column', feature_id, offered)}")
+        raise CoassignError(
+            f"{called('input.feature_id')}: {unknown('column', feature_id, offered)}"
+        )
     return table.place(feature_id, "input.feature_id")
 
 
@@ -179,12 +181,12 @@ def _check_row_names(table: Table, label: str, names: list[str]) -> None:
         raise CoassignError(
             f"{table.source} seems to have no column of names: its {len(names):,} rows are all "
             f"called {some(levels)}, as classes are. Put a column of names first. If these are "
-            "the features' names, say so in input.feature_id."
+            f"the features' names, say so in {called('input.feature_id')}."
         )
     like_data = all(is_number(name) or is_missing_number(name) for name in names)
     if names and like_data and label and not is_id_label(label):
         raise CoassignError(
             f"{table.source} seems to have no column of names: the first column, {label!r}, holds "
-            f"numbers ({some(names, 3)}). Put the rows' names first, or name the features' "
-            f"column in input.feature_id. If these are the names, change {label!r} to 'id'."
+            f"numbers ({some(names, 3)}). Put the rows' names first, or name the features' column "
+            f"in {called('input.feature_id')}. If these are the names, change {label!r} to 'id'."
         )
