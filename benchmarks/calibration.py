@@ -8,7 +8,7 @@ import numpy as np
 from coassign.arrays import Floats
 from coassign.clustering.points import Points
 from coassign.settings.procedure import Clusterer, Resampler
-from coassign.validation.nulls import compare, score_nulls
+from coassign.validation.nulls import compare, score_block
 from coassign.validation.scores import Trial
 
 SHAPE = (40, 60)
@@ -52,7 +52,7 @@ def main(sets: int) -> None:
                     Clusterer(algorithm, [3], seed=seed), Resampler(seed=seed), 10, INDICES
                 )
                 points = Points(draw(np.random.default_rng(seed)))
-                nulls = score_nulls(points, trial, model, range(19))
+                nulls = score_block(points, [trial], model, range(19))[0]
                 small += [row.p_value <= 0.05 for row in compare(trial.scores(points), nulls)]
             shares = " | ".join(f"{share:.1%}" for share in small / sets)
             print(f"| {model} | {description} | {algorithm} | {shares} |", flush=True)

@@ -4,7 +4,8 @@ import numpy as np
 
 from coassign.arrays import Floats
 
-_BLOCK = 2**20
+_BLOCK = 2**15
+"""So many numbers at a time stay in the processor's cache."""
 # Below this share of their squared lengths, two vectors' inner product has lost too many digits.
 _NEAR = 1e-5
 
@@ -21,7 +22,7 @@ def squared_euclidean(values: Floats) -> Floats:
         both = lengths[start : start + rows_at_once, None] + lengths
         block *= -2
         block += both
-        rows, columns = np.nonzero(block < _NEAR * both)
+        rows, columns = divmod(np.flatnonzero(block < _NEAR * both), len(values))
         for at in range(0, len(rows), pairs_at_once):
             i, j = rows[at : at + pairs_at_once], columns[at : at + pairs_at_once]
             block[i, j] = np.square(values[start + i] - values[j]).sum(axis=1)

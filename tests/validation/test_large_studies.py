@@ -16,7 +16,7 @@ from coassign.registry.indices import INDICES
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.store.tables import read_table, write_tables
 from coassign.validation.indices import compliance
-from coassign.validation.nulls import score_nulls
+from coassign.validation.nulls import score_block
 from coassign.validation.resemblance import resemblances
 from coassign.validation.scores import Solutions, Trial
 from coassign.validation.tables import null_tables
@@ -66,7 +66,7 @@ def test_features_are_left_out_of_a_part_as_if_it_were_the_study():
 def test_a_part_is_compared_with_null_data_of_its_own_size(tmp_path):
     scored, whole = trial(["sse"], refit_samples=40), Points(VALUES)
     part = VALUES[scored.part(whole).rows]
-    nulls = score_nulls(whole, scored, "ellipsoidal", range(3))
+    nulls = score_block(whole, [scored], "ellipsoidal", range(3))[0]
     assert nulls.totals == pytest.approx([40 * part.var(axis=0).sum()] * 3)
     write_tables(
         tmp_path, null_tables("m", Solutions(whole, None, None), scored, {"ellipsoidal": nulls})

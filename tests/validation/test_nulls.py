@@ -10,7 +10,7 @@ from coassign.registry.null_models import NULL_MODELS
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.validation.null_models import ellipsoidal, uniform
 from coassign.validation.null_scores import NullScores
-from coassign.validation.nulls import compare, score_nulls
+from coassign.validation.nulls import compare, score_block
 from coassign.validation.scores import Score, Trial
 
 TRIAL = Trial(Clusterer("ward", [2, 3]), Resampler(), 5, ["silhouette", "pac"])
@@ -62,9 +62,9 @@ def test_undefined_null_scores_are_left_out_and_explained():
 @pytest.mark.parametrize("model", NULL_MODELS)
 def test_clear_clusters_beat_every_null_whatever_the_shards(model):
     values = blobs()[0]
-    whole = score_nulls(Points(values), TRIAL, model, range(19))
+    whole = score_block(Points(values), [TRIAL], model, range(19))[0]
     shards = [
-        score_nulls(Points(values), TRIAL, model, block) for block in (range(4), range(4, 19))
+        score_block(Points(values), [TRIAL], model, block)[0] for block in (range(4), range(4, 19))
     ]
     np.testing.assert_array_equal(NullScores.joined(shards).values, whole.values)
     silhouette = compare(TRIAL.scores(Points(values)), whole)[2]
@@ -75,7 +75,7 @@ def test_missing_values_leave_the_nulls_undefined():
     values = blobs()[0]
     values[0, 0] = np.nan
     for row in compare(
-        TRIAL.scores(Points(values)), score_nulls(Points(values), TRIAL, "uniform", range(3))
+        TRIAL.scores(Points(values)), score_block(Points(values), [TRIAL], "uniform", range(3))[0]
     ):
         assert np.isfinite(row.observed)
         assert np.isnan(row.p_value)
@@ -92,7 +92,7 @@ def test_noise_does_not_beat_the_null_by_being_normalised():
     trial, small = Trial(Clusterer("average", [3]), Resampler(), 2, ["sse"]), 0
     for seed in range(20):
         points = Points(zscore(rng(seed).normal(size=(30, 200)), axis=1))
-        nulls = score_nulls(points, trial, "ellipsoidal", range(9))
+        nulls = score_block(points, [trial], "ellipsoidal", range(9))[0]
         small += compare(trial.scores(points), nulls)[0].p_value <= 0.1
     assert small <= binom.ppf(0.995, 20, 0.1)
     drawn = ellipsoidal(points.values, False)(rng())
@@ -105,7 +105,7 @@ def test_replicates_do_not_beat_a_null_that_has_them_too():
     trial = Trial(Clusterer("ward", [6]), Resampler(), 2, ["knn_consistency"])
 
     def null_mean(points):
-        return score_nulls(points, trial, "unimodal", range(5)).values.mean()
+        return score_block(points, [trial], "unimodal", range(5))[0].values.mean()
 
     observed = trial.scores(Points(values))[0].value
     assert abs(null_mean(Points(values, units=units)) - observed) < 0.25

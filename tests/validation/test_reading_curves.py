@@ -13,7 +13,7 @@ from coassign.clustering.points import Points
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.store.tables import write_tables
 from coassign.validation.best_solutions import best_and_knee, gap_statistic, pareto_front
-from coassign.validation.nulls import score_nulls
+from coassign.validation.nulls import score_block
 from coassign.validation.resemblance import resemblances
 from coassign.validation.scores import Score, Solutions, Trial
 from coassign.validation.tables import null_tables
@@ -25,7 +25,7 @@ def test_the_gap_matches_clusgap(case, tmp_path):
     model = {"scaledPCA": "uniform_pca", "original": "uniform"}[case["space"]]
     points = Points(reference.values(case["input"]))
     trial = Trial(Clusterer("average", case["k"][1:]), Resampler(), 2, ["dunn", "sse"])
-    nulls = {model: score_nulls(points, trial, model, range(case["B"]))}
+    nulls = {model: score_block(points, [trial], model, range(case["B"]))[0]}
     write_tables(tmp_path, null_tables("m", Solutions(points, None, None), trial, nulls))
     table = pd.read_csv(tmp_path / "gap.tsv", sep="\t")
     reference.assert_close(table.log_w, case["logW"])

@@ -11,8 +11,6 @@ import numpy as np
 from coassign.arrays import Floats, divided
 from coassign.euclidean import squared_euclidean
 
-_BLOCK = 2**20
-
 
 def euclidean(values: Floats) -> Floats:
     if np.isnan(values).any():

@@ -81,9 +81,13 @@ class Points:
         return self._values
 
     @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+    @property
     def complete(self) -> Floats:
         """The values, for a use that cannot do with missing ones."""
-        if np.isnan(self.values).any():
+        if self.has_gaps:
             raise Undefined("the matrix has missing values")
         return self.values
 
@@ -240,7 +244,7 @@ def leading_scores(points: Points, most: int) -> Floats:
 
 def first_equal(rows: Floats | Ints) -> Ints:
     """For each row, the position of the first that equals it."""
-    if len(np.unique(rows[:, :1])) == len(rows):
+    if len(np.unique(rows[:, :32].sum(axis=1))) == len(rows):
         return np.arange(len(rows))
     seen: dict[bytes, int] = {}
     # Adding zero turns -0.0 into 0.0.

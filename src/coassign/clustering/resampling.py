@@ -70,7 +70,7 @@ class Predictor:
 
     @cached_property
     def _has_centroids(self) -> bool:
-        euclidean = self._points.distance == "euclidean" and not np.isnan(self._points.values).any()
+        euclidean = self._points.distance == "euclidean" and not self._points.has_gaps
         return euclidean and self._algorithm != "average"
 
     @cached_property

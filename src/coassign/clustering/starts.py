@@ -54,17 +54,18 @@ def without_outliers(scores: Floats, partition: Callable[[Floats], Ints]) -> Int
 @kernel
 def round_partition(axes: Floats, uniform: Floats) -> Ints:
     """Lloyd's k-means from greedy k-means++ starts; `uniform` is starts x k x candidates."""
-    size = axes.shape[1]
+    (dimensions, size), k = axes.shape, uniform.shape[1]
     best, lowest = np.zeros(size, np.int64), np.inf
     labels, nearest, trial = np.zeros(size, np.int64), np.empty(size), np.empty(size)
     for start in range(len(uniform)):
+        counted, totals = np.full(size, -1), np.zeros((k, dimensions + 1))
         centres = _seeds(axes, uniform[start], nearest, trial)
         previous = sse = np.inf
         for _ in range(MOST_ROUNDS):
             previous, sse = sse, _assign(axes, centres, labels, nearest, trial)
             if sse >= previous * (1 - 1e-3):
                 break
-            _centre(axes, labels, centres)
+            _centre(axes, labels, counted, totals, centres)
         if sse < lowest * (1 - 1e-9):
             best, lowest = labels.copy(), sse
     return best
@@ -77,13 +78,14 @@ def parallel_partition(axes: Floats, start: Ints, k: int) -> tuple[Ints, Floats]
     labels, nearest, trial = start.copy(), np.empty(size), np.empty(size)
     total = axes @ axes.T + RIDGE * size * np.eye(dimensions)
     centres, whitened = np.zeros((k, dimensions)), axes
+    counted, totals = np.full(size, -1), np.zeros((k, dimensions + 1))
     for _ in range(MOST_ROUNDS):
-        sizes = _centre(axes, labels, centres)
-        within = total - (centres.T * sizes) @ centres
+        _centre(axes, labels, counted, totals, centres)
+        within = total - (centres.T * totals[:, -1]) @ centres
         whitening = np.ascontiguousarray(np.linalg.inv(np.linalg.cholesky(within)))
-        whitened, before = whitening @ axes, labels.copy()
+        whitened = whitening @ axes
         _assign(whitened, centres @ whitening.T, labels, nearest, trial)
-        if (labels == before).all():
+        if (labels == counted).all():
             break
     return labels, whitened
 
@@ -91,8 +93,8 @@ def parallel_partition(axes: Floats, start: Ints, k: int) -> tuple[Ints, Floats]
 @subroutine
 def _seeds(axes: Floats, uniform: Floats, nearest: Floats, trial: Floats) -> Floats:
     size = axes.shape[1]
-    centres = np.empty((len(uniform), len(axes)))
-    centres[0] = axes[:, int(uniform[0, 0] * size)]
+    centres, kept = np.empty((len(uniform), len(axes))), np.empty(size)
+    _move_to(axes, int(uniform[0, 0] * size), centres[0])
     _squared_to(axes, centres[0], nearest)
     for cluster in range(1, len(uniform)):
         total, chosen, lowest = _total(nearest), 0, np.inf
@@ -101,15 +103,21 @@ def _seeds(axes: Floats, uniform: Floats, nearest: Floats, trial: Floats) -> Flo
             while left >= 0 and candidate < size - 1:
                 candidate += 1
                 left -= nearest[candidate]
-            _squared_to(axes, axes[:, candidate], trial)
+            _move_to(axes, candidate, centres[cluster])
+            _squared_to(axes, centres[cluster], trial)
             _keep_lesser(trial, nearest)
             cost = _total(trial)
             if cost < lowest * (1 - 1e-9):
-                chosen, lowest = candidate, cost
-        centres[cluster] = axes[:, chosen]
-        _squared_to(axes, centres[cluster], trial)
-        _keep_lesser(nearest, trial)
+                chosen, lowest, kept, trial = candidate, cost, trial, kept
+        _move_to(axes, chosen, centres[cluster])
+        _keep_lesser(nearest, kept)
     return centres
+
+
+@subroutine
+def _move_to(axes: Floats, sample: int, centre: Floats) -> None:
+    for axis in range(len(axes)):
+        centre[axis] = axes[axis, sample]
 
 
 @subroutine
@@ -128,11 +136,18 @@ def _total(terms: Floats) -> float:
 
 @subroutine
 def _squared_to(axes: Floats, centre: Floats, squared: Floats) -> None:
+    """Three axes a pass, since storing the sums costs more than adding to them."""
     squared[:] = 0
-    for axis in range(len(axes)):
+    single = len(axes) % 3
+    for axis in range(single):
         position = centre[axis]
         for i in range(len(squared)):
             squared[i] += (axes[axis, i] - position) ** 2
+    for axis in range(single, len(axes), 3):
+        x, y, z = centre[axis], centre[axis + 1], centre[axis + 2]
+        for i in range(len(squared)):
+            total = squared[i] + (axes[axis, i] - x) ** 2 + (axes[axis + 1, i] - y) ** 2
+            squared[i] = total + (axes[axis + 2, i] - z) ** 2
 
 
 @subroutine
@@ -142,21 +157,28 @@ def _assign(axes: Floats, centres: Floats, labels: Ints, nearest: Floats, trial:
     for cluster in range(len(centres)):
         _squared_to(axes, centres[cluster], trial)
         for i in range(len(labels)):
-            labels[i] = cluster if trial[i] < nearest[i] else labels[i]
-        _keep_lesser(nearest, trial)
+            new, old, label = trial[i], nearest[i], labels[i]
+            labels[i] = cluster if new < old else label
+            nearest[i] = new if new < old else old
     return _total(nearest)
 
 
 @subroutine
-def _centre(axes: Floats, labels: Ints, centres: Floats) -> Floats:
-    """Move each centre to its members' mean, or to zero if it has none; return the sizes."""
-    sizes = np.zeros(len(centres))
-    centres[:] = 0
+def _centre(axes: Floats, labels: Ints, counted: Ints, totals: Floats, centres: Floats) -> None:
+    """Move each centre to its members' mean, or to zero if it has none.
+
+    `totals` has each cluster's sums and then its size, under the labels `counted`. Few change.
+    """
+    dimensions = len(axes)
     for i in range(len(labels)):
-        sizes[labels[i]] += 1
-        for axis in range(len(axes)):
-            centres[labels[i], axis] += axes[axis, i]
+        if labels[i] != counted[i]:
+            for cluster, sign in ((counted[i], -1), (labels[i], 1)):
+                if cluster >= 0:
+                    totals[cluster, dimensions] += sign
+                    for axis in range(dimensions):
+                        totals[cluster, axis] += sign * axes[axis, i]
+            counted[i] = labels[i]
     for cluster in range(len(centres)):
-        for axis in range(len(axes)):
-            centres[cluster, axis] /= max(sizes[cluster], 1)
-    return sizes
+        size = totals[cluster, dimensions]
+        for axis in range(dimensions):
+            centres[cluster, axis] = totals[cluster, axis] / size if size else 0.0

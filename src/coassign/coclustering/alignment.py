@@ -17,11 +17,12 @@ class Alignment:
 
     def _overlaps(self) -> Iterator[tuple[Ints, Ints]]:
         """For each run, its labels and the table of the partition's clusters x its own."""
+        rows = np.maximum(self._partition, 0).astype(np.intp)
         for run in self._labels:
-            both, width = (run > 0) & (self._partition > 0), max(1, int(run.max()))
-            cells = (self._partition[both].astype(np.intp) - 1) * width + run[both] - 1
-            counts = np.bincount(cells, minlength=self._clusters * width)
-            yield run, counts.reshape(self._clusters, width)
+            width = max(1, int(run.max())) + 1
+            cells = rows * width + np.maximum(run, 0)
+            counts = np.bincount(cells, minlength=(self._clusters + 1) * width)
+            yield run, counts.reshape(-1, width)[1:, 1:]
 
     @cached_property
     def jaccards(self) -> Floats:

@@ -19,12 +19,16 @@ def ellipsoidal(values: Floats, any_axes: bool) -> Draw:
     A plain draw from that covariance would spread the eigenvalues a second time, and with many
     features its indices would differ from the data's for that reason alone.
     """
+    from scipy.linalg import qr
+
     components, normalised = principal_components(values), have_one_spread(values)
 
     def draw(rng: np.random.Generator) -> Floats:
         normal = rng.standard_normal(components.scores.shape)
-        frame, triangle = np.linalg.qr(normal - normal.mean(axis=0))
-        scores = frame * np.sign(triangle.diagonal()) * components.singular_values
+        centred = np.subtract(normal, normal.mean(axis=0), order="F")
+        frame, triangle = qr(centred, overwrite_a=True, mode="economic", check_finite=False)
+        lengths = np.sign(triangle.diagonal()) * components.singular_values
+        scores = np.multiply(frame, lengths, order="C")
         if normalised:
             scores = with_observed_lengths(scores, components)
         return scores if any_axes else components.mean + scores @ components.axes
@@ -33,8 +37,15 @@ def ellipsoidal(values: Floats, any_axes: bool) -> Draw:
 
 
 def uniform(values: Floats, any_axes: bool) -> Draw:
-    lowest, highest = values.min(axis=0), values.max(axis=0)
-    return lambda rng: rng.uniform(lowest, highest, values.shape)
+    lowest, ranges = values.min(axis=0), np.ptp(values, axis=0)
+
+    def draw(rng: np.random.Generator) -> Floats:
+        drawn = rng.random(values.shape)  # `uniform` gives the same in twice the time.
+        drawn *= ranges
+        drawn += lowest
+        return drawn
+
+    return draw
 
 
 def uniform_pca(values: Floats, any_axes: bool) -> Draw:

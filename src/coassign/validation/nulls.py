@@ -85,11 +85,6 @@ def score_block(
     return list(map(NullScores.joined, found))
 
 
-def score_nulls(points: Points, trial: Trial, model: str, datasets: range) -> NullScores:
-    """Score these data sets for one trial, without stopping early."""
-    return score_block(points, [trial], model, datasets)[0]
-
-
 def _scored(
     drawn: Points, trials: Sequence[Trial], settled: Sequence[Collection[int]]
 ) -> list[NullScores]:

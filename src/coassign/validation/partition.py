@@ -98,6 +98,12 @@ class Partition:
         return _squared_offsets(self._values, self.labels, self.centroids)
 
     @cached_property
+    def squares_by_feature(self) -> Floats:
+        """Clusters x features: the sum of squares about the centroid."""
+        offsets = (self._values[self.labels == c] - self.centroids[c] for c in range(self.k))
+        return np.array([np.einsum("ij,ij->j", each, each) for each in offsets])
+
+    @cached_property
     def spreads(self) -> Floats:
         """For each cluster, the mean distance to its centroid."""
         return np.bincount(self.labels, np.sqrt(self.squared_to_centroid)) / self.sizes

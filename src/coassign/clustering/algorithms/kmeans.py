@@ -31,20 +31,22 @@ def _on_features(values: Floats, starts: int) -> Fit:
 @kernel
 def _best_of(squared: Floats, uniform: Floats) -> Ints:
     """`uniform` holds the random numbers: starts x k x candidates for each centre."""
-    best = np.zeros(len(squared), np.int64)
-    lowest = np.inf
-    for start in range(len(uniform)):
-        labels = _seed(squared, uniform[start])
-        sse = _descend(squared, labels, uniform.shape[1])
+    starts, k, _ = uniform.shape
+    labels = np.zeros((starts, len(squared)), np.int64)
+    for start in range(starts):
+        _seed(squared, uniform[start], labels[start])
+    to_members = _summed(squared, labels, k)
+    best, lowest = 0, np.inf
+    for start in range(starts):
+        sse = _descend(squared, labels[start], to_members[start])
         if sse < lowest:
-            best, lowest = labels, sse
-    return best
+            best, lowest = start, sse
+    return labels[best]
 
 
 @subroutine
-def _seed(squared: Floats, uniform: Floats) -> Ints:
+def _seed(squared: Floats, uniform: Floats, labels: Ints) -> None:
     size = len(squared)
-    labels = np.zeros(size, np.int64)
     nearest = squared[int(uniform[0, 0] * size)].copy()
     total = nearest.sum()
     for cluster in range(1, len(uniform)):
@@ -58,7 +60,6 @@ def _seed(squared: Floats, uniform: Floats) -> Ints:
         for i in range(size):
             if squared[chosen, i] < nearest[i]:
                 labels[i], nearest[i] = cluster, squared[chosen, i]
-    return labels
 
 
 @summation
@@ -83,26 +84,55 @@ def _pick(weights: Floats, position: float) -> int:
 
 
 @subroutine
-def _descend(squared: Floats, labels: Ints, k: int) -> float:
+def _summed(squared: Floats, labels: Ints, k: int) -> Floats:
+    """Give starts x clusters x samples: the sum of squared distances to the members.
+
+    Memory is slower than adding, so rows are fetched once for all starts, and added in fours.
+    """
+    starts, size = labels.shape
+    sums, waiting = np.zeros((starts, k, size)), np.zeros((starts, k, 4), np.uintp)
+    counts = np.zeros((starts, k), np.int64)
+    for i in range(size):
+        for start in range(starts):
+            own = labels[start, i]
+            waiting[start, own, counts[start, own] % 4] = i
+            counts[start, own] += 1
+            if counts[start, own] % 4 == 0:
+                a, b, c, d = waiting[start, own]
+                for j in range(size):
+                    total = sums[start, own, j] + squared[a, j] + squared[b, j]
+                    sums[start, own, j] = total + squared[c, j] + squared[d, j]
+    for start, own in np.ndindex(starts, k):
+        for row in waiting[start, own, : counts[start, own] % 4]:
+            for j in range(size):
+                sums[start, own, j] += squared[row, j]
+    return sums
+
+
+@subroutine
+def _descend(squared: Floats, labels: Ints, to_members: Floats) -> float:
     """Move single samples until no move lowers the sum of squares, which is returned."""
-    size = len(squared)
+    k, size = to_members.shape
     # A cluster's sum of squares is the sum over its pairs, divided by its size.
-    to_members = np.zeros((k, size))
     sizes, sse = np.zeros(k), np.zeros(k)
     for i in range(size):
         sizes[labels[i]] += 1
-        sums, row = to_members[labels[i]], squared[i]
-        for j in range(size):
-            sums[j] += row[j]
     for i in range(size):
         sse[labels[i]] += to_members[labels[i], i] / (2 * sizes[labels[i]])
     # Round-off in the running sums must not let a sample swing to and fro for ever.
     least_gain = 1e-12 * sse.sum()
-    i, unmoved = 0, 0
+    joining, unmoved = 1 / (sizes + 1), 0
     while unmoved < size and least_gain > 0:
-        own = target = labels[i]
-        unmoved += 1
-        if sizes[own] > 1:
+        for i in range(size):
+            own = target = labels[i]
+            unmoved += 1
+            # Most samples stay, and this shows it without a division or a branch.
+            least = np.inf
+            for other in range(k):
+                cost = (to_members[other, i] - sse[other]) * joining[other]
+                least = cost if (other != own) & (cost < least) else least
+            if sizes[own] < 2 or least * (sizes[own] - 1) > to_members[own, i] - sse[own]:
+                continue
             saved = (to_members[own, i] - sse[own]) / (sizes[own] - 1)
             added = saved - least_gain
             for other in range(k):
@@ -113,9 +143,8 @@ def _descend(squared: Floats, labels: Ints, k: int) -> float:
                 labels[i], unmoved = target, 0
                 sse[own], sizes[own] = sse[own] - saved, sizes[own] - 1
                 sse[target], sizes[target] = sse[target] + added, sizes[target] + 1
-                left, joined, row = to_members[own], to_members[target], squared[i]
+                joining[own], joining[target] = 1 / (sizes[own] + 1), 1 / (sizes[target] + 1)
                 for j in range(size):
-                    left[j] -= row[j]
-                    joined[j] += row[j]
-        i = i + 1 if i + 1 < size else 0
+                    to_members[own, j] -= squared[i, j]
+                    to_members[target, j] += squared[i, j]
     return sse.sum()

@@ -84,13 +84,15 @@ def _part_by_part(links: Any, most: int) -> tuple[Floats, Floats]:
 
 
 def _of_one_part(matrix: Any, most: int) -> tuple[Floats, Floats]:
-    from scipy.sparse.linalg import ArpackError, eigsh
+    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
     if matrix.shape[0] <= max(MOST_DENSE, 10 * most):
         return largest_eigenvalues(matrix.toarray(), most)
     start = stream(0, "lanczos").random(matrix.shape[0])
+    # SciPy's own wrapper takes longer over each product than the product does.
+    product = LinearOperator(matrix.shape, matrix.__matmul__, dtype=float)
     try:
-        values, vectors = eigsh(matrix, most, which="LA", v0=start, ncv=4 * most)
+        values, vectors = eigsh(product, most, which="LA", v0=start, ncv=4 * most)
     except ArpackError:
         raise Undefined("the eigenvectors did not converge") from None
     return largest_first(values, vectors, most)

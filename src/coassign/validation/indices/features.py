@@ -1,5 +1,6 @@
 """Indices that rest on features being correlated: what one shows, others show too."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from coassign.arrays import Floats, Ints
 from coassign.clustering.fitting import fit_all_samples
 from coassign.clustering.labels import Fits, membership
-from coassign.clustering.points import Points
+from coassign.clustering.points import Points, first_equal
 from coassign.errors import Undefined, random_part
 from coassign.euclidean import squared_euclidean
 from coassign.registry.algorithms import DISTANCES
@@ -16,6 +17,7 @@ from coassign.streams import stream
 from coassign.validation.partition import Part, Partition, ratio
 
 _DISCRIMINATES_BELOW = 0.01
+_AT_ONCE = 16
 
 
 class WithoutFeature(Points):
@@ -33,7 +35,7 @@ class WithoutFeature(Points):
     @cached_property
     def _distances_or_nan(self) -> Floats:
         rest = None
-        if not np.isnan(self._whole.values).any():
+        if not self._whole.has_gaps:
             if self.distance == "euclidean":
                 return np.sqrt(self.squared)
             if self.distance == "manhattan":
@@ -93,6 +95,21 @@ class Refits:
             notes.append(f"{len(labels) - len(self.each):,} fits without a feature failed")
         self.note = "; ".join(filter(None, notes)) or None
 
+    def with_means(self, values: Floats) -> Iterator[tuple[_Refit, Floats, Floats]]:
+        """Give each refit with its clusters' means of the rows of `values`, before and after.
+
+        Many share one pass over the values, and equal clusters have exactly equal means.
+        """
+        for start in range(0, len(self.each), _AT_ONCE):
+            some = self.each[start : start + _AT_ONCE]
+            parts = [weights.T for refit in some for weights in (refit.before, refit.after)]
+            weights = np.ascontiguousarray(np.vstack(parts))
+            firsts, places = np.unique(first_equal(weights), return_inverse=True)
+            means = weights[firsts] @ values
+            rows = np.split(places, np.cumsum([len(part) for part in parts]))
+            for i, refit in enumerate(some):
+                yield refit, means[rows[2 * i]], means[rows[2 * i + 1]]
+
 
 def apn(refits: Refits) -> float:
     kept = (np.sum(r.overlap**2 / r.overlap.sum(axis=1, keepdims=True)) for r in refits.each)
@@ -100,21 +117,18 @@ def apn(refits: Refits) -> float:
 
 
 def ad(refits: Refits) -> float:
-    distances = refits.points.distances
-    return float(
-        np.mean([np.sum(r.overlap * (r.before.T @ distances @ r.after)) for r in refits.each])
-    )
+    means = refits.with_means(refits.points.distances)
+    return float(np.mean([np.sum(r.overlap * (before @ r.after)) for r, before, _ in means]))
 
 
 def adm(refits: Refits) -> float:
     centred = refits.points.complete - refits.points.complete.mean(axis=0)
 
-    def moved(refit: _Refit) -> float:
+    def moved(refit: _Refit, before: Floats, after: Floats) -> float:
         was, became = np.nonzero(refit.overlap)
-        shifts = (refit.before[:, was] - refit.after[:, became]).T @ centred
-        return refit.overlap[was, became] @ np.linalg.norm(shifts, axis=1)
+        return refit.overlap[was, became] @ np.linalg.norm(before[was] - after[became], axis=1)
 
-    return float(np.mean([moved(refit) for refit in refits.each]))
+    return float(np.mean([moved(*each) for each in refits.with_means(centred)]))
 
 
 def fom(refits: Refits) -> float:
@@ -134,7 +148,7 @@ def overabundance(partition: Partition) -> float:
     values, n, k = partition.points.complete, partition.n, partition.k
     if n == k:
         raise Undefined("every sample is alone")
-    within = np.square(values - partition.centroids[partition.labels]).sum(axis=0)
+    within = partition.squares_by_feature.sum(axis=0)
     between = partition.sizes @ np.square(partition.centroids - values.mean(axis=0))
     critical = fdtri(k - 1, n - k, 1 - _DISCRIMINATES_BELOW)
     varies = np.ptp(values, axis=0) > 0

@@ -132,10 +132,8 @@ def gdi43(partition: Partition) -> float:
 
 
 def sd_scat(partition: Partition) -> float:
-    values = partition.points.complete
-    squares = np.square(values - partition.centroids[partition.labels])
-    variances = partition.members.T @ squares / partition.sizes[:, None]
-    overall = float(np.linalg.norm(values.var(axis=0)))
+    variances = partition.squares_by_feature / partition.sizes[:, None]
+    overall = float(np.linalg.norm(partition.points.complete.var(axis=0)))
     return ratio(np.linalg.norm(variances, axis=1).mean(), overall, "all samples are equal")
 
 
