@@ -1,6 +1,6 @@
 import numba
 import pytest
-from numba.core import caching
+from numba.core import caching, codegen
 
 from coassign.kernels import kernel
 
@@ -35,3 +35,19 @@ def test_no_writable_folder(cache, monkeypatch):
 def test_full_disk(monkeypatch):
     monkeypatch.setattr(caching.IndexDataCacheFile, "save", refuse)
     assert kernel(double)(3) == 6
+
+
+def test_a_second_process_compiles_nothing(monkeypatch):
+    assert kernel(double)(3) == 6
+    monkeypatch.setattr("numba.core.compiler.compile_extra", refuse)
+    assert kernel(double)(4) == 8
+
+
+def test_jobs_that_compile_at_once_cannot_overwrite_each_others_code(cache, monkeypatch):
+    """Each reads the index before any has written it."""
+    monkeypatch.setattr(caching.IndexDataCacheFile, "_load_index", lambda self: {})
+    assert kernel(double)(3) == 6
+    assert kernel(double)(0.25) == 0.5
+    monkeypatch.setattr(codegen.CPUCodegen, "magic_tuple", lambda self: ("another", "processor"))
+    assert kernel(double)(3) == 6
+    assert len(list(cache.rglob("*.nbc"))) == 3

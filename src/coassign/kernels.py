@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from functools import wraps
+from hashlib import sha256
+from pathlib import Path
 from pickle import UnpicklingError
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A full disk, a damaged file, or no folder that can be written.
+_UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
 
 
 def subroutine(function: Function) -> Function:
@@ -30,25 +36,47 @@ def kernel(function: Function) -> Function:
 
     Numba is slow to import, so that waits for the first call.
     """
-    compiled: Callable[..., Any] | None = None
+    compiled: Any = None
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         nonlocal compiled
-        compiled = compiled or _cached(function)
+        if compiled is None:
+            compiled = subroutine(function)
+            compiled._cache = _CachesApart(function)
         try:
             return compiled(*arguments)
-        except (OSError, EOFError, UnpicklingError):  # The disk is full, or the cache is damaged.
+        except _UNUSABLE_CACHE:
             compiled = subroutine(function)
             return compiled(*arguments)
 
     return cast(Function, call)
 
 
-def _cached(function: Function) -> Function:
-    from numba import njit
+class _CachesApart:
+    """Give each processor, each set of argument types and each version its own cache files.
 
-    try:
-        return cast(Function, njit(nogil=True, error_model="numpy", cache=True)(function))
-    except RuntimeError:  # No folder is writable.
-        return subroutine(function)
+    Numba lists them all in one index and numbers their files without a lock. Two jobs that compile
+    at once could thus swap files, and a node would later run code made for another processor.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        return self._cache(signature, context).load_overload(signature, context)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        self._cache(signature, result.target_context).save_overload(signature, result)
+
+    def _cache(self, signature: Any, context: Any) -> Any:
+        from numba import __version__
+        from numba.core.caching import FunctionCache
+
+        code = self._function.__code__
+        source = Path(code.co_filename).read_bytes()
+        made_for = (str(signature), context.codegen().magic_tuple(), __version__, source)
+        # Numba names the files after the function.
+        renamed = FunctionType(code, {}, closure=self._function.__closure__)
+        renamed.__qualname__ += "-" + sha256(repr(made_for).encode()).hexdigest()[:16]
+        return FunctionCache(renamed)

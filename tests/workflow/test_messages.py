@@ -45,15 +45,58 @@ def failed(tmp_path):
             f"{OUT_OF_MEMORY} The step was cluster_shard.",
         ),
         (["", "coassign error: Other software."], "Other software."),
-        (["Oh", "srun: cancelled"], "The step cluster_shard failed: Oh\nThe status is TIMEOUT."),
+        (["Oh", "srun: cancelled"], "The step cluster_shard failed: Oh\nIt is CANCELLED."),
     ],
 )
 def test_the_cause_of_a_jobs_failure(failed, tmp_path, logs, cause):
     events = [
         failed("reduce", "retried"),
-        failed("cluster_shard", *logs, said="The status is TIMEOUT."),
+        failed("cluster_shard", *logs, said="It is CANCELLED."),
     ]
     assert explain_failure(events, [], 1, tmp_path) == cause
+
+
+TIME, MEMORY = "ran out of time:\n", "ran out of memory:\n"
+KILLED = "slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.0."
+LATE = "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 12:00 DUE TO TIME LIMIT ***"
+
+
+@pytest.mark.parametrize(
+    ("state", "log", "cause", "advice"),
+    [
+        ("TIMEOUT", "", f"{TIME}SLURM-job '7' failed", "reduce:runtime=MINUTES"),
+        ("FAILED", LATE, TIME + LATE, "reduce:runtime=MINUTES"),
+        ("OUT_OF_MEMORY", "", f"{MEMORY}SLURM-job '7' failed", "reduce:mem_mb=MEGABYTES"),
+        ("FAILED", f"{KILLED}\nExiting", MEMORY + KILLED, "reduce:mem_mb=MEGABYTES"),
+        ("NODE_FAIL", "", "failed on the cluster", "'NODE_FAIL'."),
+        (
+            "FAILED",
+            "python: not found",
+            "failed on the cluster",
+            "Its log ends:\npython: not found",
+        ),
+    ],
+)
+def test_slurms_reasons_are_told_apart(failed, tmp_path, state, log, cause, advice):
+    told = f"SLURM-job '7' failed, SLURM status is: '{state}'. For further error details see ..."
+    said = explain_failure([failed("reduce", "", log, said=told)], [], 1, tmp_path)
+    assert cause in said
+    assert said.endswith(advice)
+    assert ("memory" in said) == cause.startswith(MEMORY)
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "SLURM sbatch failed. The error message was '{}'.\n    sbatch call:\n    sbatch -p 'a'.\n",
+        "Job submission failed with exception: {}For further error details see ...",
+    ],
+)
+def test_a_refusal_is_given_in_the_clusters_words(failed, tmp_path, wrapped):
+    words = "sbatch: error: QOSMaxSubmitJobPerUserLimit\nsbatch: error: Job violates 'QOS' policy"
+    event = failed("reduce", "coassign error: Of an earlier run.", said=wrapped.format(words))
+    said = explain_failure([event], [], 1, tmp_path)
+    assert said == f"The cluster refused the step reduce:\n{words}"
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,34 @@
 """Find, from Snakemake's events, why a run failed."""
 
 import errno
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
 from coassign.errors import OUT_OF_MEMORY, tells_of_no_memory
 from coassign.workflow.script import ERROR_MARK
+
+_SEE_THE_LOGS = "For further error details"
+# How Snakemake's executors wrap what the submitting command said, where they pass it on.
+_REFUSAL = re.compile(
+    r"sbatch failed\. The error message was '(.*)'\.\s+sbatch call:"
+    r"|[Jj]ob submission failed with exception: (.*)"
+    r"|failed array sbatch submission|Error submitting jobscript",
+    re.DOTALL,
+)
+# A job's state, or a line of its log: a job whose step was killed has the plain state FAILED.
+_LIMITS = (
+    (re.compile("'TIMEOUT'|DUE TO TIME LIMIT"), "ran out of time", "runtime=MINUTES"),
+    (
+        re.compile("'OUT_OF_MEMORY'|oom.kill event|Out Of Memory|[Ee]xceeded (job )?memory limit"),
+        "ran out of memory",
+        "mem_mb=MEGABYTES",
+    ),
+)
 
 
 def explain_failure(
@@ -60,19 +80,28 @@ def _cause(events: Sequence[Mapping[str, Any]], status: int) -> str | None:
 
 def _job_cause(job: Mapping[str, Any]) -> str:
     """The first log is the script's own, and any others are the scheduler's."""
-    logs = [_lines(path) for path in job["log"]]
+    rule, told = job["rule_name"], (job["rule_msg"] or "").partition(_SEE_THE_LOGS)[0].strip()
+    if refusal := _REFUSAL.search(told):
+        return f"The cluster refused the step {rule}:\n{(refusal[1] or refusal[2] or told).strip()}"
     if said := marked_in(job["log"]):
         return said
+    own, *others = [_lines(path) for path in job["log"]] or [[]]
+    of_scheduler = list(chain(*others))
+    for words, cause, resource in _LIMITS:
+        if found := next(filter(words.search, [*of_scheduler, told]), None):
+            return (
+                f"Slurm stopped the step {rule}, because it {cause}:\n{found}\n"
+                f"Ask for more, with: -- --set-resources {rule}:{resource}"
+            )
     # A job can run out while it loads its libraries, or inside one that ends it on the spot.
-    if any(tells_of_no_memory(line) for log in logs for line in log):
-        return f"{OUT_OF_MEMORY} The step was {job['rule_name']}."
-    step = f"The step {job['rule_name']}"
-    if logs and logs[0]:
-        cause = f"{step} failed: {logs[0][-1]}"
-    else:
-        cause = f"{step} ended without a message. It may have run out of memory."
-    # Such as Slurm's word that the time ran out.
-    return f"{cause}\n{job['rule_msg'].strip()}" if len(logs) > 1 and job["rule_msg"] else cause
+    if any(map(tells_of_no_memory, [*own, *of_scheduler])):
+        return f"{OUT_OF_MEMORY} The step was {rule}."
+    if own:
+        return f"The step {rule} failed: {own[-1]}" + f"\n{told}" * bool(others and told)
+    if others:
+        ending = ["Its log ends:", *of_scheduler[-5:]] * bool(of_scheduler)
+        return "\n".join([f"The step {rule} failed on the cluster. {told}", *ending])
+    return f"The step {rule} ended without a message. It may have run out of memory."
 
 
 def _lines(log: str) -> list[str]:

@@ -3,24 +3,26 @@
 import fcntl
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 from typing import Any, BinaryIO
 
 import click
-import psutil
 
 from coassign.errors import CoassignError
 from coassign.settings.models import Settings
 from coassign.store.files import write_json, writing_in
 from coassign.store.publishing import refuse_foreign_files
 from coassign.workflow.failure import explain_failure
+from coassign.workflow.memory import usable_megabytes
 from coassign.workflow.paths import snakefile
 from coassign.workflow.progress import show_progress
 
@@ -40,10 +42,10 @@ def launch(
         "--nolock",
     ]
     if slurm:
-        options += ["--profile", str(profiles / "slurm")]
+        options += _for_slurm(profiles / "slurm")
     elif not any(each.startswith("-") for each in arguments):
         # Or many cores would start more large jobs at once than the memory holds.
-        options += ["--resources", f"mem_mb={psutil.virtual_memory().total // 10**6}"]
+        options += ["--resources", f"mem_mb={usable_megabytes()}"]
     # On a cluster, `all` would be the cores of the machine that only submits the jobs.
     if cores or not slurm:
         options += ["--cores", cores or "all"]
@@ -58,6 +60,18 @@ def launch(
     if status:
         cause = explain_failure(run.events, run.last_lines, status, outdir)
         raise CoassignError(f"{cause}\nLog: {log}")
+
+
+def _for_slurm(our_profile: Path) -> list[str]:
+    """Give the options that add our settings to the site's, which win where both have one."""
+    if not find_spec("snakemake_executor_plugin_slurm"):
+        raise CoassignError("--slurm needs Snakemake's plugin. Install coassign's extra `slurm`.")
+    if not shutil.which("sbatch"):
+        raise CoassignError("--slurm needs Slurm's sbatch, which is not on the PATH here.")
+    # Snakemake ignores the variable as soon as any profile is named.
+    site = os.environ.get("SNAKEMAKE_PROFILE") or "none"
+    theirs = ["--profile", site] * (site != "none")
+    return ["--executor", "slurm", "--profile", str(our_profile), *theirs]
 
 
 @contextmanager
