@@ -4,6 +4,7 @@ from itertools import chain
 from pathlib import Path
 
 from coassign.profiling.cautions import study_cautions
+from coassign.profiling.remarks import graded
 from coassign.store.answers import write_answer
 from coassign.store.archives import read_clustered
 from coassign.store.clusterings import read_clusterings
@@ -35,8 +36,10 @@ def main(
     repeats = Repeats(verdict, {each["variant"]: each for each in map(read_sealed, variants)})
     info = read_json(annotation / FEATURE_INFO)
     cautions = chain(study_cautions(verdict, info), repeats.cautions())
+    content = verdict_content(verdict, clusterings, spec["seeks"], cautions)
+    content["warnings"] = graded(content["warnings"], verdict, repeats.mostly_holds)
     with atomic_folder(output) as folder:
-        write_json(folder / VERDICT, verdict_content(verdict, clusterings, spec["seeks"], cautions))
+        write_json(folder / VERDICT, content)
         write_answer(folder / STORED_ANSWER, verdict.answer)
         write_tables(folder, chain(verdict_tables(verdict, clusterings), repeats.tables()))
         if spec["export"] and (runs := candidate.runs) is not None:

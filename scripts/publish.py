@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from coassign.clustering.failures import failed_throughout, warn_or_refuse
+from coassign.notes.alerts import sort_warnings
 from coassign.store.files import (
     drafts_in,
     read_json,
@@ -27,7 +28,7 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
     finals = finals_in(sources, spec["target"])
     failed = failed_throughout(*(_rows(finals.get(f"tables/{name}.tsv")) for name in _OF_FITS))
     methods = [each["name"] for each in found["settings"]["methods"]]
-    warnings = [note.text for note in warn_or_refuse(failed, methods)]
+    warnings = [f"Warning: {note.text}" for note in warn_or_refuse(failed, methods)]
     verdict = read_json(finals[VERDICT]) if VERDICT in finals else None
     naming = None
     if verdict:
@@ -43,9 +44,9 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
     if verdict and naming:
         naming.remember()
         print(f"\n{verdict['sentence']}", *naming.notes(), sep="\n")
-        warnings += [warning["message"] for warning in verdict["warnings"]]
+        warnings += sort_warnings(verdict["warnings"]).lines()
     for warning in warnings:
-        print(f"Warning: {warning}")
+        print(warning)
     if had_report and "report.html" not in finals:
         print("The last report and its tables were removed. A full run restores them.")
     shown = spec["shown_as"]

@@ -115,7 +115,7 @@ def test_an_imported_partition_has_no_heat_map_and_no_null(visit):
     choose(page, "</script>mine", 2)
     assert page.is_hidden("#maps")
     assert "12 · 8" in page.inner_text("#about-solution")
-    assert "null" not in page.text_content("#solution-indices")
+    assert page.locator(".method:has-text('mine beside null data')").count() == 0
 
 
 def test_samples_come_least_firm_first_and_can_be_searched_and_sorted(visit, study):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from coassign.report.alerts import sort_warnings
+from coassign.notes.alerts import sort_warnings
 
 PRIVATE = r"\b(?:trimmed|valleys?|gains?|core|touch\w*|eligible|PAC|candidate|headline|Jaccard)\b"
 
@@ -59,8 +59,13 @@ def test_warnings_of_one_cause_are_one_and_three_at_most_lead_but_none_is_lost()
     assert [cause.heading for cause in alerts.further] == ["The answer is fragile", "Novel"]
     remarks = [message for own in alerts.remarks.values() for message in own]
     assert sorted(remarks) == ["confounded", "novel", "sensitive", "touching"]
+    assert list(alerts.lines())[2:] == [
+        "Warning: May be the sexes. sex",
+        "Warning: See also: the answer is fragile; novel.",
+        "verdict.json has 4 further remarks.",
+    ]
 
 
 def test_a_slight_warning_is_a_remark():
-    alerts = sort_warnings([{"kind": "sensitive", "message": "one of four"}], ["sensitive"])
+    alerts = sort_warnings([{"kind": "sensitive", "message": "one of four", "remark": True}])
     assert (alerts.first, alerts.remarks["evidence"]) == ([], ["one of four"])

@@ -22,7 +22,7 @@ _CAPTIONS = {
         "The answer",
         "The samples",
         "Each point is a sample, placed on the two directions in which the samples differ most.",
-        "Groups can overlap here and still lie apart in other directions.",
+        "Samples that lie close here can still differ in other directions.",
     ),
     "variance": Caption(
         _GROUPS,
@@ -78,8 +78,8 @@ _CAPTIONS = {
     "markers": Caption(
         _ANNOTATION,
         "The features that set the clusters apart",
-        "Rows are the features that differ most between a cluster and the rest (by Cohen's d), and "
-        "columns are the samples. Red is above the feature's mean and blue below it.",
+        "Rows are the features that differ most between a cluster and the rest, and columns are "
+        "the samples. Red is above the feature's mean and blue below it.",
         "These features were picked for differing between clusters that came from the same data, "
         "so they are no evidence for the clusters, and have no p-values.",
     ),

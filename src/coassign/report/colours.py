@@ -12,10 +12,10 @@ GREYS = ("#ffffff", "#d9d9d9", "#a6a6a6", "#737373", "#404040")
 STEPS = ("#fde725", "#a0da39", "#4ac16d", "#1fa187", "#277f8e", "#365c8d", "#46327e", "#440154")
 """Viridis, from low to high."""
 LEVELS = (
-    *("#332288", "#ddcc77", "#882255", "#88ccee", "#117733"),
-    *("#cc6677", "#44aa99", "#999933", "#aa4499"),
+    *("#882255", "#b39ddb", "#999933", "#332288", "#ddcc77"),
+    *("#117733", "#cc6677", "#44aa99", "#aa4499"),
 )
-"""They differ from the clusters' colours, so that no colour suggests a match."""
+"""The first are the least like the first clusters' colours, so that none suggests a match."""
 BANDS = ("#9aa5b1", "#ddcc77", "#88ccee", "#cc99bb")
 MARKERS = {"●": "o", "▲": "^", "■": "s", "◆": "D", "▼": "v", "★": "*", "◄": "<", "►": ">"}
 """Matplotlib's name for each glyph that a legend shows."""

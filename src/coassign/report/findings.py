@@ -1,5 +1,6 @@
 """A folder of finished tables, each read when first needed, and the clusters' looks."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,11 @@ class Findings:
         self.looks = looks
         self._frame = cache(lambda name: read_table(tables, name))
         self._groups = cache(lambda name, keys: self._frame(name).groupby(list(keys)).indices)
+
+    def worded(self, text: str) -> str:
+        """Adapt words that were written for clustered samples to what was clustered."""
+        nouns = {"sample": self.noun, "feature": self.measured}
+        return re.sub(r"\b(?:sample|feature)(?=s?\b)", lambda found: nouns[found[0]], text)
 
     def key(self, cluster: int) -> Key:
         """A name never hides the number, which is what the tables have."""

@@ -39,13 +39,15 @@ def groups_sentence(outcome: Outcome, row: Mapping[str, Any]) -> tuple[str, str]
         what = (
             "difference between your groups" if row["type"] != "numeric" else f"trend with {name}"
         )
-        return f"The {what} is as clear as {_evidence(outcome, row)} can show.", numbers
+        how = _clusters_do(outcome, row) if outcome.supported else None
+        sequel = f", and the clusters {how}" if how else ""
+        return f"The {what} is as clear as {_evidence(outcome, row)} can show{sequel}.", numbers
     return _beside_verdict(outcome, row), numbers
 
 
 def p_text(row: Mapping[str, Any]) -> str:
     """Give the p-value, never rounded onto the level."""
-    return f"p = {number(row['p_value'], 2, [LEVEL])}"
+    return f"p\xa0=\xa0{number(row['p_value'], 2, [LEVEL])}"
 
 
 def finding_words(outcome: Outcome, row: Mapping[str, Any]) -> str:
@@ -76,20 +78,9 @@ def _beside_verdict(outcome: Outcome, row: Mapping[str, Any]) -> str:
     claim = "Your groups separate" if row["finding"] == "separate" else claim
     if not outcome.supported:
         return f"{claim}."
-    counts = outcome.table("composition", column=row["column"]).dropna()
-    pure, whole = (
-        (own.max() >= _NEARLY_ALL * own.sum()).all()
-        for own in (counts.groupby(side)["samples"] for side in ("cluster", "level"))
-    )
-    if len(counts) and (pure or whole):
-        how = (
-            "match them"
-            if pure and whole
-            else "divide them further"
-            if pure
-            else "join some of them"
-        )
-        return f"Your groups {'separate' if pure else 'differ'}, and the clusters {how}."
+    if how := _clusters_do(outcome, row):
+        verb = "differ" if how.startswith("join") else "separate"
+        return f"Your groups {verb}, and the clusters {how}."
     agreement = outcome.row(
         "external", **outcome.focus._asdict(), column=row["column"], index="ari"
     )
@@ -98,6 +89,18 @@ def _beside_verdict(outcome: Outcome, row: Mapping[str, Any]) -> str:
     if is_unlinked and agreement and (agreement["value"] or 0) < _UNRELATED_UNDER:
         return f"{claim}; the clusters follow something else."
     return f"{claim}; the clusters follow them in part."
+
+
+def _clusters_do(outcome: Outcome, row: Mapping[str, Any]) -> str | None:
+    """Say how the clusters stand to the groups, where either lie wholly within the other."""
+    counts = outcome.table("composition", column=row["column"]).dropna()
+    pure, whole = (
+        len(counts) > 0 and bool((own.max() >= _NEARLY_ALL * own.sum()).all())
+        for own in (counts.groupby(side)["samples"] for side in ("cluster", "level"))
+    )
+    if pure:
+        return "match them" if whole else "divide them further"
+    return "join some of them" if whole else None
 
 
 def _evidence(outcome: Outcome, row: Mapping[str, Any]) -> str:

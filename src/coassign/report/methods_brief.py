@@ -5,6 +5,7 @@ from typing import Any
 
 from coassign.errors import count
 from coassign.report.outcome import Outcome
+from coassign.report.study_text import TESTS
 from coassign.report.wording import listed, number, span
 
 
@@ -38,15 +39,25 @@ def brief_sentences(
             f"{span(settings['k'])} was scored by validation indices beside null data"
             f"{cite('Handl, Knowles & Kell 2005')}."
         )
-    if len(linked := outcome.table("associations").dropna(subset="test").query("role != 'class'")):
-        names = listed(linked["column"]) if len(linked) < 6 else count(len(linked), "variable")
-        target = "clusters" if linked["against"].iloc[0] == "clusters" else "position"
-        yield (
-            f"Association of the {target} with {names} was tested, with control of the false "
-            f"discovery rate{cite('Benjamini & Hochberg 1995')}."
-        )
+    yield from _associations(outcome, cite)
     if len(outcome.table("marker_sets")):
         yield "Markers were ranked by Cohen's d, without p-values."
+
+
+def _associations(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
+    tested = outcome.table("associations").dropna(subset="test")
+    target = "position" if outcome.pattern == "gradient" else "clusters"
+    if len(names := tested.query("role == 'covariate'")["column"]):
+        named = listed(names) if len(names) < 6 else count(len(names), "variable")
+        control = f", with control of the false discovery rate{cite('Benjamini & Hochberg 1995')}"
+        yield f"Association of the {target} with {named} was tested{control}."
+    if outcome.row("survival", group="all"):
+        tests = [TESTS[test] for test in tested.query("role == 'survival'")["test"]]
+        uses = (f", and related to the {target} by {name}{cite(source)}" for name, source in tests)
+        yield (
+            f"Survival was estimated by the Kaplan-Meier method{cite('Kaplan & Meier 1958')}"
+            f"{''.join(uses)}."
+        )
 
 
 def _data(outcome: Outcome, spec: Mapping[str, Any]) -> Iterator[str]:

@@ -47,15 +47,13 @@ class MethodsText:
     def __init__(self, outcome: Outcome, spec: Mapping[str, Any]) -> None:
         self._outcome, self._spec, self._settings = outcome, spec, spec["settings"]
         self._cite = Citations()
-        self._noun = outcome.noun if spec["units"] == len(outcome.samples) else "unit"
+        independent = "sample" if spec["units"] == len(outcome.samples) else "unit"
+        self._noun = outcome.worded(independent)
         parts: list[Iterable[str]] = [
             [*self._data(), *study_text.sample_sentences(outcome)],
             study_text.factor_sentences(outcome, self._cite),
             chain(
-                (
-                    text.replace("samples", f"{outcome.noun}s")
-                    for text in verdict_sentences(outcome, spec, self._noun, self._cite)
-                ),
+                map(outcome.worded, verdict_sentences(outcome, spec, independent, self._cite)),
                 study_text.variant_sentences(outcome),
             ),
             self._resampling(),
@@ -73,7 +71,8 @@ class MethodsText:
 
     def procedure(self) -> str:
         """What one run holds."""
-        resampling, units, noun = self._settings["resampling"], self._spec["units"], self._noun
+        resampling, units = self._settings["resampling"], self._spec["units"]
+        noun = "unit" if self._noun == "unit" else "sample"
         residuals = "replicates' means" if noun == "unit" else "sample and feature effects"
         text = {
             "subsample": f"{share_of(units, resampling['sample_fraction']):,} of the "
@@ -86,7 +85,7 @@ class MethodsText:
         }[resampling["scheme"]]
         if resampling["feature_fraction"] < 1:
             text += f", and a random {100 * resampling['feature_fraction']:g}% of the features"
-        return text
+        return self._outcome.worded(text)
 
     def _data(self) -> Iterator[str]:
         annotation, software = self._outcome.annotation, self._spec["software"]
@@ -203,8 +202,8 @@ class MethodsText:
                 if fits_a_part(m["algorithm"], len(self._outcome.samples))
             ]
             yield (
-                f"The test and {listed(names)} used {MOST_FITTED:,} samples drawn at random; the "
-                "others were given the nearest cluster by linear discriminants."
+                f"The test and {listed(names)} used {count(MOST_FITTED, self._outcome.noun)} drawn "
+                "at random; the others were given the nearest cluster by linear discriminants."
             )
         if subsets := random_subsets(self._outcome):
             parts = (f"{listed(names)} ({note})" for note, names in subsets.items())

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coassign.arrays import Ints
+from coassign.arrays import Floats, Ints
 from coassign.errors import CoassignError, count, random_part
 from coassign.report.colours import Key, method_key
 from coassign.report.findings import Findings
+from coassign.report.wording import percent
 from coassign.store.datasets import read_annotation
 from coassign.store.files import read_json
 from coassign.store.layout import VERDICT
@@ -54,11 +55,14 @@ class Outcome(Findings):
         return min(self.rows("factors", role="class"), key=lambda r: not r["p_value"], default=None)
 
     @cached_property
-    def mostly_holds(self) -> bool:
-        """Whether most other ways to preprocess give the same answer, or none was tried."""
-        variants = self.table("sensitivity")
-        holds = variants["holds"][variants["variant"] != "unadjusted"].dropna()
-        return bool(holds.empty or 2 * holds.sum() > len(holds))
+    def warnings(self) -> list[dict[str, Any]]:
+        """As in verdict.json. Runs without a matrix have only those on their input."""
+        own = [{"kind": note.warning, "message": note.text} for note in self.annotation.warnings]
+        return self.verdict["warnings"] if self.verdict else own
+
+    def warns_of(self, kind: str) -> bool:
+        """Say whether there is a warning of this kind that is more than a remark."""
+        return any(each["kind"] == kind and not each.get("remark") for each in self.warnings)
 
     @cached_property
     def resampled(self) -> list[Solution]:
@@ -98,7 +102,7 @@ class Outcome(Findings):
             else str(self.focus)
         )
         if self.status == "too_few":
-            return f"{name}; NOT tested: too few samples"
+            return f"{name}; NOT tested: too few {self.noun}s"
         return name if self.supported else f"{name}; NOT supported by the test"
 
     @cached_property
@@ -114,6 +118,15 @@ class Outcome(Findings):
     @cached_property
     def samples(self) -> list[str]:
         return self._by_sample(self.focus)["sample"].tolist()
+
+    def components(self, table: str = "pca") -> dict[str, Floats]:
+        """Give the drawn samples' scores on each principal component, by its title."""
+        return {
+            f"PC{place} ({percent(part['variance_share'].iloc[0])} of the variance)": (
+                part["score"].to_numpy()[self.drawn]
+            )
+            for place, part in self.table(table).groupby("component")
+        }
 
     def labels(self, solution: Solution) -> Ints:
         """Each sample's cluster, or 0. For imported runs they are derived from C."""

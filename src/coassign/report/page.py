@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 
 from coassign.coclustering.consensus import FEW_RUNS
+from coassign.notes.alerts import sort_warnings
 from coassign.registry.algorithms import ALGORITHMS
 from coassign.registry.indices import EXTERNAL, INDICES
 from coassign.registry.null_models import NULL_MODELS
 from coassign.report import nesting, page_rows
-from coassign.report.alerts import alerts_of
 from coassign.report.groups_text import finding_words, groups_sentence
 from coassign.report.methods_text import MethodsText
 from coassign.report.outcome import Outcome, Solution
@@ -37,10 +37,9 @@ def render(outcome: Outcome, spec: Mapping[str, Any], drawn: Path) -> str:
     """Give the page. `drawn` is the folder of the job that drew the figures."""
     environment = environment_for(outcome, read_json(drawn / PAGE_FIGURES))
     on_outcome = (
-        *(page_rows.sample_rows, page_rows.crosstab, page_rows.index_rows),
-        *(page_rows.cluster_sizes, page_rows.members, cluster_track, column_tracks),
-        *(nesting.contacts_of, neighbours, groups_sentence, finding_words),
-        *(first_screen_track, page_rows.evidence_by_k),
+        *(page_rows.sample_rows, page_rows.crosstab, page_rows.cluster_sizes),
+        *(page_rows.evidence_by_k, nesting.contacts_of, neighbours, groups_sentence),
+        *(finding_words, cluster_track, column_tracks, first_screen_track),
     )
     environment.globals.update(
         {each.__name__: partial(each, outcome) for each in on_outcome},
@@ -85,7 +84,7 @@ def _definitions() -> dict[str, Any]:
 
 def _findings(outcome: Outcome) -> dict[str, Any]:
     return {
-        "alerts": alerts_of(outcome),
+        "alerts": sort_warnings(outcome.warnings),
         "outcome": outcome,
         "annotation": outcome.annotation,
         "sheet": outcome.sheet,

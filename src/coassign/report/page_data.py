@@ -10,7 +10,7 @@ from coassign.report import colours
 from coassign.report.nesting import tree
 from coassign.report.outcome import Outcome
 from coassign.report.tracks import Track, cluster_track, column_tracks, numeric_track, tracks_of
-from coassign.report.wording import number, percent
+from coassign.report.wording import number
 
 
 def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
@@ -22,13 +22,11 @@ def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
         solutions.append(each._asdict() | {"blocks": packed.get(each), "sizes": sizes})
     tracks = [cluster_track(outcome)] * outcome.supported + column_tracks(outcome)
     components = [
-        {
-            "title": f"PC{place} ({percent(part['variance_share'].iloc[0])} of the variance)",
-            "scores": [float(f"{score:.4g}") for score in part["score"].to_numpy()[rows]],
-        }
-        for place, part in outcome.table("pca").groupby("component")
+        {"title": title, "scores": [float(f"{score:.4g}") for score in scores]}
+        for title, scores in outcome.components().items()
     ]
     return {
+        "noun": outcome.noun,
         "samples": [outcome.samples[i] for i in rows],
         "solutions": solutions,
         "first": outcome.solutions.index(outcome.focus),

@@ -75,7 +75,7 @@ def random_subsets(outcome: Outcome) -> dict[str, list[str]]:
     for table, result in _NOTED.items():
         notes += [(note, result) for note in outcome.table(table)["note"].dropna().unique()]
     parts = (
-        {"note": part, "result": result}
+        {"note": outcome.worded(part), "result": result}
         for note, result in notes
         for part in note.split("; ")
         if part.endswith(AT_RANDOM)
@@ -86,15 +86,6 @@ def random_subsets(outcome: Outcome) -> dict[str, list[str]]:
 def null_models(outcome: Outcome) -> list[str]:
     """Those from which data were in fact drawn and scored."""
     return list(dict.fromkeys(outcome.table("nulls").dropna(subset="null_mean")["null_model"]))
-
-
-def index_rows(outcome: Outcome, solution: Solution) -> list[dict[str, Any]]:
-    """A solution's indices by type, each with its rows of nulls.tsv by model."""
-    rows = {row["index"]: row for row in outcome.rows("indices", **solution._asdict())}
-    nulls: dict[str, dict[str, Any]] = defaultdict(dict)
-    for row in outcome.rows("nulls", **solution._asdict()):
-        nulls[row["index"]][row["null_model"]] = row
-    return [rows[name] | {"nulls": nulls[name]} for name in by_type(rows)]
 
 
 def evidence_by_k(outcome: Outcome, method: str) -> dict[str, dict[int, dict[str, Any]]]:
@@ -115,14 +106,6 @@ def agreement_with_focus(outcome: Outcome) -> dict[Solution, float | None]:
     """Each other solution's adjusted Rand index with the answer's."""
     rows = outcome.rows("agreement", **outcome.focus._asdict())
     return {Solution(row["other_method"], row["other_k"]): row["ari"] for row in rows}
-
-
-def members(outcome: Outcome) -> dict[int, list[str]]:
-    """The names in each cluster of the answer's solution."""
-    found = defaultdict(list)
-    for sample, cluster in zip(outcome.samples, outcome.labels(outcome.focus), strict=True):
-        found[int(cluster)].append(sample)
-    return {cluster: found[cluster] for cluster in sorted(found) if cluster}
 
 
 def cluster_sizes(outcome: Outcome, solution: Solution) -> tuple[list[int], int]:

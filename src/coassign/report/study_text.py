@@ -12,7 +12,7 @@ from coassign.report.wording import listed, number
 
 Cite: TypeAlias = Callable[[str], str]
 
-_TESTS = {
+TESTS = {
     "fisher": ("Fisher's exact test", ""),
     "chi_square": (f"a chi-square test against {PERMUTATIONS:,} permutations", ""),
     "kruskal_wallis": ("the Kruskal-Wallis test", "Kruskal & Wallis 1952"),
@@ -91,7 +91,7 @@ def association_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
     tested = findings.table("associations").dropna(subset="test")
     if len(tested):
         uses = [
-            f"{_TESTS[test][0]}{cite(_TESTS[test][1])} for {listed(rows['column'])}"
+            f"{TESTS[test][0]}{cite(TESTS[test][1])} for {listed(rows['column'])}"
             for test, rows in tested.groupby("test", sort=False)
         ]
         target = "clusters" if tested["against"].iloc[0] == "clusters" else "position"
@@ -101,7 +101,7 @@ def association_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
             yield f"These {len(tested)} p-values gave q-values{cite('Benjamini & Hochberg 1995')}."
     if everyone := findings.row("survival", group="all"):
         yield (
-            f"Survival was estimated by the product-limit method{cite('Kaplan & Meier 1958')}, "
+            f"Survival was estimated by the Kaplan-Meier method{cite('Kaplan & Meier 1958')}, "
             f"with log-log 95% limits, from {count(everyone['samples'], 'sample')} with "
             f"{count(everyone['events'], 'event')}."
         )

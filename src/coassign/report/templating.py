@@ -23,6 +23,7 @@ def environment_for(findings: Findings, figures: Mapping[str, Any]) -> Environme
     )
     filters = (number, share, percent, listed, span, some)
     environment.filters.update({each.__name__: each for each in filters}, counted=count)
+    environment.filters["worded"] = findings.worded
     environment.tests["published"] = lambda name: len(findings.table(name)) > 0
     environment.globals.update(
         colours=colours,

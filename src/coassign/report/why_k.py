@@ -8,6 +8,12 @@ import numpy as np
 from coassign.report.outcome import Outcome, Solution
 from coassign.report.wording import listed
 
+_LOSSES = {
+    "separation": "the clusters lie closer",
+    "connectedness": "it parts close neighbours",
+    "stability": "the clusters come back less often",
+}
+
 
 def neighbours(outcome: Outcome) -> list[dict[str, Any]]:
     """List the rows of k_scores.tsv at and beside the answer, and at its levels, with a story."""
@@ -20,9 +26,8 @@ def neighbours(outcome: Outcome) -> list[dict[str, Any]]:
 def _story(outcome: Outcome, row: Mapping[str, Any], chosen: Mapping[str, Any]) -> str:
     if row is chosen:
         return f"The answer. {row['reason']}"
-    factors = ("separation", "connectedness", "stability")
-    worst = min(factors, key=lambda factor: row[factor] / max(chosen[factor], 1e-300))
-    loss = f"It scores less, mainly for its {worst}."
+    worst = min(_LOSSES, key=lambda factor: row[factor] / max(chosen[factor], 1e-300))
+    loss = f"It scores less, mainly because {_LOSSES[worst]}."
     if row["score"] > chosen["score"]:
         loss = "It scores more, but the setting k does not allow it."
     level = row["reason"] if row["is_level"] else ""

@@ -34,17 +34,17 @@ _CODED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 def write_workbook(path: Path, outcome: Outcome, title: str) -> None:
     """A worksheet that explains the others, then each main table that has rows."""
-    book = Workbook(write_only=True)
     names = [name for name in _OF_THE_SOLUTION + _OF_ALL if len(outcome.table(name))]
-    _add_sheet(book, "about", ["Report", title], _about(outcome, names), [16, 110])
-    for name in names:
-        rows = (list(row.values()) for row in outcome.rows(name))
-        _add_sheet(book, name, list(outcome.table(name)), rows)
+    tables = {name: outcome.rows(name) for name in names}
+    about = [*_about(outcome), *((name, TABLES[name].meaning.replace("`", "")) for name in names)]
     if outcome.fitted:
-        fits = [[c or None for c in outcome.labels(each).tolist()] for each in outcome.fitted]
-        header = ["sample", *map(str, outcome.fitted)]
-        _add_sheet(book, "partitions", header, zip(outcome.samples, *fits, strict=True))
-    _save_undated(book, path)
+        fits = {str(each): outcome.labels(each).tolist() for each in outcome.fitted}
+        tables["partitions"] = [
+            {"sample": sample} | {name: labels[i] or None for name, labels in fits.items()}
+            for i, sample in enumerate(outcome.samples)
+        ]
+        about.append(("partitions", _PARTITIONS))
+    write_tables_as_workbook(path, title, about, tables)
 
 
 def write_tables_as_workbook(
@@ -58,10 +58,11 @@ def write_tables_as_workbook(
     _save_undated(book, path)
 
 
-def _about(outcome: Outcome, names: Sequence[str]) -> Iterator[Sequence[str]]:
+def _about(outcome: Outcome) -> Iterator[Sequence[str]]:
     if verdict := outcome.verdict:
         yield "Answer", verdict["sentence"]
-        yield from (("Warning", warning["message"]) for warning in verdict["warnings"])
+        for each in sorted(outcome.warnings, key=lambda each: each["remark"]):
+            yield "Remark" if each["remark"] else "Warning", each["message"]
         yield "Solution", outcome.heading
         if outcome.supported and outcome.looks:
             clusters = range(1, outcome.focus.k + 1)
@@ -70,11 +71,6 @@ def _about(outcome: Outcome, names: Sequence[str]) -> Iterator[Sequence[str]]:
             yield "Subset", f"Only samples for which {' and '.join(subset.rules)}."
     else:
         yield "Answer", "Without the data matrix, the clusters were not tested."
-    yield _EMPTY
-    yield ()
-    yield from ((name, TABLES[name].meaning.replace("`", "")) for name in names)
-    if outcome.fitted:
-        yield "partitions", _PARTITIONS
 
 
 def _add_sheet(

@@ -16,7 +16,7 @@ _COLUMNS: dict[str, dict[str, Any]] = {
 
 def multiqc_content(verdict: Mapping[str, Any], title: str) -> dict[str, Any]:
     """One row, named by the title. MultiQC takes text for HTML."""
-    kinds = dict.fromkeys(warning["kind"] for warning in verdict["warnings"])
+    kinds = dict.fromkeys(each["kind"] for each in verdict["warnings"] if not each.get("remark"))
     row = {
         **{key: verdict[key] for key in ("status", "k", "p_value") if verdict[key] is not None},
         # Without a test, "none" would read as a finding.

@@ -135,6 +135,12 @@ class Repeats:
                 pairs = map(asdict, verdict.pairs(verdict.candidate.labels, slice(*span)))
                 yield "view_support", with_columns(pairs, view=row["view"])
 
+    @property
+    def mostly_holds(self) -> bool:
+        """Whether most other ways to preprocess that could be judged give the same answer."""
+        holds = [row["holds"] for row in self._rows if row["variant"] != "unadjusted"]
+        return holds.count(True) > holds.count(False)
+
     def cautions(self) -> Iterator[tuple[str, str]]:
         """Views are expected to differ, and so is what the user chose to adjust away."""
         judged = [row for row in self._rows if row["variant"] != "unadjusted" and row["status"]]

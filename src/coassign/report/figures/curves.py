@@ -19,9 +19,9 @@ SMALL, MEDIUM = (2.25, 2.0), (ONE_COLUMN, 2.6)
 UNTITLED = (0.65, 0.45, 0.15, 0.12)
 _ONE_CLUSTER = Key("mostly one cluster, which is no stability", "#d55e00", "×")
 _FACTORS = [
-    Key("separation", "#0072b2", "■"),
-    Key("connectedness", "#009e73", "▲"),
-    Key("stability", "#e69f00", "◆"),
+    Key("separation", "#332288", "■"),
+    Key("connectedness", "#cc6677", "▲"),
+    Key("stability", "#999933", "◆"),
 ]
 
 
@@ -45,15 +45,15 @@ def choice_figures(outcome: Outcome) -> Iterator[Canvas]:
     axes.plot(ks, scores["score"], color=MUTED, zorder=1)
     axes.scatter(ks, scores["score"], area, np.where(is_level, INK, "#ffffff"), edgecolors=INK)
     axes.set_ylabel("score (the highest is chosen)")
-    axes.set_ylim(bottom=min(0, scores["score"].min()))
+    axes.set_ylim(min(0, scores["score"].min()), 1.1 * max(scores["score"].max(), 0.01))
     _finish(axes, outcome, ks)
     axes = canvas.panel("factors", margins=(0.8, *UNTITLED[1:]))
-    for factor, marker in zip(_FACTORS, "s^D", strict=True):
+    for factor in _FACTORS:
         style: dict[str, Any] = {"color": factor.colour, "markersize": area**0.5 * 0.7}
-        axes.plot(ks, scores[factor.label], marker=marker, **style)
+        axes.plot(ks, scores[factor.label], marker=MARKERS[factor.glyph], **style)
     axes.set(ylabel="its three factors", ylim=(min(0, scores["separation"].min()), 1.05))
     _finish(axes, outcome, ks)
-    keys = [Key("a level", INK, "●")] * bool(is_level.any()) + [Key("another cut", INK, "○")]
+    keys = [Key("a division that holds", INK, "●")] * bool(is_level.sum() > 1)
     canvas.legend("", keys + _FACTORS + _focus_key(outcome, ks))
     yield canvas
 

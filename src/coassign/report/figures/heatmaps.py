@@ -15,7 +15,7 @@ from coassign.coclustering.consensus import FEW_RUNS
 from coassign.errors import count
 from coassign.report.blocks import MOST_ROWS, Blocks, row_edges
 from coassign.report.colours import BLUES, GREYS, THIN, UNDEFINED, Key, ink_on
-from coassign.report.figures.canvas import SMALLEST_TEXT, Canvas, drawable
+from coassign.report.figures.canvas import ONE_COLUMN, SMALLEST_TEXT, TWO_COLUMNS, Canvas, drawable
 from coassign.report.outcome import Outcome
 from coassign.report.tracks import Track, cluster_track, column_tracks
 
@@ -58,8 +58,9 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
     canvas.legend("pairs", marks)
     if not blocks.exact:
         canvas.notes.append(
-            f"The {len(blocks.order):,} samples are averaged in {len(thin)} rows, so a cell is a "
-            "mean over many pairs, and a single undefined or thinly supported pair does not show."
+            f"The {count(len(blocks.order), outcome.noun)} are averaged in {len(thin)} rows, so a "
+            "cell is a mean over many pairs, and a single undefined or thinly supported pair does "
+            "not show."
         )
     return canvas
 
@@ -87,15 +88,17 @@ def marker_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     tracks, order = [cluster_track(outcome), *column_tracks(outcome)], outcome.order(outcome.focus)
     edges = row_edges(tracks[0].codes[order], MOST_ROWS)
     values = matrix.values[np.ix_(order, np.array([row["position"] - 1 for row in markers]))]
-    left, width, height = 2.1, 6.7, 0.135 * len(markers)
+    names = [drawable(row["symbol"] or row["feature"], 26) for row in markers]
+    left, height = 0.3 + 0.07 * max(11, *map(len, names)), 0.135 * len(markers)
+    # A few clusters fit one column of a journal, and so a phone.
+    width = max(2.4, (ONE_COLUMN if outcome.focus.k <= 4 else TWO_COLUMNS) - left - 0.1)
     above = 0.12 + TRACK * len(tracks)
-    canvas = Canvas("markers", 1, (left + width + 0.2, _BELOW + height + above), 1, outcome.heading)
-    axes = canvas.panel("markers", margins=(left, _BELOW, 0.2, above))
+    canvas = Canvas("markers", 1, (left + width + 0.1, _BELOW + height + above), 1, outcome.heading)
+    axes = canvas.panel("markers", margins=(left, _BELOW, 0.1, above))
     scale = colormaps["RdBu_r"].with_extremes(bad=UNDEFINED)
     limits = np.array([row["limit"] for row in markers], float)
     scores = _mean_scores(values.astype(float), limits, edges).T
     show_cells(axes, scale(0.5 + scores / (2 * _SPREADS), bytes=True))
-    names = [drawable(row["symbol"] or row["feature"], 26) for row in markers]
     name_rows(canvas, names, left - 0.2, _BELOW, height)
     described = pd.DataFrame(markers)[["cluster", "feature", "symbol", "effect"]]
     drawn = pd.DataFrame(scores.round(3), columns=_column_names(outcome, order, edges))
@@ -105,7 +108,7 @@ def marker_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     side = canvas.axes(left - 0.17, _BELOW, 0.14, height)
     show_cells(side, to_rgba_array(tracks[0].palette)[owners, None], frame=False)
     draw_tracks(canvas, tracks, order, edges, (left, _BELOW + height, width))
-    ends = (f"−{_SPREADS} standard deviations or less", f"+{_SPREADS} or more")
+    ends = (f"−{_SPREADS} SD or less", f"+{_SPREADS} or more")
     draw_scale(canvas, scale, ends, left, width)
     for track in tracks:
         canvas.legend(track.name, track.keys)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from coassign.report.colours import INK, MUTED, Key
+from coassign.report.colours import INK, MARKERS, MUTED, Key
 from coassign.report.figures.canvas import ONE_COLUMN, Canvas, drawable, label_points
 from coassign.report.figures.scatter import THIRD, TITLED, area, jitter
 from coassign.report.outcome import Outcome
@@ -24,7 +24,6 @@ _FLAGS = {
     "dissimilar": Key("dissimilar", "#332288", "◆"),
     "mislabelled": Key("possibly mislabelled", "#117733", "■"),
 }
-_MARKS = {"failed": "v", "dissimilar": "D", "mislabelled": "s"}
 _MOST_NAMED = 5
 
 
@@ -45,9 +44,8 @@ def quality_figures(outcome: Outcome) -> Iterator[Canvas]:
             table.index[sound] + 1, table[name][sound], 0.6 * area(len(table)), MUTED, lw=0
         )
         for flag, own in flagged.groupby("flag"):
-            axes.scatter(
-                own.index + 1, own[name], 16, _FLAGS[flag].colour, marker=_MARKS[flag], lw=0
-            )
+            key = _FLAGS[flag]
+            axes.scatter(own.index + 1, own[name], 16, key.colour, marker=MARKERS[key.glyph], lw=0)
         axes.set_xlabel("samples, in the matrix's order")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(4))

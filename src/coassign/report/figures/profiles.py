@@ -27,19 +27,23 @@ def profile_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     labels = outcome.labels(outcome.focus)
     clusters = np.unique(labels[labels > 0]).tolist()
     title, steps, profiles = _along(values, matrix.features, list(sheet.classes.values()))
+    upright = len(steps[:_MOST_TICKS]) * max(map(len, steps)) <= 40
+    margins = (0.55, 0.45 if upright else 0.9, 0.1, 0.45)
     canvas = Canvas("profiles", len(clusters), (ONE_COLUMN, 2.5), about=outcome.heading)
     x, reach, parts = np.arange(len(steps)), np.nanmax(np.abs(profiles)), []
     for cluster in clusters:
         own, key = profiles[labels == cluster], outcome.key(cluster)
         name = f"{'Cluster' if outcome.supported else 'Candidate'} {key.label}"
-        axes = canvas.panel(str(cluster), name, count(len(own), "feature"), (0.55, 0.75, 0.1, 0.45))
+        axes = canvas.panel(str(cluster), name, count(len(own), "feature"), margins)
         low, mean, high = _summary(own)
         drawn = stream(0, "profiles").permutation(len(own))[:_MOST_LINES]
         axes.plot(x, own[drawn].T, color=MUTED, lw=0.3, alpha=0.3)
         axes.fill_between(x, low, high, color=key.colour, alpha=0.45, lw=0, zorder=2)
         axes.plot(x, mean, color=INK, lw=1.4, zorder=3)
         ticks = x[:: -(-len(x) // _MOST_TICKS)]
-        axes.set_xticks(ticks, [drawable(steps[i], 12) for i in ticks], rotation=90, size=6)
+        names = [drawable(steps[i], 12) for i in ticks]
+        axes.set_xticks(ticks, names, rotation=0 if upright else 90, size=6)
+        axes.set_xlabel(drawable(", ".join(sheet.classes), 40) * upright)
         axes.set_ylim(-1.05 * reach, 1.05 * reach)
         axes.set_ylabel("standard deviations")
         parts.append(
@@ -66,10 +70,10 @@ def _along(
     means = [
         _summary(values[:, [cell == step for cell in cells]].T, band=False)[0] for step in steps
     ]
-    names = " and ".join(column.name for column in classes)
+    names = " and ".join(f"“{column.name}”" for column in classes)
     lacking = sum(None in cell for cell in cells)
     rest = f" Left out for want of one: {count(lacking, 'sample')}." * bool(lacking)
-    title = f"Each point is the mean of the samples of one {names}.{rest}"
+    title = f"Samples with the same {names} are averaged.{rest}"
     return title, [", ".join(filter(None, step)) for step in steps], np.array(means).T
 
 

@@ -61,7 +61,7 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     yield from marker_figures(outcome, wide)
     yield from profile_figures(outcome, wide) if outcome.supported or everything else ()
     linked = outcome.table("technical", type="numeric")["relation"].ne("crossed").any()
-    changes = len(outcome.table("views")) or not outcome.mostly_holds
+    changes = len(outcome.table("views")) or outcome.warns_of("sensitive")
     needed = {
         variance_figures: True,
         choice_figures: outcome.supported,

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from coassign.arrays import Floats, Ints
 from coassign.errors import count
-from coassign.report.colours import INK, MARKERS, MUTED, Key
+from coassign.report.colours import INK, MARKERS, MUTED, Key, ink_on
 from coassign.report.figures.canvas import ONE_COLUMN, Canvas, drawable, label_points
 from coassign.report.outcome import Outcome
 from coassign.report.tracks import (
@@ -20,7 +20,6 @@ from coassign.report.tracks import (
     numeric_track,
     tracks_of,
 )
-from coassign.report.wording import percent
 
 MARGINS, TITLED = (0.65, 0.5, 0.15, 0.12), (0.65, 0.5, 0.15, 0.3)
 THIRD = (3.0, 2.9)
@@ -34,7 +33,7 @@ def sample_figures(outcome: Outcome, features: int, everything: bool) -> Iterato
         return
     if (used := outcome.table("pca")["features"].iloc[0]) < features:
         components.notes.append(
-            f"The components use only the {count(used, 'feature')} with no missing value, "
+            f"The components use only the {count(used, outcome.measured)} with no missing value, "
             f"of {features:,}."
         )
     yield _answer(outcome, components)
@@ -48,18 +47,14 @@ class _Components:
     """Of the samples that are drawn."""
 
     def __init__(self, outcome: Outcome, table: str) -> None:
-        parts = [part for _, part in outcome.table(table).groupby("component")]
+        components = outcome.components(table)
         self.rows, self.notes = outcome.drawn, outcome.drawn_notes
-        self.scores = [part["score"].to_numpy()[self.rows] for part in parts]
-        self.names = [
-            f"PC{i} ({percent(part['variance_share'].iloc[0])} of the variance)"
-            for i, part in enumerate(parts, start=1)
-        ]
+        self.names, self.scores = list(components), list(components.values())
         self.frame = pd.DataFrame(
             {"sample": [outcome.samples[i] for i in self.rows]}
             | {f"PC{i}": each for i, each in enumerate(self.scores, start=1)}
         )
-        if len(parts) == 1:
+        if len(components) == 1:
             self.scores.append(jitter(len(self.rows)))
             self.notes.append("There is one component only; the heights merely spread the points.")
 
@@ -118,24 +113,26 @@ def _answer(outcome: Outcome, components: _Components) -> Canvas:
 def _outline_clusters(
     canvas: Canvas, axes: Axes, outcome: Outcome, points: Floats
 ) -> dict[str, Any]:
-    """Shade the region of each cluster behind its points. Returns each sample's cluster."""
-    from scipy.spatial import ConvexHull
+    """Draw a grey outline around each cluster, with its number. Returns each sample's cluster.
 
-    labels = outcome.labels(outcome.focus)
-    turn = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-    rim = 0.04 * np.c_[np.cos(turn), np.sin(turn)] * np.ptp(points, axis=0)
-    keys, numbers = [], []
-    for cluster in np.unique(labels[outcome.drawn][labels[outcome.drawn] > 0]):
-        key, own = outcome.key(cluster), points[labels[outcome.drawn] == cluster]
-        padded = (own[:, None] + rim).reshape(-1, 2)
-        border = padded[ConvexHull(padded).vertices]
-        axes.fill(*border.T, fc=f"{key.colour}1c", ec=key.colour, lw=0.9, zorder=0)
-        keys.append(Key(key.label, key.colour, "□"))
-        numbers.append((str(cluster), np.median(own[:, 0]), np.median(own[:, 1]), INK))
-    if len(points) > _ALL_NAMED:
-        label_points(axes, numbers, points, 8)
-    canvas.legend("cluster", keys)
-    canvas.notes.append("Colours are your groups, and outlines are the clusters.")
+    The points have the colours of a class, so only the number has the cluster's.
+    """
+    labels, extent = outcome.labels(outcome.focus), np.ptp(points, axis=0)
+    turn = np.linspace(0, 2 * np.pi, 90, endpoint=False)
+    directions, drawn = np.c_[np.cos(turn), np.sin(turn)], labels[outcome.drawn]
+    scaled = points / np.where(extent > 0, extent, 1)
+    for cluster in np.unique(drawn[drawn > 0]):
+        key, own = outcome.key(cluster), scaled[drawn == cluster]
+        # The outermost point in each direction, and a little beyond it.
+        border = own[(own @ directions.T).argmax(axis=0)] + 0.045 * directions
+        axes.fill(*(border * extent).T, fc=f"{MUTED}10", ec=MUTED, lw=0.7, zorder=0)
+        room = np.linalg.norm(border[:, None] - scaled[drawn != cluster], axis=2)
+        x, y = border[room.min(axis=1, initial=2).argmax()] * extent
+        box = {"boxstyle": "round,pad=0.25", "color": key.colour, "linewidth": 0}
+        style: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold", "bbox": box}
+        axes.text(x, y, drawable(key.label, 16), color=ink_on(key.colour), **style)
+    axes.margins(0.08)
+    canvas.notes.append("The points have the colours of your groups. Each outline is a cluster.")
     return {"cluster": [cluster or None for cluster in labels.tolist()]}
 
 

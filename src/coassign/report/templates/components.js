@@ -68,7 +68,7 @@ function showComponents() {
   if (key === drawn) return;
   drawn = key;
   plot.replaceChildren(drawing(width));
-  byId("pointed").textContent = wanted && sampleNamed(wanted) < 0 ? "No sample here has that name." : "Point at a sample, or tap it, to read its name.";
+  byId("pointed").textContent = wanted && sampleNamed(wanted) < 0 ? `No ${data.noun} here has that name.` : `Point at a ${data.noun}, or tap it, to read its name.`;
 }
 
 if (plot) {

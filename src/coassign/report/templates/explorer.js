@@ -97,7 +97,7 @@ function readOut(row, column) {
   cell = [row, column].map((place) => Math.max(0, Math.min(shown.rows - 1, place)));
   const [first, second] = cell.map((place) => {
     const members = shown.members(place), name = data.samples[members[0]];
-    return members.length > 1 ? `${members.length} samples (${name} … ${data.samples[members.at(-1)]})` : name;
+    return members.length > 1 ? `${members.length} ${data.noun}s (${name} … ${data.samples[members.at(-1)]})` : name;
   });
   byId("readout").textContent = `${first} and ${second}: ${inWords(shown.at(...cell))}`;
   byId("readout").className = "pointed";
@@ -122,7 +122,7 @@ async function lookUpPair() {
   let answer = "";
   if (shown && typed.every(Boolean)) {
     const names = pair.map((sample) => data.samples[sample]).join(" and ");
-    if (pair.includes(-1)) answer = `No sample here is called ${typed[pair.indexOf(-1)]}.`;
+    if (pair.includes(-1)) answer = `No ${data.noun} here is called ${typed[pair.indexOf(-1)]}.`;
     else if (shown.exact) answer = `${names}: ${inWords(shown.at(...pair.map(rowOf)))}`;
     else if (shownPlace !== data.first || !data.runs) answer = `For this solution the page holds only means over many pairs. That of ${names} is in a cell with ${inWords(shown.at(...pair.map(rowOf)))}. coassign.load gives its own values.`;
     else {
@@ -145,9 +145,7 @@ async function show(place) {
   [shown, shownPlace] = [null, place];
   const blocks = solution.blocks && await unpack(solution.blocks);
   if (place !== shownPlace) return;
-  const [about, indices] = document.querySelectorAll("template.solution")[place].content.cloneNode(true).children;
-  byId("about-solution").replaceChildren(about);
-  byId("solution-indices").replaceChildren(indices);
+  byId("about-solution").replaceChildren(document.querySelectorAll("template.solution")[place].content.cloneNode(true));
   byId("maps").hidden = !blocks;
   shown = blocks;
   for (const map of blocks ? maps : []) {
@@ -157,11 +155,10 @@ async function show(place) {
     map.querySelector(".cursor").hidden = true;
     if (map.dataset.shows === "E") map.querySelector(".scale").lastChild.textContent = whole(blocks.runs);
   }
-  byId("binning").textContent = !blocks || blocks.exact ? "" : `The ${whole(size)} samples are averaged in ${blocks.rows} rows, `
+  byId("binning").textContent = !blocks || blocks.exact ? "" : `The ${whole(size)} ${data.noun}s are averaged in ${blocks.rows} rows, `
     + "so a cell is a mean over many pairs, and a single undefined or thinly supported pair does not show.";
-  byId("readout").textContent = "Point at a cell, or tap it, to read its samples, C and E.";
+  byId("readout").textContent = `Point at a cell, or tap it, to read its ${data.noun}s, C and E.`;
   byId("readout").className = "";
-  watchScrolling(byId("solution-indices"));
   await lookUpPair();
   byId("explorer").setAttribute("aria-busy", false);
 }

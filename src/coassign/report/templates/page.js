@@ -46,10 +46,7 @@ const watcher = new ResizeObserver((changes) => {
   }
 });
 
-function watchScrolling(within) {
-  for (const each of within.querySelectorAll(".scroll, .scroll > *")) watcher.observe(each);
-}
-watchScrolling(document);
+for (const each of document.querySelectorAll(".scroll, .scroll > *")) watcher.observe(each);
 
 // Paper cannot be unfolded, so all but what only works on a screen is opened for it.
 let opened = [];

@@ -43,8 +43,8 @@ views.push(function showRows() {
     const hidden = !fits || ++found > most;
     if (row.hidden !== hidden) row.hidden = hidden;
   }
-  const noun = `${wanted || cluster || firmness ? "matching " : ""}sample${found === 1 ? "" : "s"}`;
-  byId("shown").textContent = found ? `Showing ${whole(Math.min(found, most))} of ${whole(found)} ${noun}.` : "No sample matches.";
+  const noun = `${wanted || cluster || firmness ? "matching " : ""}${data.noun}${found === 1 ? "" : "s"}`;
+  byId("shown").textContent = found ? `Showing ${whole(Math.min(found, most))} of ${whole(found)} ${noun}.` : `No ${data.noun} matches.`;
   byId("more").hidden = found <= most;
   byId("more").textContent = found - most > STEP ? `Show ${STEP} more` : "Show all";
 });

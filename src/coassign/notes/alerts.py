@@ -1,9 +1,10 @@
-"""Sort the verdict's warnings: at most three for the first screen, and remarks for the rest."""
+"""Sort the verdict's warnings: at most three for the reader to act on, and remarks for the rest."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from coassign.report.outcome import Outcome
+from coassign.errors import count
 
 MOST_WARNINGS = 3
 
@@ -16,6 +17,7 @@ class Cause:
     kinds: tuple[str, ...]
     """The warnings that it gives rise to, the most telling first."""
     section: str
+    """Of the report, where its other messages stand."""
     action: str = ""
     """Empty where each message says it."""
 
@@ -40,7 +42,7 @@ CAUSES = (
     ),
 )
 """The gravest first."""
-_REMARKS = {
+REMARKS = {
     **dict.fromkeys(("outliers", "touching"), "clusters"),
     **dict.fromkeys(("k_at_limit", "discrete"), "evidence"),
     **dict.fromkeys(("disagreement", "low_eligibility", "failed_fits"), "firmness"),
@@ -58,45 +60,37 @@ class Alerts:
     remarks: dict[str, list[str]] = field(default_factory=dict)
     """By section."""
 
-
-def alerts_of(outcome: Outcome) -> Alerts:
-    """Sort a run's warnings. An answer that most variants share is not called fragile."""
-    if not (verdict := outcome.verdict):
-        notes = outcome.annotation.warnings
-        return sort_warnings({"kind": str(each.warning), "message": each.text} for each in notes)
-    test = verdict["test"]
-    margin = abs((verdict["p_value"] or 0) - test["level"])
-    is_slight = {
-        "sensitive": not outcome.supported or outcome.mostly_holds,
-        "borderline": margin > 2 * (test["monte_carlo_se"] or 0),
-    }
-    return sort_warnings(verdict["warnings"], [kind for kind in is_slight if is_slight[kind]])
+    def lines(self) -> Iterator[str]:
+        """Give the screen what the report's first screen says."""
+        for cause, message in self.first:
+            yield f"Warning: {cause.heading}. {message} {cause.action}".rstrip()
+        if self.further:
+            yield f"Warning: See also: {'; '.join(each.heading.lower() for each in self.further)}."
+        if rest := sum(map(len, self.remarks.values())):
+            yield f"verdict.json has {count(rest, 'further remark' if self.first else 'remark')}."
 
 
-def sort_warnings(warnings: Iterable[Mapping[str, str]], slight: Collection[str] = ()) -> Alerts:
-    """Fold warnings of one cause into one. A kind that is not known here counts as a warning.
-
-    The `slight` kinds are too weak in this study to be more than remarks.
-    """
-    messages: dict[str, list[str]] = {}
+def sort_warnings(warnings: Iterable[Mapping[str, Any]]) -> Alerts:
+    """Fold warnings of one cause into one. A kind that is not known here counts as a warning."""
+    by_kind: dict[str, list[Mapping[str, Any]]] = {}
     for warning in warnings:
-        messages.setdefault(warning["kind"], []).append(warning["message"])
-    known = {*_REMARKS, *(kind for cause in CAUSES for kind in cause.kinds)}
+        by_kind.setdefault(warning["kind"], []).append(warning)
+    known = {*REMARKS, *(kind for cause in CAUSES for kind in cause.kinds)}
     others = [
         Cause(kind.replace("_", " ").capitalize(), (kind,), "evidence")
-        for kind in messages
+        for kind in by_kind
         if kind not in known
     ]
     alerts = Alerts()
     for cause in (*CAUSES, *others):
-        own = [message for kind in cause.kinds for message in messages.get(kind, [])]
-        grave = [m for kind in cause.kinds if kind not in slight for m in messages.get(kind, [])]
+        own = [warning for kind in cause.kinds for warning in by_kind.get(kind, [])]
+        grave = [warning for warning in own if not warning.get("remark")]
         if grave and len(alerts.first) < MOST_WARNINGS:
-            alerts.first.append((cause, grave[0]))
+            alerts.first.append((cause, grave[0]["message"]))
             own.remove(grave[0])
         elif grave:
             alerts.further.append(cause)
-        alerts.remarks.setdefault(cause.section, []).extend(own)
-    for kind, section in _REMARKS.items():
-        alerts.remarks.setdefault(section, []).extend(messages.get(kind, []))
+        alerts.remarks.setdefault(cause.section, []).extend(each["message"] for each in own)
+    for kind, section in REMARKS.items():
+        alerts.remarks.setdefault(section, []).extend(w["message"] for w in by_kind.get(kind, []))
     return alerts
