@@ -31,6 +31,10 @@ class Components:
 
 # With fewer, some arbitrary split has a nearly singular covariance, and so the best likelihood.
 SAMPLES_PER_COMPONENT = 4
+TESTED_COMPONENTS = 9
+"""The verdict's test sees at most so many."""
+FEWEST_TESTED = 6
+"""It needs so many samples: three against three."""
 _QUICK_IN_FULL = 500
 """A full decomposition is quick up to this many samples or features."""
 

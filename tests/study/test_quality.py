@@ -9,7 +9,7 @@ from coassign.arrays import Clustered, Matrix
 from coassign.inputs.columns import Column
 from coassign.inputs.reading import Reading
 from coassign.preprocess.fitted import NOTHING
-from coassign.study.batches import Leading, about_confounding, component_links, confounding
+from coassign.study.batches import about_confounding, component_links, confounding
 from coassign.study.correlation import correlations
 from coassign.study.dataset import Sheet
 from coassign.study.inspection import Inspection
@@ -89,5 +89,5 @@ def test_a_batch_is_set_beside_each_class(shared, relation):
 def test_a_batch_drives_only_the_component_that_follows_it():
     scores = np.random.default_rng(0).normal(size=(24, 2)) + np.outer(GROUPS, [0, 4])
     batch = Column.of_groups("day", list(map(str, GROUPS)))
-    rows = component_links([batch], Leading(scores, [0.5, 0.3]), None)
+    rows = component_links([batch], scores, [0.5, 0.3], None)
     assert [row["drives"] for row in rows] == [False, True]

@@ -10,10 +10,11 @@ from reference import ROOT
 from synthetic import blobs, write_study
 
 from coassign.errors import CoassignError
+from coassign.inputs.imported import read_runs
 from coassign.settings.parse import parse_settings
 from coassign.store.datasets import read_dataset, write_dataset
 from coassign.workflow.checking import Checked
-from coassign.workflow.plan import reading
+from coassign.workflow.plan import Plan, reading
 from coassign.workflow.preparing import Sources
 
 
@@ -103,3 +104,20 @@ def test_the_encoding_of_an_imported_methods_name_is_noticed(tmp_path):
     runs.write_text("method,run,k,a,b,c\n" + "жил,1,2,1,1,2\n", encoding="cp1251")
     one, other = (facts({"runs": str(runs), "encoding": name}) for name in ("cp1251", "koi8-r"))
     assert one != other
+
+
+def test_a_renamed_file_redoes_only_the_page(tmp_path):
+    def jobs(given):
+        plan = Plan(parse_settings({"input": given}), facts(given))
+        return {job.address: job.rule for job in plan.jobs("all")}
+
+    before = jobs(given := write_study(tmp_path))
+    after = jobs(given | {"matrix": shutil.copy(given["matrix"], str(tmp_path / "other.tsv"))})
+    assert [rule for address, rule in after.items() if address not in before] == ["report"]
+
+
+def test_runs_without_a_matrix_are_parsed_once(tmp_path):
+    (tmp_path / "runs.csv").write_text("run,k,a,b,c\n1,2,1,1,2\n")
+    with patch("coassign.study.sources.read_runs", wraps=read_runs) as reader:
+        assert facts({"runs": str(tmp_path / "runs.csv")}).samples == 3
+    assert reader.call_count == 1

@@ -59,7 +59,14 @@ rule report:
     params:
         script=flow.script("report"),
         spec=flow.planned(
-            "methods", "verdict_method", "settings", "features", "units", "notes", "software"
+            "methods",
+            "verdict_method",
+            "settings",
+            "files",
+            "features",
+            "units",
+            "notes",
+            "software",
         ),
     shell:
         "{params.script:q} --annotation {input.annotation:q} --tables {input.tables:q}"

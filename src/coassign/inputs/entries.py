@@ -51,7 +51,8 @@ def recorded(
         notes.append(say.missing(name, missing, "null" in map(_identity, seen)))
     gaps = {value for value in chosen.values() if words_too and _NOT_RECORDED.fullmatch(value)}
     if gaps:
-        notes.append(say.not_recorded(name, [value for value in values if value and value in gaps]))
+        said = Counter(value for value in values if value and value in gaps)
+        notes.append(say.not_recorded(name, said, said.total()))
     return [None if value in gaps else value for value in values], notes
 
 
@@ -97,7 +98,7 @@ def as_amounts(
         for number, text in zip(numbers[:, 0], texts, strict=True)
     ]
     changed = [(old, new) for old, new in zip(values, plain, strict=True) if old != new]
-    return plain, [say.rewritten_numbers(name, old, new) for old, new in changed[:1]]
+    return plain, [say.rewritten_numbers(name, old, new or "missing") for old, new in changed[:1]]
 
 
 def matching(wanted: str, values: Sequence[str | None], where: str) -> set[str | None]:

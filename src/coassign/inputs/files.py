@@ -220,7 +220,7 @@ def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
     text, accepted = found.unicode_markup, (*_USUAL_ENCODINGS, found.detector.sniffed_encoding)
     if text and (found.contains_replacement_characters or found.original_encoding not in accepted):
         raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {_as_text()}")
-    note = say.windows_encoding(file.setting)
+    note = say.windows_encoding(called(file.setting))
     return text or "", [note] * (found.original_encoding == "windows-1252")
 
 

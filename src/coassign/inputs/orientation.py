@@ -106,11 +106,11 @@ def remarks(
         if stated not in (None, axis):
             yield say.orientation_fixed(grid.layout.name, axis)
     elif stated is None and has_sheet and axis == "rows":
-        yield say.orientation_from_sheet(read.samples, len(read.features))
+        yield say.orientation_from_sheet(read.samples, read.features)
     elif sign and axis == "rows":
-        yield say.orientation_from_header(sign, read.samples, len(read.features))
+        yield say.orientation_from_header(read.samples, read.features, sign)
     elif stated is None and not has_sheet and set(read.samples) != set(read.features):
-        yield say.orientation_assumed(read.samples, len(read.features))
+        yield say.orientation_assumed(read.samples, read.features)
 
 
 def doubt(
@@ -120,12 +120,12 @@ def doubt(
     if set(samples) == set(features):
         return say.same_names_on_both_sides()
     if look_like_features(samples) and not look_like_features(features):
-        return say.orientation_doubted(OTHER_AXIS[axis], "samples", samples)
+        return say.samples_like_features(OTHER_AXIS[axis], samples)
     if look_like_samples(features) and not look_like_samples(samples):
-        return say.orientation_doubted(OTHER_AXIS[axis], "features", features)
+        return say.features_like_samples(OTHER_AXIS[axis], features)
     if sign and axis == "columns":
         return say.orientation_suspected(sign)
     named_well = look_like_features(features) or look_like_samples(samples)
     if is_assumed and not named_well and len(samples) > max(_MANY_SAMPLES, 2 * len(features)):
-        return say.orientation_doubted(OTHER_AXIS[axis], None)
+        return say.too_many_samples(OTHER_AXIS[axis])
     return None

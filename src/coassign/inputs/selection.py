@@ -77,7 +77,7 @@ def select(
     }
     if wells:
         wanted = {i: name for i, name in wanted.items() if i not in wells}
-        notes.append(say.control_wells(list(wells.values())))
+        notes.append(say.control_wells(len(wells), dict.fromkeys(wells.values())))
     samples = _samples(grid, samples_in, wanted, worded[samples_in], in_sheet)
     if dropped := [name for i, name in wanted.items() if i not in samples]:
         notes.append(say.not_samples(samples_in, dropped))

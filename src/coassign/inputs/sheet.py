@@ -15,7 +15,6 @@ from coassign.inputs.sample_names import explain, loose
 from coassign.inputs.sheets import combined, merged, rows_by_name
 from coassign.inputs.tables import Table, read_table
 from coassign.notes import sheet as say
-from coassign.notes.joins import merged_rows
 from coassign.notes.record import Note
 
 _JOINED = -1
@@ -107,7 +106,7 @@ def join(
     if len(sheet.keys) > 1 and key != 0:
         notes.append(say.joined_on(sheet.title(key)))
     if repeats := [len(groups[sample]) for sample in samples if groups[sample][1:]]:
-        notes.append(merged_rows(sum(repeats), len(repeats)))
+        notes.append(say.merged_rows(sum(repeats), len(repeats)))
     expected = {*samples, *excluded}
     if extra := [name for name in sheet.keys[key] if name not in expected]:
         notes.append(say.ignored_rows(extra))

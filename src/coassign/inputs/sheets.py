@@ -9,7 +9,7 @@ from coassign.inputs.cells import MISSING, clean
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table
 from coassign.inputs.vocabulary import is_id_label, noun_for_samples
-from coassign.notes import joins as say
+from coassign.notes import sheet as say
 
 
 def rows_by_name(cells: Iterable[str]) -> dict[str, list[int]]:

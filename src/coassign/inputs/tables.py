@@ -114,7 +114,7 @@ def read_page(
         return as_page(load_rds(file), str(file))
     lines, notes = read_lines(file)
     if fences := [i for i, line in enumerate(lines) if _FENCE.fullmatch(line)]:
-        notes.append(say.skipped_fence(file.setting))
+        notes.append(say.skipped_fence(called(file.setting)))
         for i in fences:
             lines[i] = ""
     return Page(
@@ -129,7 +129,7 @@ def to_table(page: Page, setting: str) -> Table:
     start = _find_header(page.rows, page.source)
     header = page.rows[start]
     if start:
-        note = say.skipped_titles(start, header.line, setting)
+        note = say.skipped_titles(start, header.line, called(setting))
         page = replace(page, notes=[*page.notes, note])
     return table_under(page, header, page.rows[start + 1 :])
 

@@ -49,7 +49,10 @@ def to_matrix(
         # A file of single precision holds -99.9 as another number.
         coded = (values == code) | (values == float(np.float32(code)))
         values[coded] = np.nan
-        notes.append(say.coded_gaps(int(coded.sum()), code, layout))
+        cells = int(coded.sum())
+        notes.append(
+            say.gaps_by_layout(cells, code, layout) if layout else say.coded_gaps(cells, code)
+        )
     matrix, empty_notes = _drop_empty_features(Matrix(values, *names), grid.source)
     matrix, total_notes = _without_totals(matrix, grid.source)
     notes += [*empty_notes, *total_notes, *_name_notes(matrix.features)]

@@ -1,1 +1,1 @@
-"""The wording of every note and warning, one function for each. Errors are worded where raised."""
+"""The wording of every note and warning. Errors are worded where they are raised."""

@@ -1,86 +1,89 @@
-"""Notes and warnings on poor samples, batches and variants, which need no clustering."""
+"""Notes and warnings on poor samples, batches, factors and variants, which need no clustering."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from coassign.errors import some
-from coassign.notes.record import Private, note, worded
+from coassign.notes.record import Note, Wording, note
 
-_MOST_EXPLAINED = 3
+_MOST_EXPLAINED, _MOST_PAIRS = 3, 6
+_FINDINGS = {
+    "separate": " Its groups separate.",
+    "differ": " Its groups differ, but overlap.",
+    "spread": " Its groups differ mainly in their spread, which this test can take for a shift.",
+    "clearest": " That is as clear as {0[samples]:,} samples can show.",
+    "too_few": " These {0[samples]:,} samples cannot give a p under {0[smallest_p]:.2g}.",
+    "none": "",
+}
 
-
-@worded("quality")
-def failed_libraries(evidence: Mapping[str, str]) -> str:
-    noun = "A library has" if len(evidence) == 1 else f"{len(evidence):,} libraries have"
-    return f"{noun} failed: {_each(evidence, ' has ')}. {_to_leave_out(evidence)}"
-
-
-@worded("quality")
-def dissimilar_samples(evidence: Mapping[str, str]) -> str:
-    return (
-        "Unlike every other sample, so perhaps failed or of other material: "
-        f"{_each(evidence, ' has ')}. {_to_leave_out(evidence)}"
-    )
-
-
-@worded("mislabelled")
-def doubted_labels(evidence: Mapping[str, str]) -> str:
-    return (
-        f"{_each(evidence, ' ')}. Check the records for a swap: the data alone cannot "
-        "tell one from unusual biology."
-    )
+correlated_with_some = Wording[int](
+    "Each sample's correlations are with at most {0:,} others, evenly spaced."
+)
+labels_unchecked = Wording[int]("Above {0:,} samples, no swapped labels are sought.")
+class_adjusted_for = Wording[str](
+    "The class {0} was adjusted for, so no cluster can show it.", warning="confounded"
+)
+variant_untried = Wording[str, str]("<The variant {0!r} cannot be tried: {1}>")
 
 
-@note
-def correlated_with_some(most: int) -> str:
-    return f"Each sample's correlations are with at most {most:,} others, evenly spaced."
-
-
-@note
-def labels_unchecked(most: int) -> str:
-    return f"Above {most:,} samples, no swapped labels are sought."
-
-
-@worded("confounded")
-def class_adjusted_for(column: str) -> str:
-    return f"The class {column} was adjusted for, so no cluster can show it."
-
-
-@worded("confounded")
-def confounded(batch: str, known: str, effect: float, wholly: bool, is_adjusted: bool) -> str:
-    sequel = f"Adjusting for {batch} would also remove differences of {known}."
-    if is_adjusted:
-        amount = "most" if wholly else "some"
-        sequel = f"Adjusting for {batch} therefore also removed {amount} of what {known} does."
-    return (
-        f"{batch} is {'' if wholly else 'partly '}confounded with {known} (effect {effect:.2f} of "
-        f"1), so their effects cannot be {'' if wholly else 'fully '}told apart. {sequel}"
-    )
-
-
-@worded("technical")
-def drives_component(
-    batch: str, explained: float, component: int, share: float, is_adjusted: bool
-) -> str:
-    cure = "" if is_adjusted else f" To remove its effect, name {batch} in the setting adjust."
-    return (
-        f"{batch} explains {explained:.0%} of principal component {component}, which holds "
-        f"{share:.0%} of the variance. It can hide groups, or pass for biology.{cure}"
-    )
-
-
-@note
-def variant_untried(name: str, reason: str) -> Private:
-    return Private(f"The variant {name!r} cannot be tried: {reason}")
-
-
-def _each(evidence: Mapping[str, str], joint: str) -> str:
-    parts = [f"{name!r}{joint}{text}" for name, text in evidence.items()][:_MOST_EXPLAINED]
+def flagged(kind: str, evidence: Mapping[str, str]) -> Note:
+    """Warn of the samples that have one kind of flag, with the evidence against the first few."""
+    joint = " " if kind == "mislabelled" else " has "
+    each = [f"{name!r}{joint}{text}" for name, text in evidence.items()][:_MOST_EXPLAINED]
     if rest := list(evidence)[_MOST_EXPLAINED:]:
-        parts.append(f"see tables/quality.tsv for {some(rest)}")
-    return "; ".join(parts)
+        each.append(f"see tables/quality.tsv for {some(rest)}")
+    if kind == "mislabelled":
+        check = "Check the records for a swap: the data alone cannot tell one from unusual biology."
+        return note("{0}. " + check, "; ".join(each), warning=kind)
+    lead = "Unlike every other sample, so perhaps failed or of other material"
+    if kind == "failed":
+        lead = "A library has failed" if len(evidence) == 1 else "{3:,} libraries have failed"
+    names, them = json.dumps(list(evidence), ensure_ascii=False), "them" if each[1:] else "it"
+    words = lead + ": {0}. To leave {1} out, add {2} to input.exclude_samples."
+    return note(words, "; ".join(each), them, names, evidence, warning="quality")
 
 
-def _to_leave_out(names: Collection[str]) -> str:
-    listed, them = json.dumps(list(names), ensure_ascii=False), "it" if len(names) == 1 else "them"
-    return f"To leave {them} out, add {listed} to input.exclude_samples."
+def confounded(batch: str, known: str, effect: float, wholly: bool, is_adjusted: bool) -> Note:
+    partly, fully, amount = ("", "", "most") if wholly else ("partly ", "fully ", "some")
+    sequel = "would also remove differences of {1}."
+    if is_adjusted:
+        sequel = "therefore also removed {5} of what {1} does."
+    words = (
+        "{0} is {3}confounded with {1} (effect {2:.2f} of 1), so their effects cannot be {4}told "
+        "apart. Adjusting for {0} "
+    )
+    return note(words + sequel, batch, known, effect, partly, fully, amount, warning="confounded")
+
+
+def drives_component(row: Mapping[str, Any], is_adjusted: bool) -> Note:
+    """Warn of a row of batch_components.tsv."""
+    words = (
+        "{0[column]} explains {0[explained]:.0%} of principal component {0[component]}, which "
+        "holds {0[variance_share]:.0%} of the variance. It can hide groups, or pass for biology."
+    )
+    cure = "" if is_adjusted else " To remove its effect, name {0[column]} in the setting adjust."
+    return note(words + cure, row, warning="technical")
+
+
+def factor_tested(row: Mapping[str, Any], among_others: bool) -> Note:
+    """Put a row of factors.tsv on the screen. The report has the table."""
+    if row["r2"] is None:
+        return note("<The variance that {0[column]} explains is not known: {0[reason]}.>", row)
+    words = "{0[column]} explains {0[r2]:.1%} of the variance"
+    words += " given the other columns" * among_others + " ({0[note]})" * bool(row["note"])
+    if row["p_value"] is None:
+        return note("<" + words + ", but {0[reason]}.>", row)
+    plain = row["finding"] == "differ" and row["recognised"] is None
+    words += ", with p = {0[p_value]:.2g}." + ("" if plain else _FINDINGS[row["finding"]])
+    return note(f"<{words}>", row)
+
+
+def pairs_tested(column: str, rows: Sequence[Mapping[str, Any]]) -> Note:
+    """Say on the screen which groups of a column differ from which."""
+    differ = [row for row in rows if row["finding"] == "differ"]
+    named = [f"{r['level']} and {r['other_level']} (q = {r['q_value']:.2g})" for r in differ]
+    more = f"; and {len(named) - _MOST_PAIRS} more" * (len(named) > _MOST_PAIRS)
+    words = "<A difference was shown in {0} of the {1} pairs of groups of {2}{3}.>"
+    listed = ": " * bool(differ) + "; ".join(named[:_MOST_PAIRS]) + more
+    return note(words, len(differ), len(rows), column, listed)

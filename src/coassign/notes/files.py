@@ -1,385 +1,131 @@
-"""Notes on reading a file, and on telling its samples and features from the rest."""
+"""Notes on reading any file, and on telling its samples and features from the rest."""
 
-from collections.abc import Collection, Iterable, Sequence
+from coassign.notes.record import Names, Note, Wording, note
 
-from coassign.errors import called, count, some
-from coassign.notes.record import Private, naming, note, worded
+# From bytes to cells.
+windows_encoding = Wording[str](
+    "The file in {0} is not UTF-8 and was read as Windows-1252. If names look wrong, set "
+    "input.encoding."
+)
+skipped_fence = Wording[str]("Skipped the Markdown fence round the table in {0}.")
+skipped_titles = Wording[int, int, str](
+    "Skipped {0:title or comment line} above the header (line {1}) of {2}."
+)
+broken_names = Wording[Names]("Read a tab or a line break in a name as a space<: {0:20}>.")
+unfinished_line = Wording[()](
+    "The matrix has no final line end. Its last value was taken to be complete."
+)
+error_cells = Wording[int]("A workbook has an error such as #DIV/0! in {0:cell}, read as missing.")
+chosen_worksheet = Wording[str]("Took the worksheet {0!r} for the sample sheet.")
 
+# Which values.
+chosen_layer = Wording[str, str, Names](
+    "Read the {0} {1!r}.< For {2:12} instead, set input.layer.>"
+)
+other_layer = Wording[str](
+    "The old analysis read the layer {0!r}. Check that these values are alike."
+)
+lacking_family = Wording[Names, str]("Left out <{0:*}|{0:sample}>, for want of a column of {1!r}.")
+in_no_family = Wording[Names]("Dropped the columns that are in no family<: {0:20}>.")
+decimal_commas = Wording[()]("Commas in the matrix's numbers were read as decimal commas.")
+coded_gaps = Wording[int, float]("Read {0:value} of {1:g} as missing, as input.missing asks.")
+gaps_by_layout = Wording[int, float, str](
+    "Read {0:value} of {1:g} as missing, which is what {2} means by it."
+)
+gaps = Wording[int, int]("The matrix lacks {0:,} of its {1:value}.")
 
-@note
-def windows_encoding(setting: str) -> str:
-    return (
-        f"The file in {called(setting)} is not UTF-8 and was read as Windows-1252. If names look "
-        f"wrong, set {called('input.encoding')}."
-    )
+# Which samples.
+without_folders = Wording[int, str](
+    "Took the folders off the names of {0:sample}<, which leaves {1!r} and so on>."
+)
+control_wells = Wording[int, Names](
+    "Left out {0:control well}<: {1:*}. To keep one that has a name of its own, list it in a "
+    "sample sheet>."
+)
+not_samples = Wording[str, Names](
+    "Dropped the matrix's {0} {1:20}, as annotation or totals rather than samples."
+)
+not_in_layout = Wording[str, Names, str](
+    "Left out the {0} {1:*}, as annotation in this layout ({2}), not samples."
+)
+runs_lack_samples = Wording[Names]("input.runs lacks {0:sample}, never eligible: {0}.")
+runs_exceed_k = Wording[int](
+    "input.runs has more clusters than its k in {0:row}. If a label such as 0 means no cluster, "
+    "list it in input.unassigned."
+)
 
+# Which features.
+dropped_controls = Wording[Names](
+    "Dropped {0:feature} of control probes or spike-ins, which measure the assay and not the "
+    "samples: {0:20}."
+)
+dropped_parts = Wording[Names](
+    "Dropped {0:feature} that split another by species, and kept the wholes: {0:2}."
+)
+empty_features = Wording[Names]("Dropped {0:feature} with no value at all: {0}.")
+repeated_from_sheet = Wording[Names](
+    "Dropped <{0:20}|{0:name}> from the matrix: they repeat columns of the sample sheet, so they "
+    "are annotation rather than features."
+)
+dropped_total = Wording[str]("Dropped the feature {0!r}, the sum of all the others.")
+shared_feature_names = Wording[Names](
+    "Features that share a name were kept apart, not merged: {0}."
+)
+dates_for_genes = Wording[Names](
+    "Some feature names look like dates that Excel made of gene symbols: {0}. They were kept as "
+    "they are."
+)
 
-@note
-def skipped_fence(setting: str) -> str:
-    return f"Skipped the Markdown fence round the table in {called(setting)}."
-
-
-@note
-def skipped_titles(lines: int, header: int, setting: str) -> str:
-    skipped = count(lines, "title or comment line")
-    return f"Skipped {skipped} above the header (line {header}) of {called(setting)}."
-
-
-@note
-def broken_names(names: Sequence[str]) -> Private:
-    return naming("Read a tab or a line break in a name as a space", names)
-
-
-@note
-def unfinished_line() -> str:
-    return "The matrix has no final line end. Its last value was taken to be complete."
-
-
-@note
-def error_cells(cells: int) -> str:
-    return f"A workbook has an error such as #DIV/0! in {count(cells, 'cell')}, read as missing."
-
-
-@note
-def chosen_worksheet(name: str) -> str:
-    return f"Took the worksheet {name!r} for the sample sheet."
-
-
-@note
-def chosen_layer(kind: str, name: str, others: Sequence[str]) -> Private:
-    read = f"Read the {kind} {name!r}."
-    return Private(f"{read} For {some(others, 12)} instead, set {called('input.layer')}.", read)
-
-
-@note
-def chosen_strand(strand: str, forward_shares: Collection[float]) -> str:
-    if not forward_shares:
-        return "Read STAR's unstranded counts, since no read has a strand."
-    return (
-        f"Read STAR's {strand} counts, since {min(forward_shares):.0%} to "
-        f"{max(forward_shares):.0%} of each sample's reads are on the forward strand. To choose, "
-        f"set {called('input.layer')} to unstranded, forward or reverse."
-    )
-
-
-@note
-def only_family(family: str) -> str:
-    return f"Read MaxQuant's {family!r} columns, and dropped the others."
-
-
-@note
-def lacking_family(samples: Sequence[str], family: str) -> Private:
-    why = f"for want of a column of {family!r}"
-    named, counted = some(samples, len(samples)), count(len(samples), "sample")
-    return Private(f"Left out {named}, {why}.", f"Left out {counted}, {why}.")
-
-
-@note
-def in_no_family(columns: Sequence[str]) -> Private:
-    return naming("Dropped the columns that are in no family", columns)
-
-
-@note
-def joined_files(files: int) -> str:
-    return f"Joined {count(files, 'file')}, one for each sample, by the features' names."
-
-
-@note
-def ignored_files(names: Sequence[str]) -> Private:
-    return naming(f"Ignored {count(len(names), 'other file')} in the folder", dict.fromkeys(names))
-
-
-@note
-def ignored_folders(names: Sequence[str]) -> Private:
-    why = "with no such file in them"
-    return Private(
-        f"Left out the folders {some(names, len(names))}, {why}.",
-        f"Left out {count(len(names), 'folder')}, {why}.",
-    )
-
-
-@note
-def placeholder_names(names: Iterable[str]) -> str:
-    return (
-        f"HTSeq wrote no header, so the samples were called {some(names, 2)}. "
-        "Please add a first line with their names, or run htseq-count with --with-header."
-    )
-
-
-@note
-def named_by_titles() -> str:
-    return (
-        f"Named the samples by GEO's titles. For accessions, set {called('input.sample_id')}: "
-        "geo_accession."
-    )
+# Which side holds the samples. Those that settle it are told the samples and the features.
+_SHAPE = "{0:sample} ({0:3}) and {1:feature}"
+orientation_from_sheet = Wording[Names, Names](
+    f"The sample sheet's names are in the matrix's rows, which gives {_SHAPE}."
+)
+orientation_from_header = Wording[Names, Names, str](
+    f"Took the matrix's rows for the samples<, since {{2}}. That gives|:> {_SHAPE}.< If they are "
+    "its columns, set input.samples_in to columns.>"
+)
+orientation_assumed = Wording[Names, Names](
+    f"Assumed that the samples are the matrix's columns, which gives {_SHAPE}. If they are its "
+    "rows, set input.samples_in to rows.",
+    name="orientation_assumed",
+)
+orientation_fixed = Wording[str, str](
+    "Ignored input.samples_in: {0} always has the samples in {1}."
+)
+orientation_suspected = Wording[str](
+    "The orientation looks wrong<: {0}>. Set input.samples_in to rows if those are the samples, or "
+    "else to columns.",
+    warning="input",
+)
+_DOUBT = "The orientation looks wrong: %s. Unless that is meant, set input.samples_in to {0}."
+samples_like_features = Wording[str, Names](
+    _DOUBT % "the samples ({1:3}) are named as features are"
+)
+features_like_samples = Wording[str, Names](
+    _DOUBT % "the features ({1:3}) are named as samples are"
+)
+too_many_samples = Wording[str](_DOUBT % "there are many more samples than features")
+same_names_on_both_sides = Wording[()](
+    "Both sides of the matrix have the same names, as in a matrix of distances. Give the features "
+    "that they were computed from."
+)
 
 
-@note
-def renamed_samples(samples: int, old: str, new: str) -> Private:
+def renamed_samples(samples: int, old: str, new: str) -> Note:
     was = old.replace("\\", "/").rpartition("/")[2]
-    lead, folder = f"Renamed {samples:,} of the samples", ", and without its folder" * (was != old)
-    return Private(f"{lead}, as in {was!r} to {new!r}{folder}.", f"{lead}.")
+    example = ", as in {1!r} to {2!r}" + ", and without its folder" * (was != old)
+    return note("Renamed {0:,} of the samples<" + example + ">.", samples, was, new)
 
 
-@note
-def without_folders(samples: int, example: str) -> Private:
-    said = f"Took the folders off the names of {count(samples, 'sample')}"
-    return Private(f"{said}, which leaves {example!r} and so on.", f"{said}.")
+def not_features(names: Names, by_place: bool = False) -> Note:
+    words = "Dropped <{0:20}|{0:name}> from the matrix, as totals or annotation rather than "
+    cure = "< To keep a measurement, move it to the middle of the features.>" * by_place
+    return note(f"{words}features.{cure}", names)
 
 
-@note
-def borrowed_names(names: Sequence[str], column: str) -> Private:
-    words = f"Called {count(len(names), 'row')} with no name by the column {column!r}"
-    return naming(words, names, 5)
-
-
-@note
-def named_by_column(column: str, first: str) -> Private:
-    return Private(
-        f"Named the rows by the column {column!r}, since {first!r} repeats itself. To name "
-        f"features by another, set {called('input.feature_id')}.",
-        "Named the rows by a later column, since the first repeats itself.",
-    )
-
-
-@note
-def kept_own_names(names: Sequence[str], column: str) -> str:
-    return f"With no name in {column!r}, {count(len(names), 'row')} kept their own: {some(names)}."
-
-
-@note
-def widened(repeats: int, absent: int, are_zeros: bool) -> str:
-    merged = f" Merged {count(repeats, 'row')} that repeat another's value." * (repeats > 0)
-    gaps = f" With no row, {count(absent, 'value')} are missing, not 0." * bool(absent)
-    if are_zeros:
-        gaps = (
-            f" It lists counts or shares but no 0, so 0 was filled in for {count(absent, 'value')} "
-            "with no row. To mark one as missing, give it a row with NA."
-        )
-    return f"Widened the long table.{merged}{gaps}"
-
-
-@note
-def control_wells(names: Sequence[str]) -> Private:
-    said = f"Left out {count(len(names), 'control well')}"
-    keep = "To keep one that has a name of its own, list it in a sample sheet."
-    return Private(f"{said}: {some(dict.fromkeys(names), len(names))}. {keep}", f"{said}.")
-
-
-@note
-def dropped_controls(names: Sequence[str]) -> str:
-    return (
-        f"Dropped {count(len(names), 'feature')} of control probes or spike-ins, which measure the "
-        f"assay and not the samples: {some(names, 20)}."
-    )
-
-
-@note
-def dropped_parts(names: Sequence[str]) -> str:
-    return (
-        f"Dropped {count(len(names), 'feature')} that split another by species, and kept the "
-        f"wholes: {some(names, 2)}."
-    )
-
-
-@note
-def dropped_ranks(names: Sequence[str], kept: Sequence[str], offered: Sequence[str]) -> str:
+def dropped_ranks(names: Names, kept: Names, offered: Names) -> Note:
     level = f"the rank {' or '.join(kept)}" if kept else "the finest level"
-    choose = f" To choose, set {called('input.layer')} to one of {', '.join(offered)}."
-    others = choose * (len(offered) > 1)
-    return (
-        f"Kept the features of {level}, and dropped {len(names):,} that count the same reads "
-        f"again: {some(names, 2)}.{others}"
-    )
-
-
-@note
-def empty_columns(columns: int) -> str:
-    return f"Dropped {count(columns, 'empty column')} of the matrix."
-
-
-@note
-def empty_rows(rows: int) -> str:
-    return f"Dropped {count(rows, 'row')} of the matrix with no name and no value."
-
-
-@note
-def empty_features(names: Sequence[str]) -> str:
-    return f"Dropped {count(len(names), 'feature')} with no value at all: {some(names)}."
-
-
-@note
-def flagged_by_maxquant(names: Sequence[str]) -> str:
-    return (
-        f"Dropped {count(len(names), 'row')} that MaxQuant flags as reversed, contaminant or only "
-        f"identified by site: {some(names)}."
-    )
-
-
-@note
-def decoys(names: Sequence[str]) -> str:
-    return f"Dropped {count(len(names), 'row')} of decoys or contaminants: {some(names)}."
-
-
-@note
-def other_feature_types(features: int, kept: str) -> str:
-    return f"Dropped {count(features, 'feature')} of other types than {kept!r}."
-
-
-@note
-def dropped_row_numbers() -> str:
-    return "Dropped the matrix's first column, which only numbers the rows."
-
-
-@note
-def dropped_perseus_line(line: int) -> str:
-    return f"Dropped line {line}, which is Perseus's annotation of columns."
-
-
-@note
-def dropped_gct_annotation(columns: Sequence[str]) -> str:
-    return f"Dropped the GCT file's annotation of features: {some(columns, 20)}."
-
-
-@note
-def not_samples(axis: str, names: Sequence[str]) -> str:
-    return (
-        f"Dropped the matrix's {axis} {some(names, 20)}, as annotation or totals rather than "
-        "samples."
-    )
-
-
-@note
-def not_in_layout(axis: str, names: Sequence[str], layout: str) -> str:
-    return (
-        f"Left out the {axis} {some(names, len(names))}, as annotation in this layout "
-        f"({layout}), not samples."
-    )
-
-
-@note
-def not_features(names: Collection[str], by_place: bool = False) -> Private:
-    why = "from the matrix, as totals or annotation rather than features."
-    cure = " To keep a measurement, move it to the middle of the features." * by_place
-    return Private(
-        f"Dropped {some(names, 20)} {why}{cure}", f"Dropped {count(len(names), 'name')} {why}"
-    )
-
-
-@note
-def repeated_from_sheet(names: Sequence[str]) -> Private:
-    why = (
-        "from the matrix: they repeat columns of the sample sheet, so they are annotation rather "
-        "than features."
-    )
-    return Private(f"Dropped {some(names, 20)} {why}", f"Dropped {count(len(names), 'name')} {why}")
-
-
-@note
-def dropped_total(feature: str) -> str:
-    return f"Dropped the feature {feature!r}, the sum of all the others."
-
-
-@note
-def decimal_commas() -> str:
-    return "Commas in the matrix's numbers were read as decimal commas."
-
-
-@note
-def coded_gaps(cells: int, code: float, layout: str | None) -> str:
-    why = f"which is what {layout} means by it" if layout else f"as {called('input.missing')} asks"
-    return f"Read {count(cells, 'value')} of {code:g} as missing, {why}."
-
-
-@note
-def gaps(missing: int, cells: int) -> str:
-    return f"The matrix lacks {missing:,} of its {count(cells, 'value')}."
-
-
-@note
-def shared_feature_names(names: Sequence[str]) -> str:
-    return f"Features that share a name were kept apart, not merged: {some(names)}."
-
-
-@note
-def dates_for_genes(names: Iterable[str]) -> str:
-    return (
-        f"Some feature names look like dates that Excel made of gene symbols: {some(names)}. "
-        "They were kept as they are."
-    )
-
-
-@note
-def orientation_fixed(layout: str, axis: str) -> str:
-    return f"Ignored {called('input.samples_in')}: {layout} always has the samples in {axis}."
-
-
-@note
-def orientation_from_sheet(samples: Sequence[str], features: int) -> str:
-    shape = _shape(samples, features)
-    return f"The sample sheet's names are in the matrix's rows, which gives {shape}."
-
-
-@note
-def orientation_from_header(sign: str, samples: Sequence[str], features: int) -> Private:
-    took, shape = "Took the matrix's rows for the samples", _shape(samples, features)
-    cure = f"If they are its columns, set {called('input.samples_in')} to columns."
-    return Private(f"{took}, since {sign}. That gives {shape}. {cure}", f"{took}: {shape}.")
-
-
-@worded("input")
-def orientation_suspected(sign: str) -> Private:
-    cure = f"Set {called('input.samples_in')} to rows if those are the samples, or else to columns."
-    return Private(
-        f"The orientation looks wrong: {sign}. {cure}", f"The orientation looks wrong. {cure}"
-    )
-
-
-@note
-def orientation_assumed(samples: Sequence[str], features: int) -> str:
-    return (
-        "Assumed that the samples are the matrix's columns, which gives "
-        f"{_shape(samples, features)}. If they are its rows, set {called('input.samples_in')} to "
-        "rows."
-    )
-
-
-@note
-def orientation_doubted(other_axis: str, misnamed: str | None, names: Sequence[str] = ()) -> str:
-    like = "features" if misnamed == "samples" else "samples"
-    reason = f"the {misnamed} ({some(names, 3)}) are named as {like} are"
-    return (
-        "The orientation looks wrong: "
-        f"{reason if misnamed else 'there are many more samples than features'}. Unless that is "
-        f"meant, set {called('input.samples_in')} to {other_axis}."
-    )
-
-
-@note
-def same_names_on_both_sides() -> str:
-    return (
-        "Both sides of the matrix have the same names, as in a matrix of distances. "
-        "Give the features that they were computed from."
-    )
-
-
-@note
-def other_layer(layer: str) -> str:
-    return f"The old analysis read the layer {layer!r}. Check that these values are alike."
-
-
-@note
-def runs_lack_samples(names: Sequence[str]) -> str:
-    return f"input.runs lacks {count(len(names), 'sample')}, never eligible: {some(names)}."
-
-
-@note
-def runs_exceed_k(rows: int) -> str:
-    return (
-        f"input.runs has more clusters than its k in {count(rows, 'row')}. If a label such as 0 "
-        "means no cluster, list it in input.unassigned."
-    )
-
-
-def _shape(samples: Sequence[str], features: int) -> str:
-    return f"{count(len(samples), 'sample')} ({some(samples, 3)}) and {count(features, 'feature')}"
+    words = "Kept the features of {1}, and dropped {0:,} that count the same reads again: {0:2}."
+    others = " To choose, set input.layer to one of {2}." * (len(offered) > 1)
+    return note(words + others, names, level, ", ".join(offered))

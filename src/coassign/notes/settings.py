@@ -1,54 +1,42 @@
-"""Notes and warnings on what the settings come to for a study of this size."""
+"""Notes and warnings on what the settings come to: for a study's size, and from run to run."""
 
-from collections.abc import Sequence
+from coassign.notes.record import Names, Note, Wording, note
 
-from coassign.errors import some
-from coassign.notes.record import note, worded
+nothing_resampled = Wording[()](
+    "Every run sees all samples and all features, so C shows only the algorithm's own "
+    "randomness, not whether the clusters are stable."
+)
+predictions_count = Wording[()](
+    "Labels predicted for the samples outside a run count as eligible in C and E."
+)
+indices_of_a_part = Wording[int, int](
+    "With over {0:,} samples, the indices that need distances use {1:,} drawn at random, and no "
+    "partition is cut from C. C and E are exact."
+)
+fewer_ks = Wording[int, int, str]("The range of k ends at {0}, not {1}: {2}.")
+fewer_exports = Wording[int, int](
+    "Above {0} samples, C and E are written as text only for the verdict's solution, and above "
+    "{1:,} for none. Use export_matrices or coassign.load for the others."
+)
+failed_method = Wording[str, str](
+    "Method {0!r} gives no result at any k: {1}.", warning="failed_fits"
+)
+newly_named = Wording[str, str, Names]("Cluster {0} is now {1!r}: {2:sample}, {2:3}.")
+name_without_cluster = Wording[str, str, Names](
+    "report.clusters gives {1!r} to cluster {0}, which this result does not have. It has "
+    "{2:cluster}.",
+    warning="names",
+)
+renumbered = Wording[str, str, Names](
+    "<Cluster {0} of {1} had other samples before that analysis was run again. It now has {2}.>",
+    warning="names",
+)
 
 
-@note
-def nothing_resampled() -> str:
-    return (
-        "Every run sees all samples and all features, so C shows only the algorithm's own "
-        "randomness, not whether the clusters are stable."
-    )
-
-
-@note
-def predictions_count() -> str:
-    return "Labels predicted for the samples outside a run count as eligible in C and E."
-
-
-@note
-def fitted_to_a_part(most: int, methods: Sequence[str]) -> str:
-    who = f"the verdict and {some(methods)} are" if methods else "the verdict is"
-    return (
-        f"With over {most:,} samples, {who} fitted to {most:,} drawn at random, and every other "
+def fitted_to_a_part(most: int, methods: Names) -> Note:
+    who = "the verdict and {1} are" if methods else "the verdict is"
+    words = (
+        "With over {0:,} samples, " + who + " fitted to {0:,} drawn at random, and every other "
         "sample goes to the nearest cluster. A very rare group can be missed."
     )
-
-
-@note
-def indices_of_a_part(most: int, drawn: int) -> str:
-    return (
-        f"With over {most:,} samples, the indices that need distances use {drawn:,} drawn at "
-        "random, and no partition is cut from C. C and E are exact."
-    )
-
-
-@note
-def fewer_ks(largest: int, usual: int, why: str) -> str:
-    return f"The range of k ends at {largest}, not {usual}: {why}."
-
-
-@note
-def fewer_exports(all_up_to: int, any_up_to: int) -> str:
-    return (
-        f"Above {all_up_to} samples, C and E are written as text only for the verdict's solution, "
-        f"and above {any_up_to:,} for none. Use export_matrices or coassign.load for the others."
-    )
-
-
-@worded("failed_fits")
-def failed_method(name: str, why: str) -> str:
-    return f"Method {name!r} gives no result at any k: {why}."
+    return note(words, most, methods)

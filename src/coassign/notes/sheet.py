@@ -1,148 +1,104 @@
 """Notes on the sample sheet: who is in the study, and how each column was read."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from coassign.errors import called, count, for_config, some
-from coassign.notes.record import Private, naming, note, worded
+from coassign.errors import for_config, some
+from coassign.notes.record import Names, Note, Wording, note
 
+# Who is in the study.
+joined_on = Wording[str]("<Joined the sample sheet on {0}, which has the samples' names.>")
+merged_rows = Wording[int, int](
+    "Merged {0:,} rows of the sample sheet that repeat {1:sample}. A column in which a sample's "
+    "rows disagree cannot be used."
+)
+ignored_rows = Wording[Names](
+    "Ignored {0:row} of the sample sheet with no sample in the matrix<: {0}>."
+)
+excluded = Wording[Names]("Left out {0:sample}, as input.exclude_samples asks<: {0:20}>.")
+members_counted = Wording[Names]("The matrix lacks {0:further member} of input.within.")
+members_named = Wording[Names](
+    "<The matrix lacks these members of input.within: {0:20}.>", warning="input"
+)
+view_read = Wording[Names, Names, str]("Read {0:sample} and {1:feature} ({2}).")
+view_lacks = Wording[Names]("It lacks {0:sample}, which stay in: {0}.")
 
-@note
-def joined_on(column: str) -> Private:
-    return Private(f"Joined the sample sheet on {column}, which has the samples' names.")
-
-
-@note
-def ignored_rows(names: Sequence[str]) -> Private:
-    rows = count(len(names), "row")
-    return naming(f"Ignored {rows} of the sample sheet with no sample in the matrix", names, 5)
-
-
-@note
-def excluded(names: Sequence[str]) -> Private:
-    return naming(
-        f"Left out {count(len(names), 'sample')}, as {called('input.exclude_samples')} asks", names
-    )
-
-
-@note
-def subset(kept: int, left_out: Sequence[str], rules: Sequence[str]) -> Private:
-    total = count(kept + len(left_out), "sample")
-    said = f"Kept the {kept:,} of {total} for which {' and '.join(rules)}."
-    return Private(f"{said} Left out: {some(left_out, 10)}." if left_out else said, said)
-
-
-@note
-def members_counted(lacking: int) -> str:
-    return f"The matrix lacks {count(lacking, 'further member')} of input.within."
-
-
-@worded("input")
-def members_named(lacking: Sequence[str]) -> Private:
-    return Private(f"The matrix lacks these members of input.within: {some(lacking, 20)}.")
-
-
-@note
-def view_read(samples: int, features: int, layout: str) -> str:
-    return f"Read {count(samples, 'sample')} and {count(features, 'feature')} ({layout})."
-
-
-@note
-def view_lacks(samples: Sequence[str]) -> str:
-    return f"It lacks {count(len(samples), 'sample')}, which stay in: {some(samples)}."
+# How each column was read.
+spellings = Wording[str, Names, str](
+    "In the sample sheet's column {0!r}, {1} differ only by case or spaces and were all read as "
+    "{2!r}."
+)
+not_recorded = Wording[str, Names, int](
+    "In the sample sheet's column {0!r}, read {1} as missing ({2:sample})."
+)
+rewritten_numbers = Wording[str, str | None, str](
+    "Read the sample sheet's column {0!r} as numbers: {1!r} is {2}."
+)
+adjusted_as_amount = Wording[str](
+    "Adjusted for {0} as an amount. For groups, write {{{0}: categorical}}."
+)
+unused_columns = Wording[Names](
+    "<The clusters are compared with none of the columns {0:8}. Name known groups in "
+    "input.classes, and batches in input.technical.>",
+    name="unused_columns",
+)
+units = Wording[str, int]("Samples of one {0} are drawn together: {1:unit}.")
+idle_unit = Wording[str]("No two samples share a value of {0!r}, so input.unit has no effect.")
+no_survival = Wording[str](
+    "Survival is left out, since the new sheet has no usable follow-up.< {0}>"
+)
+lacks_old_columns = Wording[Names]("The new sheet lacks the old one's {0:20}.")
 
 
-@note
-def spellings(column: str, seen: Iterable[str], chosen: str) -> str:
-    return (
-        f"In the sample sheet's column {column!r}, {some(seen)} differ only by case or spaces and "
-        f"were all read as {chosen!r}."
-    )
+def joined_sheet(column: str, unlinked: Names) -> Note:
+    words = "Joined a further sample sheet on <the column {0!r}|a column that the sheets share>."
+    lacks = "< It has no row for {1}, whose values from it are missing.>" * bool(unlinked)
+    return note(words + lacks, column, unlinked)
 
 
-@note
-def missing(column: str, samples: int, says_null: bool) -> str:
+def subset(kept: int, left_out: Names, rules: Sequence[str]) -> Note:
+    words = "Kept the {0:,} of {1:sample} for which {2}." + "< Left out: {3:10}.>" * bool(left_out)
+    return note(words, kept, kept + len(left_out), " and ".join(rules), left_out, name="subset")
+
+
+def missing(column: str, samples: int, says_null: bool) -> Note:
     null = " That includes those that say null: if it names a class, add a word to it." * says_null
-    return f"The sample sheet's column {column!r} is missing for {count(samples, 'sample')}.{null}"
+    words = "The sample sheet's column {0!r} is missing for {1:sample}."
+    return note(words + null, column, samples, name="missing")
 
 
-@note
-def not_recorded(column: str, cells: Sequence[str]) -> str:
-    return (
-        f"In the sample sheet's column {column!r}, read {some(dict.fromkeys(cells))} as missing "
-        f"({count(len(cells), 'sample')})."
-    )
+def numbers_as_groups(columns: Sequence[str]) -> Note:
+    cure = for_config(" For an amount, write {{{0[0]}: numeric}} in input.covariates.")
+    return note("The whole numbers in {0:20} were taken for groups." + cure, columns)
 
 
-@note
-def rewritten_numbers(column: str, old: str | None, new: str | None) -> str:
-    return f"Read the sample sheet's column {column!r} as numbers: {old!r} is {new or 'missing'}."
-
-
-@note
-def numbers_as_groups(columns: Sequence[str]) -> str:
-    cure = f" For an amount, write {{{columns[0]}: numeric}} in input.covariates."
-    return f"The whole numbers in {some(columns, 20)} were taken for groups.{for_config(cure)}"
-
-
-@note
-def adjusted_as_amount(column: str) -> str:
-    return f"Adjusted for {column} as an amount. For groups, write {{{column}: categorical}}."
-
-
-@note
-def all_columns(role: str, used: Collection[str], left_out: Mapping[str, Sequence[str]]) -> Private:
-    said = f"The {role} are {some(used, 40) or 'none'}."
+def all_columns(role: str, used: Names, left_out: Mapping[str, Names]) -> Note:
+    words = "The {0} are none."
+    if used:
+        words = (
+            "The {0} are {1:40}.< Their values go into the report, so check that none identifies "
+            "a person.>"
+        )
     rest = "".join(f" Left out as {why}: {some(each, 40)}." for why, each in left_out.items())
-    shown = " Their values go into the report, so check that none identifies a person." * bool(used)
-    return Private(said + shown + rest, said)
+    return note(words + "<{2}>", role, used, rest)
 
 
-@note
-def unused_columns(columns: Sequence[str]) -> Private:
-    return Private(
-        f"The clusters are compared with none of the columns {some(columns, 8)}. "
-        "Name known groups in input.classes, and batches in input.technical."
+def survival(events: Sequence[bool], samples: int, column: str, coding: Mapping[str, bool]) -> Note:
+    sides = ([v for v in coding if coding[v] is side] for side in (True, False))
+    words = (
+        "Survival is known for {0:,} of {1:sample}, with {2:event}. In {3!r}, an event is {4} and "
+        "censoring is {5}."
     )
+    happened, censored = (some(values, 12) or "absent" for values in sides)
+    return note(words, events, samples, sum(events), column, happened, censored)
 
 
-@note
-def units(column: str, number: int) -> str:
-    return f"Samples of one {column} are drawn together: {count(number, 'unit')}."
-
-
-@note
-def idle_unit(column: str) -> str:
-    return f"No two samples share a value of {column!r}, so {called('input.unit')} has no effect."
-
-
-@note
-def survival(events: Sequence[bool], samples: int, column: str, coding: Mapping[str, bool]) -> str:
-    happened, censored = ([v for v in coding if coding[v] is side] for side in (True, False))
-    return (
-        f"Survival is known for {len(events):,} of {count(samples, 'sample')}, with "
-        f"{count(sum(events), 'event')}. In {column!r}, an event is "
-        f"{some(happened, 12) or 'absent'} and censoring is {some(censored, 12) or 'absent'}."
-    )
-
-
-@worded("input")
 def lopsided_times(
     column: str, more: tuple[int, int], fewer: tuple[int, int], are_events: bool
-) -> str:
+) -> Note:
     who = ["samples with an event", "censored samples"][:: 1 if are_events else -1]
-    return (
-        f"{column!r} is missing for {more[0]:,} of the {more[1]:,} {who[0]}, but for {fewer[0]:,} "
-        f"of the {fewer[1]:,} {who[1]}. Without them, survival looks "
-        f"{'better' if are_events else 'worse'} than it is."
+    words = (
+        "{0!r} is missing for {1[0]:,} of the {1[1]:,} {3[0]}, but for {2[0]:,} of the {2[1]:,} "
+        "{3[1]}. Without them, survival looks {4} than it is."
     )
-
-
-@note
-def no_survival(cause: str) -> Private:
-    said = "Survival is left out, since the new sheet has no usable follow-up."
-    return Private(f"{said} {cause}", said)
-
-
-@note
-def lacks_old_columns(columns: Sequence[str]) -> str:
-    return f"The new sheet lacks the old one's {some(columns, 20)}."
+    looks = "better" if are_events else "worse"
+    return note(words, column, more, fewer, who, looks, warning="input")

@@ -76,7 +76,7 @@ def lost_kind(read: Matrix | SparseMatrix, kept: Collection[str]) -> list[Note]:
     # A strict filter leaves long gaps by chance, but those are like the rest of the file.
     if lost >= np.quantile(others[others > 0], 0.1):
         return []
-    return [say.lost_kind(read.features[start:stop])]
+    return [say.lost_kind(stop - start, read.features[start], read.features[stop - 1])]
 
 
 def about_result(matrix: Matrix) -> list[Note]:
@@ -91,6 +91,6 @@ def about_result(matrix: Matrix) -> list[Note]:
     alike = defaultdict(list)
     for name, row in zip(matrix.samples, matrix.values, strict=True):
         alike[hash(row.tobytes())].append(name)
-    if copies := [names for names in alike.values() if len(names) > 1]:
+    if copies := [" = ".join(names[:5]) for names in alike.values() if len(names) > 1]:
         notes.append(say.copies(copies))
     return notes

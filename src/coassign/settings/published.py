@@ -5,6 +5,7 @@ from typing import Any
 
 from coassign.errors import count
 from coassign.settings.models import Settings
+from coassign.settings.parse import input_files
 
 
 def for_publishing(settings: Settings) -> dict[str, Any]:
@@ -23,6 +24,11 @@ def for_publishing(settings: Settings) -> dict[str, Any]:
     if excluded := given["exclude_samples"]:
         given["exclude_samples"] = [f"{count(len(excluded), 'sample')}, not named here"]
     return config
+
+
+def file_names(settings: Settings) -> dict[str, str]:
+    """Give each input's name without its folders, by the keys that its checksum has."""
+    return {key.removeprefix("input."): _name(path) for key, path in input_files(settings).items()}
 
 
 def _name(path: str) -> str:

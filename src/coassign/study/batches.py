@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,14 +19,6 @@ DRIVES_FROM = 1 / 3
 _LEVEL = 0.01
 
 
-@dataclass(frozen=True)
-class Leading:
-    """The first principal components."""
-
-    scores: Floats
-    shares: Sequence[float]
-
-
 def confounding(sheet: Sheet, units: Ints | None) -> Iterator[Row]:
     """Link each batch with each known class, by the measure that technical.tsv has."""
     for batch in sheet.batches:
@@ -36,15 +27,11 @@ def confounding(sheet: Sheet, units: Ints | None) -> Iterator[Row]:
                 continue
             with suppress(Undefined):
                 effect, p, samples = between(batch, known, units, 0)
-                partly = p <= _LEVEL and effect >= NOTABLE
+                relation = "partly" if p <= _LEVEL and effect >= NOTABLE else "crossed"
                 yield {
                     "column": batch.name,
                     "other_column": known.name,
-                    "relation": "confounded"
-                    if effect >= NEARLY_THE_SAME
-                    else "partly"
-                    if partly
-                    else "crossed",
+                    "relation": "confounded" if effect >= NEARLY_THE_SAME else relation,
                     "effect": effect,
                     "p_value": p,
                     "samples": samples,
@@ -52,13 +39,13 @@ def confounding(sheet: Sheet, units: Ints | None) -> Iterator[Row]:
 
 
 def component_links(
-    columns: Sequence[Column], leading: Leading, units: Ints | None
+    columns: Sequence[Column], scores: Floats, shares: Sequence[float], units: Ints | None
 ) -> Iterator[Row]:
-    """The share of each component that a column explains, beyond what chance would."""
+    """Give the share of each component that a column explains, beyond what chance would."""
     for column in columns:
-        for place, share in enumerate(leading.shares[:COMPONENTS]):
+        for place, share in enumerate(shares):
             with suppress(Undefined):
-                explained, p = _explained(column, leading.scores[:, place], units)
+                explained, p = _explained(column, scores[:, place], units)
                 yield {
                     "column": column.name,
                     "component": place + 1,
@@ -76,14 +63,6 @@ def about_confounding(rows: Sequence[Row], adjusted: Collection[str]) -> Iterato
             yield say.class_adjusted_for(known)
         else:
             yield say.confounded(batch, known, row["effect"], whole, batch in adjusted)
-
-
-def about_components(rows: Sequence[Row], adjusted: Collection[str]) -> Iterator[Note]:
-    """Warn once for each column, of the first component that it drives."""
-    first = {row["column"]: row for row in reversed(rows) if row["drives"]}
-    for name, row in reversed(first.items()):
-        found = row["explained"], row["component"], row["variance_share"]
-        yield say.drives_component(name, *found, name in adjusted)
 
 
 def _explained(column: Column, scores: Floats, units: Ints | None) -> tuple[float, float]:

@@ -14,34 +14,46 @@ from coassign.inputs.imported import code_labels
 from coassign.notes import sheet as of_sheet
 from coassign.notes import values as of_values
 from coassign.notes.record import Note, published
-from coassign.preprocess.fitted import Known
 from coassign.settings.models import Settings
 from coassign.study.by_features import by_features
 from coassign.study.dataset import Annotation, Dataset, Details, Preprocessing, Screen, Subset
 from coassign.study.inspection import Inspection
 from coassign.study.sheet import Columns, Roles
-from coassign.study.sources import Checksum, Files
+from coassign.study.sources import (
+    Checksum,
+    matrix_setting,
+    read_features,
+    read_imported,
+    read_views,
+    source,
+    without_matrix,
+)
 from coassign.study.variants import made, recipes
 from coassign.study.views import View, all_samples, joined, joint_sheet, to_cluster
 
 
 def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum) -> Dataset:
     """Read, preprocess and inspect a study. `paths` has each file by the setting that names it."""
-    given, roles, files = settings.input, Roles.of(settings), Files(settings, paths)
-    readings = files.matrices(roles)
+    given, roles = settings.input, Roles.of(settings)
+    if given.has_values:
+        readings = read_views(settings, paths, roles)
+    else:
+        imported = read_imported(given, paths)
+        readings = {"": without_matrix(given, paths, imported.samples)}
     samples, rows = all_samples({name: each.matrix.samples for name, each in readings.items()})
     columns = Columns(joint := joint_sheet(readings, rows), samples, roles)
     sheet, units = columns.by_role(), columns.units()
     partitions = {name: _labels(each, given.unassigned) for name, each in sheet.partitions.items()}
     chosen = [each.subset for each in readings.values() if each.subset]
     left_out = sorted({sample for each in chosen for sample in each.left_out})
-    imported = files.runs(samples, left_out)
-    features = files.features([f for each in readings.values() for f in each.matrix.features])
+    if given.has_values:
+        imported = read_imported(given, paths, samples, left_out)
+    info, listed, feature_notes = read_features(settings, paths, readings.values())
 
     for_steps = columns.named([*roles.adjust, *roles.in_steps])
-    known = Known(for_steps, list(roles.adjust), features.keep, features.drop)
-    recipe = {name: view.preprocess for name, view in files.views.items()}
-    views = [View.of(n, readings[n], rows[n], recipe.get(n, "none"), known) for n in readings]
+    known = replace(listed, columns=for_steps, adjust=list(roles.adjust))
+    recipe = {"": settings.preprocess} | {name: v.preprocess for name, v in given.views.items()}
+    views = [View.of(n, readings[n], rows[n], recipe[n], known) for n in readings]
     matrix, ends, wide = joined(views, samples)
     adjusted = columns.named(name for view in views for name in view.adjusted)
     measures = {} if ends else views[0].prepared.sample_measures
@@ -54,18 +66,21 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
 
     inspection = Inspection(sheet, data, views)
     variants, variant_data, untried = made(recipes(views, data, settings, inspection.flagged))
-    info = features.info
     if ends:
         info = {f"{v.name}:{f}": info[f] for v in views for f in v.wide.features if f in info}
     lacking = sorted(set(chosen[0].lacking).difference(samples)) if chosen else []
     notes = [
         *(note for view in views for note in view.notes),
         *_about_members(views, samples, lacking),
-        *(*columns.notes, *features.notes, *imported.notes, *_about_result(data)),
+        *(*columns.notes, *feature_notes, *imported.notes, *_about_result(data)),
         *(*inspection.notes, *untried),
     ]
+    read = {matrix_setting(name): each.files for name, each in readings.items()}
     annotation = Annotation(
-        sources=files.sources(checksum),
+        checksums={
+            setting.removeprefix("input."): source(path, read.get(setting, [path]), checksum).sha256
+            for setting, path in paths.items()
+        },
         layout=f"{len(views)} views" if ends else views[0].reading.layout,
         features_read=sum(len(view.reading.matrix.features) for view in views),
         views=list(given.views),
@@ -122,7 +137,7 @@ def _about_members(
         if absent := sorted(set(samples).difference(view.reading.matrix.samples)):
             yield of_sheet.view_lacks(absent).in_view(view.name)
     if lacking:
-        yield from (of_sheet.members_counted(len(lacking)), of_sheet.members_named(lacking))
+        yield from (of_sheet.members_counted(lacking), of_sheet.members_named(lacking))
 
 
 def _about_result(data: Clustered) -> Iterator[Note]:

@@ -68,18 +68,11 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Source:
-    """An input by its name, without any folder, and the SHA-256 of what was read."""
-
-    name: str
-    sha256: str
-
-
-@dataclass(frozen=True)
 class Annotation:
     """All that is known of a study besides its values. Any of it may be published."""
 
-    sources: Mapping[str, Source]
+    checksums: Mapping[str, str]
+    """Each input's SHA-256. Its name is not here, so a renamed file redoes only the page."""
     layout: str
     features_read: int
     views: Sequence[str]

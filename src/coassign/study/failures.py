@@ -1,7 +1,6 @@
 """Libraries that failed, and samples that resemble no other."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,21 +21,14 @@ _ALIKE_FROM = 0.8
 _MAD_TO_SD = 1.4826
 
 
-@dataclass(frozen=True)
-class Faults:
-    """For each sample."""
+def faults(
+    measures: Mapping[str, Floats], groupings: Sequence[Ints]
+) -> tuple[Bools, Bools, dict[str, Bools]]:
+    """Mark the samples that failed, those like no other, and by measure those that are poor in it.
 
-    failed: Bools
-    dissimilar: Bools
-    poor: dict[str, Bools]
-    """By measure: whether it is part of the evidence."""
-
-
-def faults(measures: Mapping[str, Floats], groupings: Sequence[Ints]) -> Faults:
-    """A library failed if one measure of it is gravely poor, and a second is poor too.
-
-    It must be so beside all samples, and beside the rest of its group in each of the `groupings`,
-    where a negative number is no group: a whole class with small libraries has not failed.
+    A library failed if one measure is gravely poor, and a second is poor too. It must be so beside
+    all samples, and beside the rest of its group in each of the `groupings`, where a negative
+    number is no group: a whole class with small libraries has not failed.
     """
     grave, poor = {}, {}
     for name, values in measures.items():
@@ -47,7 +39,7 @@ def faults(measures: Mapping[str, Floats], groupings: Sequence[Ints]) -> Faults:
     failed = np.any([nobody, *grave.values()], axis=0) & (np.sum([*poor.values()], axis=0) > 1)
     # Where features were centred, sound samples need not correlate at all.
     alike = np.mean(best >= _ALIKE_FROM) > 0.5
-    return Faults(failed, unlike & alike & (best < _ALIKE_FROM) & ~failed, poor)
+    return failed, unlike & alike & (best < _ALIKE_FROM) & ~failed, poor
 
 
 def robust_spread(values: Floats) -> float:
@@ -57,9 +49,8 @@ def robust_spread(values: Floats) -> float:
 
 def _merit(name: str, values: Floats) -> Floats:
     """On a scale of logarithms, on which more is better."""
-    if name in ("missing_share", "top_share"):
-        values = 1 - values
-    merit = np.log(np.maximum(1 - values if name == "best_correlation" else values, 1e-12))
+    is_share = name in ("missing_share", "top_share", "best_correlation")
+    merit = np.log(np.maximum(1 - values if is_share else values, 1e-12))
     return -merit if name == "best_correlation" else merit
 
 

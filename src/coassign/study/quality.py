@@ -1,8 +1,7 @@
 """Each sample's quality: the measures, the flags, and the evidence in words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,8 +10,12 @@ from coassign.euclidean import squared_euclidean
 from coassign.inputs.columns import Column
 from coassign.notes import design as say
 from coassign.notes.record import Note
+from coassign.study.correlation import MOST_OTHERS, correlations
+from coassign.study.dataset import Sheet
 from coassign.study.failures import faults
 from coassign.study.mislabelled import among_another_class, away_from_replicates
+from coassign.study.views import View
+from coassign.units import units_among
 
 MEASURES = {
     "library_size": "library size {:,.0f}",
@@ -26,57 +29,43 @@ MEASURES = {
 MOST_LABELS_CHECKED = 5_000
 
 
-@dataclass(frozen=True)
-class Flag:
-    kind: str
-    """`failed`, `dissimilar` or `mislabelled`."""
-    evidence: str
-
-
-@dataclass(frozen=True)
-class Design:
-    """What is known of the samples, besides their values."""
-
-    classes: Sequence[Column] = ()
-    batches: Sequence[Column] = ()
-    units: Ints | None = None
-
-
-def flags(matrix: Matrix, measures: Mapping[str, Floats], design: Design) -> dict[int, Flag]:
-    """By the samples' rows. A sound sample has none."""
+def check_samples(view: View, sheet: Sheet, units: Ints | None) -> tuple[list[Row], list[Note]]:
+    """Give a view's part of quality.tsv, and a warning for each kind of flag in it."""
+    samples, units = view.wide.samples, units_among(units, view.rows)
+    classes, batches = (
+        [each.of_rows(view.rows) for each in columns if each.levels is not None]
+        for columns in (sheet.classes.values(), sheet.batches)
+    )
+    measures = {key: np.array(values, float) for key, values in view.prepared.quality.items()}
+    measures["correlation"], measures["best_correlation"] = correlations(view.wide.values)
     judged = {name: values for name, values in measures.items() if MEASURES[name]}
-    groupings = [c.codes for c in (*design.classes, *design.batches) if c.levels is not None]
-    found = faults(judged, groupings)
-    flagged = {}
-    for i in np.flatnonzero(found.failed | found.dissimilar).tolist():
-        evidence = (_beside_usual(name, judged[name], i) for name in judged if found.poor[name][i])
-        flagged[i] = Flag("failed" if found.failed[i] else "dissimilar", ", ".join(evidence))
-    usable, doubts = ~(found.failed | found.dissimilar), defaultdict(list)
-    for i, doubt in _doubted_labels(matrix, design, np.flatnonzero(usable)):
-        doubts[i].append(doubt)
-    flagged |= {i: Flag("mislabelled", ", and ".join(each)) for i, each in doubts.items()}
-    return dict(sorted(flagged.items()))
+    failed, dissimilar, poor = faults(judged, [each.codes for each in (*classes, *batches)])
+    flags: dict[int, str] = {}
+    evidence = defaultdict(list)
+    for i in np.flatnonzero(failed | dissimilar).tolist():
+        flags[i] = "failed" if failed[i] else "dissimilar"
+        evidence[i] = [_beside_usual(name, judged[name], i) for name in judged if poor[name][i]]
+    sound = np.flatnonzero(~(failed | dissimilar))
+    for i, doubt in _doubted_labels(view.prepared.matrix, classes, batches, units, sound):
+        flags[i] = "mislabelled"
+        evidence[i].append(doubt)
+    reasons = {i: (", " if i not in sound else ", and ").join(evidence[i]) for i in sorted(flags)}
 
-
-def quality_rows(
-    samples: Sequence[str], measures: Mapping[str, Floats], flagged: Mapping[int, Flag]
-) -> Iterator[Row]:
-    for i, sample in enumerate(samples):
-        values = {name: measures[name][i] if name in measures else None for name in MEASURES}
-        flag, reason = (flagged[i].kind, flagged[i].evidence) if i in flagged else (None, None)
-        yield {"sample": sample, "flag": flag, "reason": reason, **values}
-
-
-def about_quality(samples: Sequence[str], flagged: Mapping[int, Flag]) -> Iterator[Note]:
-    """Give a warning for each kind of flag."""
-    warnings = {
-        "failed": say.failed_libraries,
-        "dissimilar": say.dissimilar_samples,
-        "mislabelled": say.doubted_labels,
-    }
-    for kind, warning in warnings.items():
-        if evidence := {samples[i]: f.evidence for i, f in flagged.items() if f.kind == kind}:
-            yield warning(evidence)
+    notes = []
+    for kind in ("failed", "dissimilar", "mislabelled"):
+        if found := {samples[i]: reason for i, reason in reasons.items() if flags[i] == kind}:
+            notes.append(say.flagged(kind, found).in_view(view.name))
+    if len(samples) > MOST_OTHERS:
+        notes.append(say.correlated_with_some(MOST_OTHERS))
+    if len(samples) > MOST_LABELS_CHECKED and (sheet.classes or units is not None):
+        notes.append(say.labels_unchecked(MOST_LABELS_CHECKED))
+    rows: list[Row] = [
+        {"sample": sample, "flag": flags.get(i), "reason": reasons.get(i)}
+        | {name: measures[name][i] if name in measures else None for name in MEASURES}
+        | {"view": view.name or None}
+        for i, sample in enumerate(samples)
+    ]
+    return rows, notes
 
 
 def _beside_usual(name: str, values: Floats, row: int) -> str:
@@ -85,19 +74,23 @@ def _beside_usual(name: str, values: Floats, row: int) -> str:
     return f"{wording.format(values[row])} (median {number.format(np.nanmedian(values))})"
 
 
-def _doubted_labels(matrix: Matrix, design: Design, rows: Ints) -> Iterator[tuple[int, str]]:
-    classes = [column for column in design.classes if column.levels is not None]
+def _doubted_labels(
+    matrix: Matrix,
+    classes: Sequence[Column],
+    batches: Sequence[Column],
+    units: Ints | None,
+    rows: Ints,
+) -> Iterator[tuple[int, str]]:
     complete = ~np.isnan(matrix.values).any(axis=0)
     if not (0 < len(rows) <= MOST_LABELS_CHECKED and complete.any()):
         return
-    if not classes and design.units is None:
+    if not classes and units is None:
         return
     squared = squared_euclidean(matrix.values[np.ix_(rows, complete)])
-    units = None if design.units is None else design.units[rows]
-    named = [c for c in (*classes, *design.batches) if c.levels is not None]
+    units = None if units is None else units[rows]
     for column in classes:
         levels, codes = column.levels or [], column.codes[rows]
-        others = [each.codes[rows] for each in named if each.name != column.name]
+        others = [each.codes[rows] for each in (*classes, *batches) if each.name != column.name]
         for i, other in among_another_class(squared, codes, units, others):
             own = f"has {column.name} {levels[codes[i]]!r}"
             yield int(rows[i]), f"{own} but sits among {levels[other]!r}"

@@ -13,7 +13,7 @@ from coassign.inputs.columns import Column, JoinedSheet
 from coassign.inputs.reading import Reading
 from coassign.notes import sheet as say
 from coassign.notes.record import Note
-from coassign.pca import leading_scores
+from coassign.pca import FEWEST_TESTED, TESTED_COMPONENTS, leading_scores
 from coassign.preprocess.arrangement import Steps
 from coassign.preprocess.design import design_of
 from coassign.preprocess.fitted import Known
@@ -21,10 +21,6 @@ from coassign.preprocess.recipe import Prepared, prepare
 from coassign.preprocess.scales import keep_scale
 from coassign.registry.steps import Step
 from coassign.study.sheet import refuse_lone_batches
-
-FEWEST_SHARED = 6
-EVENED_BY = 9
-"""The number of leading components whose mean variance is made the same in every view."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +45,8 @@ class View:
             prepared = prepare(reading, recipe, known)
         keep_scale(reading.matrix, prepared.fitted)
         wide, said = prepared.wide()
-        size = len(reading.matrix.samples), len(reading.matrix.features), reading.layout
-        notes = [*[say.view_read(*size)] * bool(name), *reading.notes, *said, *prepared.notes]
+        read = say.view_read(reading.matrix.samples, reading.matrix.features, reading.layout)
+        notes = [*[read] * bool(name), *reading.notes, *said, *prepared.notes]
         notes = [note.in_view(name) for note in notes]
         return View(name, reading, rows, known, prepared, wide or prepared.matrix, notes)
 
@@ -87,11 +83,11 @@ def all_samples(views: Mapping[str, Sequence[str]]) -> tuple[list[str], dict[str
     """Give the samples in order of their first appearance, and each view's rows among them."""
     places = {name: i for i, name in enumerate(dict.fromkeys(s for v in views.values() for s in v))}
     shared = set(places).intersection(*views.values())
-    if len(views) > 1 and len(shared) < FEWEST_SHARED:
+    if len(views) > 1 and len(shared) < FEWEST_TESTED:
         listed = " ".join(f"{name} has {some(samples, 3)}." for name, samples in views.items())
         raise CoassignError(
             f"input.views: the views share {count(len(shared), 'sample')}, and at least "
-            f"{FEWEST_SHARED} must have them all. Samples are matched by exact name. {listed}"
+            f"{FEWEST_TESTED} must have them all. Samples are matched by exact name. {listed}"
         )
     return list(places), {name: np.array([places[s] for s in own]) for name, own in views.items()}
 
@@ -134,7 +130,7 @@ def side_by_side(
 
 
 def evened(name: str, view: Matrix) -> Matrix:
-    """Centre a view, and scale it so that its leading components have a mean variance of 1.
+    """Centre a view, and scale it so that the components that are tested have a mean variance of 1.
 
     In a view of noise they are all near 1, so they stay below those that carry another view's
     clusters, however many features each has.
@@ -145,5 +141,5 @@ def evened(name: str, view: Matrix) -> Matrix:
             f"{view.first_cell(gaps)}. Add impute_neighbors or impute_low to its steps."
         )
     centred: Floats = view.values - view.values.mean(axis=0)
-    variances = leading_scores(centred, EVENED_BY).var(axis=0)
+    variances = leading_scores(centred, TESTED_COMPONENTS).var(axis=0)
     return view.with_values(centred / np.sqrt(variances.mean()))

@@ -12,13 +12,10 @@ from coassign.clustering.components import Components, components_of
 from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
 from coassign.gaps import complete_features
-from coassign.pca import affordable
+from coassign.pca import FEWEST_TESTED, TESTED_COMPONENTS, affordable
 from coassign.streams import stream
 from coassign.units import unit_means
 
-FEWEST = 6
-"""Three against three."""
-COMPONENTS = 9
 MOST_ADJUSTED = 0.1
 
 
@@ -45,7 +42,7 @@ class Cohort:
         if design is not None:
             self.removed = _basis(unit_means(design[self.rows][rows >= 0], rows[rows >= 0]))
         self.terms = 0 if self.removed is None else self.removed.shape[1]
-        self.testable = self.points.distinct - self.terms >= FEWEST
+        self.testable = self.points.distinct - self.terms >= FEWEST_TESTED
 
     @cached_property
     def components(self) -> Components:
@@ -56,7 +53,7 @@ class Cohort:
     def smoothed(self) -> Smoothed:
         """What the test looks at."""
         size = self.points.size + self.observed.set_aside - self.terms
-        points, most = off_the_sphere(self.points), affordable(COMPONENTS, size)
+        points, most = off_the_sphere(self.points), affordable(TESTED_COMPONENTS, size)
         if self.behind_factors:
             return tested_scores(points, self.components, most)
         return smoothed_scores(points, most)

@@ -9,8 +9,9 @@ from coassign.arrays import Floats
 from coassign.clustering.outliers import smallest_cluster
 from coassign.clustering.valleys import separations
 from coassign.errors import count
+from coassign.pca import FEWEST_TESTED
 from coassign.streams import stream
-from coassign.verdict.cohort import FEWEST, Cohort
+from coassign.verdict.cohort import Cohort
 from coassign.verdict.null_clouds import along_components, along_factors
 
 LARGEST_K = 8
@@ -98,7 +99,7 @@ def too_few(cohort: Cohort) -> str:
     adjusted = f", less {count(cohort.terms, 'term')} that were adjusted for" * bool(cohort.terms)
     return (
         f"With {count(cohort.points.distinct, noun)}{adjusted}, clusters cannot be told from "
-        f"chance. The test needs at least {FEWEST}."
+        f"chance. The test needs at least {FEWEST_TESTED}."
     )
 
 

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -20,15 +20,8 @@ from coassign.errors import CoassignError
 from coassign.report import catalogue
 from coassign.settings.names import VARIANT_DIGITS
 from coassign.settings.parse import check_input_files, input_files, parse_settings
-from coassign.store.files import read_json, read_sealed, unsealed
-from coassign.store.layout import (
-    PROVENANCE,
-    TABLE_FOLDER,
-    VERDICT,
-    published_files,
-    published_folders,
-)
-from coassign.store.publishing import refuse_to_replace
+from coassign.store.files import read_sealed, unsealed
+from coassign.store.layout import TABLE_FOLDER, VERDICT, published_files
 from coassign.workflow import resources
 from coassign.workflow.addresses import Facts, Job
 from coassign.workflow.failure import marked_in
@@ -36,6 +29,7 @@ from coassign.workflow.paths import ALIASES, for_snakemake, unaliased
 from coassign.workflow.plan import Plan, reading
 from coassign.workflow.rules import RULES, work_path
 from coassign.workflow.script import marked
+from coassign.workflow.storage import Remote, top_names
 
 # With several threads, BLAS rounds differently, and that could reach a label.
 _ONE_THREAD = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
@@ -94,6 +88,7 @@ class Binding:
             self.outdir = for_snakemake(settings.outdir, "outdir", on_storage)
             files = input_files(settings).items()
             self.files = [ancient(for_snakemake(path, key, on_storage)) for key, path in files]
+        self._has_matrix = settings.input.has_values
         self._plan = cache(lambda facts: Plan(settings, facts))
         self.fingerprint = self.outdir / "logs/fingerprints" / name
         self.checked = self.outdir / "logs/checks" / name
@@ -136,12 +131,12 @@ class Binding:
 
     def uploaded(self, target: str) -> list[Any]:
         """Give the outputs of `publish`. On disk it has none, as Snakemake would delete them."""
-        names = self._top_names(target) * self.on_storage
+        names = top_names(target, self._has_matrix) * self.on_storage
         return [self.outdir / n if "." in n else directory(self.outdir / n) for n in names]
 
     def published_names(self) -> str:
         """Give a pattern for the files that another rule may ask for."""
-        return "|".join(map(re.escape, published_files("all", self._settings.input.has_values)))
+        return "|".join(map(re.escape, published_files("all", self._has_matrix)))
 
     def made_by(self, *rules: str) -> Callable[..., list[Any]]:
         """Give the outputs of these rules that the plan says a job needs."""
@@ -200,21 +195,15 @@ class Binding:
     def asked(self, *keys: str) -> Callable[..., str]:
         """Give, as JSON, these parts of what the run was asked, for a job that has no address."""
 
-        def spec(wildcards: Any, input: Any) -> str:
-            whole = {
-                "config": self._settings.model_dump(mode="json"),
-                "reading": reading(self._settings),
-                "key": wildcards.get("key"),
-                "target": self._target(),
-                "outdir": str(self._local_outdir()),
-                "shown_as": self._shown_outdir(),
-            }
-            if "outdir" in keys and self.on_storage and self._workflow.is_main_process:
-                with _plain_errors():
-                    self._check_storage()
-            return json.dumps({key: whole[key] for key in keys})
-
-        return spec
+        parts: dict[str, Callable[[Any], Any]] = {
+            "config": lambda _: self._settings.model_dump(mode="json"),
+            "reading": lambda _: reading(self._settings),
+            "key": lambda wildcards: wildcards.key,
+            "target": lambda _: self._target(),
+            "outdir": lambda _: self._checked_outdir,
+            "shown_as": lambda _: self._shown_outdir,
+        }
+        return lambda wildcards, input: json.dumps({key: parts[key](wildcards) for key in keys})
 
     def memory(self, wildcards: Any, threads: int, attempt: int) -> int:
         """Give the megabytes that a job asks for, which grow at each retry."""
@@ -258,7 +247,7 @@ class Binding:
         for job in reversed(self._current_plan().finals[self._target()]):
             path = work_path(job.rule, job.address, zipped=self.on_storage)
             if job.rule in wording and self._exists(path):
-                said = wording[job.rule].format(f"{self._shown_outdir()}/{path}")
+                said = wording[job.rule].format(f"{self._shown_outdir}/{path}")
                 logger.warning(said, extra={"event": "note"})
 
     def _path(self, rule: str, address: str) -> Path:
@@ -294,58 +283,32 @@ class Binding:
         with _plain_errors():
             return unsealed(text, path)
 
+    @cached_property
     def _local_outdir(self) -> Path:
         """A module's prefix moves it, and on remote storage jobs write to a local copy."""
         return unaliased(self._rules.fingerprint.output[0]).parents[2]
 
+    @cached_property
+    def _remote(self) -> Remote:
+        stored = self._rules.fingerprint.output[0].storage_object
+        return Remote(stored.provider, stored.query.rsplit("/", 3)[0])
+
+    @property
     def _shown_outdir(self) -> str:
-        if self.on_storage:
-            return self._rules.fingerprint.output[0].storage_object.query.rsplit("/", 3)[0]
-        return str(self._local_outdir())
+        return self._remote.url if self.on_storage else str(self._local_outdir)
+
+    @cached_property
+    def _checked_outdir(self) -> str:
+        """On disk, the scripts guard what the folder holds. On remote storage, they cannot."""
+        if self.on_storage and self._workflow.is_main_process:
+            with _plain_errors():
+                self._remote.refuse_to_spoil(top_names(self._target(), self._has_matrix))
+        return str(self._local_outdir)
 
     def _exists(self, name: str) -> bool:
         if self.on_storage:
-            return self._object(name).exists()
-        return Path(self._local_outdir(), name).exists()
-
-    def _object(self, name: str) -> Any:
-        provider = self._rules.fingerprint.output[0].storage_object.provider
-        return provider.object(f"{self._shown_outdir()}/{name}")
-
-    def _added_objects(self) -> set[str]:
-        """List what lies in the published folders, and was not put there by the last run."""
-        record = self._object(PROVENANCE)
-        # Only the S3 plugin has this, and its own listing by a pattern always fails.
-        if not (hasattr(record, "get_subkeys") and record.exists()):
-            return set()
-        record.local_path().parent.mkdir(parents=True, exist_ok=True)
-        record.retrieve_object()
-        ours = read_json(record.local_path())["files"]
-        record.local_path().unlink()
-        root, folders = (
-            record.key.removesuffix(PROVENANCE),
-            [TABLE_FOLDER, *published_folders("all")],
-        )
-        names = {o.key.removeprefix(root) for f in folders for o in self._object(f).get_subkeys()}
-        return {name for name in names - ours.keys() if not name.endswith("_timestamp")}
-
-    def _top_names(self, target: str, has_matrix: bool = False) -> list[str]:
-        files = published_files(target, has_matrix or self._settings.input.has_values)
-        return sorted({*published_folders(target), *(name.partition("/")[0] for name in files)})
-
-    @cache  # noqa: B019
-    def _check_storage(self) -> None:
-        """On disk, the scripts see to this. On remote storage, they see only their own inputs."""
-        present = set(filter(self._exists, self._top_names("all", has_matrix=True)))
-        if not self._exists("logs/fingerprint/last.log"):
-            refuse_to_replace(self._shown_outdir(), present)
-        refuse_to_replace(self._shown_outdir(), self._added_objects())
-        if left := sorted(present.difference(self._top_names(self._target()))):
-            raise CoassignError(
-                f"Setting outdir: {self._shown_outdir()} holds {left[0]} of an earlier run, which "
-                "this one would leave there, out of date. Remove the earlier results, or choose "
-                "another folder."
-            )
+            return self._remote.exists(name)
+        return (self._local_outdir / name).exists()
 
 
 def _megabytes(paths: Iterable[str]) -> float:

@@ -10,6 +10,7 @@ from coassign.clustering.requirements import check_amounts, check_data
 from coassign.errors import CoassignError
 from coassign.hashing import content_hash, matrix_hash
 from coassign.settings.models import Settings
+from coassign.settings.published import file_names
 from coassign.settings.resolve import resolve
 from coassign.store.datasets import as_plain
 from coassign.study.dataset import Dataset
@@ -21,7 +22,7 @@ class Checked:
     """A dataset with settings that suit it. Making one raises CoassignError where they do not."""
 
     def __init__(self, dataset: Dataset, settings: Settings, target: str) -> None:
-        self.dataset, self.target = dataset, target
+        self.dataset, self.target, self._names = dataset, target, file_names(settings)
         self.analysis = analysis = resolve(settings, self.facts.samples, self.facts.units)
         imported_runs = {method: list(runs) for method, runs in dataset.runs.items()}
         analysis.check_names([*dataset.partitions, *dataset.runs], imported_runs)
@@ -61,8 +62,8 @@ class Checked:
             "target": self.target,
             "settings": self.analysis.config(),
             "inputs": {
-                key: {"path": each.name, "sha256": each.sha256}
-                for key, each in annotation.sources.items()
+                key: {"path": name, "sha256": annotation.checksums[key]}
+                for key, name in self._names.items()
             },
             "layout": annotation.layout,
             "preprocessing": asdict(annotation.preprocessing),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from coassign.errors import CoassignError
-from coassign.notes import names as say
+from coassign.notes import settings as say
 from coassign.notes.record import Note
 from coassign.workflow.history import History, Shown, code_of, labels_of, shown_in, shown_of
 
@@ -58,9 +58,9 @@ class Naming:
         """Say which samples get a new name or number, and which names have no cluster."""
         for number, label in self._labels.items():
             if not (members := self._now.members(number)):
-                yield say.name_without_cluster(number, label, len(self._now.numbers))
+                yield say.name_without_cluster(number, label, self._now.numbers)
             elif not (bearer := self._bearer(number)) or bearer.labels.get(number) != label:
-                yield say.newly_named(number, label, members)
+                yield say.newly_named(number, label, sorted(members))
 
     def _results_seen(self) -> list[Shown]:
         """Give this folder's, and then those of other folders that share samples with this one."""

@@ -11,6 +11,7 @@ from coassign.settings.methods import Method
 from coassign.settings.models import Settings
 from coassign.settings.names import TARGETS
 from coassign.settings.parse import input_files
+from coassign.settings.published import file_names
 from coassign.settings.resolve import AUTO_EXPORT_SAMPLES, AUTO_EXPORT_VERDICT_SAMPLES, resolve
 from coassign.workflow.addresses import Facts, Job, digest
 from coassign.workflow.code import code_digest, software
@@ -38,6 +39,12 @@ class Plan:
         self._matrix = self._job("extract_matrix", [])
         self._annotation = self._job("extract_annotation", [], annotated=True)
         self._names = {str(n): c.name for n, c in settings.report.clusters.items() if c.name}
+        self._testing: dict[str, Any] = {
+            "ks": self._analysis.ks + self._analysis.further_ks,
+            "seed": settings.seed,
+            "level": settings.verdict.level,
+            "null_datasets": settings.verdict.datasets,
+        }
         self.finals = {target: self._finals(target) for target in TARGETS}
 
     def jobs(self, target: str) -> list[Job]:
@@ -71,21 +78,13 @@ class Plan:
         return [*reduced, *self._findings(reduced, validated)]
 
     def _test(self) -> Job:
-        settings, analysis, matrix = self._settings, self._analysis, self._matrix
-        wanted, seed = settings.verdict, settings.seed
+        settings, matrix = self._settings, self._matrix
         shards = [
-            self._job("verdict_null", [matrix], block, seed=seed)
-            for block in _blocks(wanted.datasets, wanted.datasets_per_shard)
+            self._job("verdict_null", [matrix], block, seed=settings.seed)
+            for block in _blocks(settings.verdict.datasets, settings.verdict.datasets_per_shard)
         ]
-        return self._job(
-            "test_structure",
-            [matrix, *shards],
-            ks=analysis.ks + analysis.further_ks,
-            seed=seed,
-            level=wanted.level,
-            null_datasets=wanted.datasets,
-            noun=self._settings.cluster.removesuffix("s"),
-        )
+        noun = settings.cluster.removesuffix("s")
+        return self._job("test_structure", [matrix, *shards], **self._testing, noun=noun)
 
     def _verdict(self, reduced: list[Job]) -> list[Job]:
         settings, analysis, wanted = self._settings, self._analysis, self._settings.verdict
@@ -107,16 +106,8 @@ class Plan:
 
     def _variant(self, variant: str) -> Job:
         """Addressed by its own matrix, so that another variant leaves it be."""
-        settings, analysis = self._settings, self._analysis
-        return self._job(
-            "variant",
-            [self._job("extract_variant", [], variant=variant)],
-            variant=variant,
-            ks=analysis.ks + analysis.further_ks,
-            seed=settings.seed,
-            level=settings.verdict.level,
-            null_datasets=settings.verdict.datasets,
-        )
+        matrix = self._job("extract_variant", [], variant=variant)
+        return self._job("variant", [matrix], variant=variant, **self._testing)
 
     def _method(self, method: Method, target: str) -> tuple[Job, Job]:
         """Clustering jobs are not told the method's name, so a new name reclusters nothing."""
@@ -239,6 +230,7 @@ class Plan:
             methods=[method.model_dump(mode="json") for method in analysis.methods("all")],
             verdict_method=analysis.verdict_method and analysis.verdict_method.name,
             settings=config,
+            files=file_names(self._settings),
             features=self._facts.features,
             units=self._facts.units,
             notes=[note.public for note in analysis.notes],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from coassign.errors import CoassignError, some
 from coassign.inputs.subsets import earlier_clusters
-from coassign.notes import names as say
+from coassign.notes import settings as say
 from coassign.notes.record import Note
 from coassign.settings.study import Within
 from coassign.store.files import read_rows
@@ -78,4 +78,6 @@ class Members:
         last = next((e for e in before if e.clusters and e.clusters != self._now.clusters), None)
         for number in map(str, self._within.cluster):
             if last and number in last.numbers and last.successor(number, self._now) != number:
-                yield say.renumbered(number, self._within.results, self._now.members(number))
+                yield say.renumbered(
+                    number, self._within.results, sorted(self._now.members(number))
+                )

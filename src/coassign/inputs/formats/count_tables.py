@@ -15,7 +15,7 @@ from coassign.inputs.layers import held_by
 from coassign.inputs.rows import Page
 from coassign.inputs.sample_names import is_file_name
 from coassign.inputs.tables import Table
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 
 HTSEQ = Layout("HTSeq", holds="counts")
 STAR = Layout("STAR", holds="counts")

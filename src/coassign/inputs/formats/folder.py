@@ -23,7 +23,7 @@ from coassign.inputs.numbers import parse_numbers
 from coassign.inputs.sample_names import is_file_name, without_common_ending
 from coassign.inputs.tables import Table, read_page, to_table
 from coassign.inputs.vocabulary import is_not_a_feature, is_not_a_sample
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 from coassign.notes.record import Note
 
 # A tool's other files lie beside these. Genes come before transcripts.
@@ -90,7 +90,7 @@ def read(file: MatrixFile) -> Grid | None:
     chosen, strand_notes = _strand(values, first.features)
     joined = [say.joined_files(len(files))]
     if others:
-        joined.append(say.ignored_files(others))
+        joined.append(say.ignored_files(len(others), dict.fromkeys(others)))
     used = {path.parent for path in files}
     if bare := [p.name for p in sorted(folder.glob("[!.]*")) if p.is_dir() and p not in used]:
         joined.append(say.ignored_folders(bare))

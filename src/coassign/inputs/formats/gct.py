@@ -8,7 +8,7 @@ from coassign.inputs.files import check_shape
 from coassign.inputs.formats.plain import column_names, row_names
 from coassign.inputs.grid import Grid, Layout, MatrixFile
 from coassign.inputs.tables import table_under
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 
 _FILLER = -666
 

@@ -12,7 +12,7 @@ from coassign.inputs.formats.plain import plain_grid
 from coassign.inputs.grid import Grid, Layout, MatrixFile
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import table_under
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 
 _LAYOUT = Layout("GEO series matrix", only_samples=True)
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"

@@ -18,7 +18,7 @@ from coassign.inputs.layers import held_by
 from coassign.inputs.numbers import parse_numbers
 from coassign.inputs.tables import Table
 from coassign.inputs.vocabulary import is_id_label, look_like_features, look_like_samples
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 
 if TYPE_CHECKING:
     from coassign.settings.study import Long

@@ -11,7 +11,7 @@ from coassign.errors import CoassignError
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid, Layout, MatrixFile
 from coassign.inputs.layers import choose_among, find_layer
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 
 # Families of columns; the first that a table has is the default.
 _INTENSITIES = (

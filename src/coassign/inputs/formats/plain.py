@@ -12,7 +12,7 @@ from coassign.inputs.rds import is_frame
 from coassign.inputs.rows import Page, Row
 from coassign.inputs.tables import Table, table_under
 from coassign.inputs.vocabulary import is_id_label, is_not_a_feature, is_not_a_sample, is_tally
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 from coassign.notes.record import Note
 
 _ROWS_JUDGED, _NEARLY_ALL = 100_000, 0.9

@@ -15,7 +15,7 @@ from coassign.inputs.grid import Grid, Layout, MatrixFile
 from coassign.inputs.layers import choose_among, find_layer, held_by
 from coassign.inputs.sample_names import without_common_ending
 from coassign.inputs.tables import Table
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 from coassign.notes.record import Note
 
 _FRAGPIPE = re.compile(

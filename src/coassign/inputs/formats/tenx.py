@@ -15,7 +15,7 @@ from coassign.inputs.files import check_shape, read_bytes, read_lines, reading_a
 from coassign.inputs.formats.folder import files_in
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.layers import choose_layer
-from coassign.notes import files as say
+from coassign.notes import layouts as say
 
 _LAYOUT = Layout("10x", holds="counts", only_samples=True, has_layers=True)
 _GENES = "Gene Expression"

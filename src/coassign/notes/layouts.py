@@ -1,0 +1,56 @@
+"""Notes on what the reader of one tool's layout took, and what it left."""
+
+from collections.abc import Collection
+
+from coassign.notes.record import Names, Note, Wording, note
+
+only_family = Wording[str]("Read MaxQuant's {0!r} columns, and dropped the others.")
+flagged_by_maxquant = Wording[Names](
+    "Dropped {0:row} that MaxQuant flags as reversed, contaminant or only identified by site: {0}."
+)
+dropped_perseus_line = Wording[int]("Dropped line {0}, which is Perseus's annotation of columns.")
+decoys = Wording[Names]("Dropped {0:row} of decoys or contaminants: {0}.")
+other_feature_types = Wording[int, str]("Dropped {0:feature} of other types than {1!r}.")
+dropped_gct_annotation = Wording[Names]("Dropped the GCT file's annotation of features: {0:20}.")
+named_by_titles = Wording[()](
+    "Named the samples by GEO's titles. For accessions, set input.sample_id: geo_accession."
+)
+placeholder_names = Wording[Names](
+    "HTSeq wrote no header, so the samples were called {0:2}. Please add a first line with their "
+    "names, or run htseq-count with --with-header."
+)
+joined_files = Wording[int]("Joined {0:file}, one for each sample, by the features' names.")
+ignored_files = Wording[int, Names]("Ignored {0:other file} in the folder<: {1:20}>.")
+ignored_folders = Wording[Names](
+    "Left out <the folders {0:*}|{0:folder}>, with no such file in them."
+)
+empty_columns = Wording[int]("Dropped {0:empty column} of the matrix.")
+empty_rows = Wording[int]("Dropped {0:row} of the matrix with no name and no value.")
+dropped_row_numbers = Wording[()]("Dropped the matrix's first column, which only numbers the rows.")
+borrowed_names = Wording[Names, str]("Called {0:row} with no name by the column {1!r}<: {0}>.")
+named_by_column = Wording[str, str](
+    "Named the rows by <the column {0!r}, since {1!r}|a later column, since the first> repeats "
+    "itself.< To name features by another, set input.feature_id.>"
+)
+kept_own_names = Wording[Names, str]("With no name in {1!r}, {0:row} kept their own: {0}.")
+
+
+def chosen_strand(strand: str, forward_shares: Collection[float]) -> Note:
+    if not forward_shares:
+        return note("Read STAR's unstranded counts, since no read has a strand.")
+    words = (
+        "Read STAR's {0} counts, since {1:.0%} to {2:.0%} of each sample's reads are on the "
+        "forward strand. To choose, set input.layer to unstranded, forward or reverse."
+    )
+    return note(words, strand, min(forward_shares), max(forward_shares))
+
+
+def widened(repeats: int, absent: int, are_zeros: bool) -> Note:
+    merged = " Merged {0:row} that repeat another's value." * (repeats > 0)
+    gaps = " With no row, {1:value} are missing, not 0." * bool(absent)
+    if are_zeros:
+        gaps = (
+            " It lists counts or shares but no 0, so 0 was filled in for {1:value} with no row. To "
+            "mark one as missing, give it a row with NA."
+        )
+    return note("Widened the long table." + merged + gaps, repeats, absent)
