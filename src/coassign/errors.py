@@ -77,6 +77,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def natural(text: str) -> list[object]:
+    """A key that sorts plate 2 before plate 10."""
+    parts = re.split(r"([0-9]{1,18})", text.casefold())
+    return [[int(part) if i % 2 else part for i, part in enumerate(parts)], text]
+
+
 def random_part(drawn: int, total: int, things: str) -> str:
     """The note beside a result that came from only so many samples or features."""
     return f"from {drawn:,} of {total:,} {things}, {AT_RANDOM}"

@@ -37,6 +37,7 @@ FEWEST_TESTED = 6
 """It needs so many samples: three against three."""
 _QUICK_IN_FULL = 500
 """A full decomposition is quick up to this many samples or features."""
+_MOST_PRODUCTS = 5_000
 
 
 def principal_components(values: Floats, most: int | None = None) -> Components:
@@ -109,6 +110,11 @@ def largest_first(values: Floats, vectors: Floats, most: int) -> tuple[Floats, F
 def _decomposed(centred: Floats, most: int | None) -> tuple[Floats, Floats, Floats]:
     if not most or min(centred.shape) <= max(_QUICK_IN_FULL, 2 * most):
         return np.linalg.svd(centred, full_matrices=False)
+    if centred.shape[1] <= min(len(centred), _MOST_PRODUCTS):
+        # The inner products find the leading space, and the SVD within it keeps the precision.
+        space = largest_eigenvalues(centred.T @ centred, most)[1]
+        left, singular, turn = np.linalg.svd(centred @ space, full_matrices=False)
+        return left, singular, turn @ space.T
     from scipy.sparse.linalg import svds
 
     left, singular, axes = svds(centred, most, rng=0)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coassign.inputs.cells import clean
+from coassign.inputs.embeddings import ReadBeside
 from coassign.inputs.files import InputFile
 from coassign.inputs.layers import Holds
 from coassign.inputs.rds import RDS, as_page, load_rds
@@ -105,6 +106,7 @@ class Grid:
     """The samples that are control wells: True where not even a sample sheet can keep one."""
     label: str = ""
     """What a plain table's header calls its column of names."""
+    beside: ReadBeside | None = None
 
     def names(self, axis: str) -> dict[int, str]:
         """Give the rows or the columns."""

@@ -95,11 +95,18 @@ def code_labels(
 
     A missing label is -1; a negative one, or one listed as unassigned, is -2.
     """
-    noise = {_meaning(label) for label in unassigned}
+    distinct = set(filter(None, written))
+    # scanpy calls the parts of its cluster 3 "3,0" and "3,1".
+    is_divided = any(f"{label[:-1]}1" in distinct for label in distinct if label.endswith(",0"))
+    meanings = {
+        label: label if is_divided and label and "," in label else _meaning(label)
+        for label in {*written, *unassigned}
+    }
+    noise = {meanings[label] for label in unassigned}
     numbers: dict[int | str, int] = {}
     names, codes = [], []
     for label in written:
-        meaning = _meaning(label)
+        meaning = meanings[label]
         if isinstance(meaning, float):
             raise CoassignError(f"{where}: the label {label!r} is a fraction, not a cluster.")
         if label is None or meaning is None:

@@ -9,7 +9,7 @@ from coassign.inputs.cells import squash
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
-Holds: TypeAlias = Literal["counts", "normalised", "intensities", "betas"] | None
+Holds: TypeAlias = Literal["counts", "normalised", "intensities", "betas", "embedding"] | None
 
 _HOLDS: dict[str, Holds] = {
     "(?:raw|read|expected|est)?counts?|(?:num)?reads|unstranded|stranded(?:first|second)": "counts",

@@ -1,8 +1,9 @@
 """Take a matrix and its sample sheet from their files to one Reading."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from coassign.arrays import Matrix
 from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import clean, is_number
 from coassign.inputs.columns import NO_SHEET, JoinedSheet
+from coassign.inputs.embeddings import Beside
 from coassign.inputs.families import choose_family
 from coassign.inputs.formats import read_grid
 from coassign.inputs.grid import OTHER_AXIS, SETTING, Grid, MatrixFile
@@ -64,6 +66,8 @@ class Reading:
     """The control probes and spike-ins, which the matrix has only if they were asked for."""
     of_taxa: bool = False
     """The table's header says that its features are taxa, whatever they are called."""
+    beside: Callable[[], Beside] = Beside
+    """Reads what else a file of single cells holds."""
 
 
 def read_samples(
@@ -176,6 +180,7 @@ def read_samples(
         not_excluded=lacking,
         controls=chosen.controls,
         of_taxa=axis == "columns" and _lists_taxa(grid),
+        beside=partial(grid.beside, list(samples)) if grid.beside else Beside,
     )
 
 

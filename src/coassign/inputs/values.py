@@ -101,7 +101,9 @@ def _numbers(grid: Grid, rows: dict[int, str], columns: dict[int, str]) -> tuple
     if isinstance(grid.cells, np.ndarray):
         values = stored = grid.cells[np.ix_(down, across)].astype(float, copy=False)
     else:
-        values = grid.cells[down][:, across].astype(float)
+        values = grid.cells if down == list(range(grid.cells.shape[0])) else grid.cells[down]
+        values = values if across == list(range(values.shape[1])) else values[:, across]
+        values = values.astype(float)
         stored = values.data
     if np.isinf(stored).any():
         i, j = (int(places[0]) for places in (abs(values) == np.inf).nonzero())

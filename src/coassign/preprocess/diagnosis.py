@@ -9,7 +9,7 @@ from coassign.inputs.reading import Reading
 from coassign.inputs.vocabulary import feature_kind, look_like_features, look_like_taxa
 from coassign.notes import values as say
 from coassign.notes.record import Note
-from coassign.preprocess.survey import Survey, counts_behind
+from coassign.preprocess.survey import MOSTLY_ZERO, Survey, counts_behind
 from coassign.registry.presets import FEATURES_KEPT
 
 # Fewer features than this are a table of measurements, unless they are named as genes are.
@@ -40,6 +40,8 @@ def diagnose(seen: Survey, reading: Reading) -> Diagnosis:
     features, layout = reading.matrix.features, reading.layout
     named = feature_kind(features)
     ends = f"from {seen.low:,.6g} to {seen.high:,.6g}"
+    if reading.holds == "embedding":
+        return _as_they_are(seen, len(features), "the values are an embedding")
     if formula := counts_behind(seen):
         return Diagnosis("log counts", "log_expression", f"the values are {formula} already")
     if parts := as_composition(seen, reading):
@@ -100,7 +102,7 @@ def _as_they_are(seen: Survey, features: int, evidence: str) -> Diagnosis:
 
 def of_counts(seen: Survey, evidence: str) -> Diagnosis:
     """Choose between the two presets for counts."""
-    if seen.zero_share > 0.7:
+    if seen.zero_share > MOSTLY_ZERO:
         return Diagnosis("counts", "sparse_counts", f"{evidence}, {seen.zero_share:.0%} of them 0")
     return Diagnosis("counts", "rnaseq_counts", evidence)
 
@@ -140,7 +142,7 @@ def _small_table(seen: Survey, features: int, ends: str) -> Diagnosis:
 def _small_integers(seen: Survey, features: int, ends: str) -> Diagnosis:
     if seen.high <= 2 or (seen.low >= 1 and seen.high <= 10):
         return _as_they_are(seen, features, f"the values are codes or scores {ends}")
-    if seen.zero_share > 0.7:
+    if seen.zero_share > MOSTLY_ZERO:
         return of_counts(seen, f"the values are whole numbers {ends}")
     return Diagnosis("unclear", None, f"whole numbers {ends} could be low counts or scores")
 

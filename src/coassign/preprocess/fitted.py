@@ -32,6 +32,7 @@ class Known:
     drop: Collection[str] = ()
     filled: Collection[str] = ()
     """The features in which an earlier step filled gaps."""
+    clusters_features: bool = False
 
     def of_samples(self, rows: Sequence[int]) -> "Known":
         return replace(self, columns={name: c.of_rows(rows) for name, c in self.columns.items()})

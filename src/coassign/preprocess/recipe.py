@@ -28,13 +28,15 @@ from coassign.preprocess.fitted import (
 from coassign.preprocess.impute import detection_limit
 from coassign.preprocess.quality import sample_quality
 from coassign.preprocess.spread import varies
-from coassign.preprocess.survey import Survey, counts_behind, survey
+from coassign.preprocess.survey import MOSTLY_ZERO, Survey, counts_behind, survey
 from coassign.preprocess.wide import widened
 from coassign.registry.presets import PRESETS
 from coassign.registry.steps import STEPS, Step, with_defaults
 
 # Distances add up squares, which overflow not far above this.
 _LARGEST = 1e100
+MANY_CELLS, _COMPONENTS = 2_000, 50
+_OF_CELLS = ("sparse_counts", "linear_expression", "log_expression")
 _BASES = {"log2(count + 1)": 2, "ln(count + 1)": "e", "log10(count + 1)": 10}
 
 
@@ -168,6 +170,8 @@ def _prepare(reading: Reading, choice: str | Steps, known: Known) -> Prepared:
     preset = _preset(choice, found, reading.doubt) if isinstance(choice, str) else None
     steps, notes = _steps(choice, preset, found, seen)
     steps = undoing + steps if preset else steps
+    if preset in _OF_CELLS and len(read.samples) > MANY_CELLS and seen.zero_share > MOSTLY_ZERO:
+        steps = _for_many_cells(steps, known, choice == "auto" and len(read.features) > _COMPONENTS)
     steps = with_settings(steps, known)
     fork = first_of(steps, "choose", "rescale")
     fitter = Fitter(given, known, steps[:fork])
@@ -196,6 +200,13 @@ def _prepare(reading: Reading, choice: str | Steps, known: Known) -> Prepared:
         _listed(sample_quality(read, found.kind, seen.totals, gaps)),
         fitter,
     )
+
+
+def _for_many_cells(steps: list[Step], known: Known, reduces: bool) -> list[Step]:
+    """Adjust only the chosen genes, as adjusting fills in the zeros, and cluster on components."""
+    more = [with_defaults("adjust")] * bool(known.adjust)
+    more += [with_defaults("pca", n=_COMPONENTS)] * (reduces and not known.clusters_features)
+    return [*steps, *more]
 
 
 def _undoing(choice: str | Steps, seen: Survey) -> list[Step]:

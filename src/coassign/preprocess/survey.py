@@ -12,6 +12,8 @@ from coassign.preprocess.spread import ends
 _VALUES_SURVEYED = 2_000_000
 # The base-2 logarithm of the largest intensities that instruments report.
 LARGEST_LOG = 40
+MOSTLY_ZERO = 0.7
+"""Single cells have more zeros than this."""
 
 
 @dataclass(frozen=True)

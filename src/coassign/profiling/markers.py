@@ -32,6 +32,9 @@ class Scores:
     values_out: Ints
     limit: Floats
     """The detection limit, where the effect rests on it. All else is of measured values."""
+    expressed_in: Floats
+    """The share of values above 0. Only for a sparse matrix without negative ones."""
+    expressed_out: Floats
 
     def of_features(self, columns: Ints) -> "Scores":
         return Scores(*(each[:, columns] for each in vars(self).values()))
@@ -47,17 +50,22 @@ class Scores:
             yield direction, order[signed[order] > 0]
 
 
-def score(values: Floats, clusters: Ints, limit: float | None = None) -> Scores:
+def score(values: Any, clusters: Ints, limit: float | None = None) -> Scores:
     """Score every feature in every cluster. Give the detection `limit` if gaps lie below one.
 
-    It works in blocks of features, so that the matrix is never copied. Outliers take no part, nor
-    do samples without any value, as in a view that they lack.
+    `values` is a dense or sparse array. It works in blocks of features, so that the matrix is never
+    copied or made dense. Outliers take no part, nor do samples without any value, as in a view
+    that they lack.
     """
-    there = ~np.isnan(np.fmax.reduce(values, axis=1))
+    is_dense = isinstance(values, np.ndarray)
+    there = ~np.isnan(np.fmax.reduce(values, axis=1)) if is_dense else True
     members = [there & (clusters == cluster) for cluster in range(1, int(clusters.max()) + 1)]
-    step = max(1, _CELLS // len(values))
-    blocks = [_block(values[:, j : j + step], members) for j in range(0, values.shape[1], step)]
-    mean_in, mean_out, n_in, n_out, difference, squares = np.concatenate(blocks, axis=2)
+    step = max(1, _CELLS * values.shape[1] // max(1, values.size))
+    of_block = _dense_block if is_dense else _sparse_block
+    blocks = [of_block(values[:, j : j + step], members) for j in range(0, values.shape[1], step)]
+    mean_in, mean_out, n_in, n_out, difference, squares, on = np.concatenate(blocks, axis=2)
+    if not is_dense and values.data.min(initial=0) < 0:
+        on[:] = np.nan
     size_in = np.sum(members, axis=1, keepdims=True)
     size_out = size_in.sum() - size_in
     share_in, share_out = divided(n_in, size_in), divided(n_out, size_out)
@@ -73,7 +81,9 @@ def score(values: Floats, clusters: Ints, limit: float | None = None) -> Scores:
         against = _against_limit(sides, squares, limit, float(np.median(varying)))
         is_off = (np.abs(share_in - share_out) >= _OFF_BY) & ~np.isnan(against)
         effect[is_off], limits[is_off] = against[is_off], limit
-    return Scores(effect, mean_in, mean_out, n_in.astype(np.int64), n_out.astype(np.int64), limits)
+    sizes = n_in.astype(np.int64), n_out.astype(np.int64)
+    expressed = divided(on, n_in), divided(on.sum(axis=0) - on, n_out)
+    return Scores(effect, mean_in, mean_out, *sizes, limits, *expressed)
 
 
 def joined(parts: Sequence[Scores]) -> Scores:
@@ -105,20 +115,42 @@ def _against_limit(sides: Sequence[_Side], squares: Floats, limit: float, usual:
     return divided(heights[0] - heights[1], np.sqrt(divided(squares, freedom)))
 
 
-def _block(values: Floats, members: Sequence[Bools]) -> Floats:
-    """Give each cluster's and the rest's means and counts, their difference, and the squares."""
+def _dense_block(values: Floats, members: Sequence[Bools]) -> Floats:
     # Measured from a value of its own, a constant feature is exactly zero.
     origin = np.fmax.reduce(values, axis=0)
     sums, squares, present = np.stack([_moments(values[rows] - origin) for rows in members], axis=1)
+    return _contrasts(origin, sums, squares, present, np.full(sums.shape, np.nan))
+
+
+def _sparse_block(values: Any, members: Sequence[Bools]) -> Floats:
+    from scipy.sparse import csr_array
+
+    values, inside = values.astype(float), csr_array(np.array(members), dtype=float)
+    high = values.max(axis=0).toarray().ravel()
+    varies = high > values.min(axis=0).toarray().ravel()
+    sums, squares, on = ((inside @ each).toarray() for each in (values, values**2, values > 0))
+    present = np.broadcast_to(inside.sum(axis=1)[:, None], sums.shape)
+    squares = np.fmax(squares - divided(sums**2, present), 0)
+    return _contrasts(high * ~varies, sums * varies, squares * varies, present, on)
+
+
+def _contrasts(
+    origin: Floats, sums: Floats, squares: Floats, present: Floats, on: Floats
+) -> Floats:
+    """Give each cluster's and the rest's means and counts, their difference, and the squares.
+
+    `sums` are measured from the `origin`, and `on` counts the values above 0.
+    """
     means, found = divided(sums, present), []
     for own, mean in enumerate(means):
-        rest = np.arange(len(members)) != own
+        rest = np.arange(len(means)) != own
         n_in, n_out = present[own], present[rest].sum(axis=0)
         mean_out = divided(sums[rest].sum(axis=0), n_out)
         within = squares.sum(axis=0) + np.nansum(
             present[rest] * (means[rest] - mean_out) ** 2, axis=0
         )
-        found.append([mean + origin, mean_out + origin, n_in, n_out, mean - mean_out, within])
+        both = mean + origin, mean_out + origin
+        found.append([*both, n_in, n_out, mean - mean_out, within, on[own]])
     return np.array(found).swapaxes(0, 1)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints, Matrix, Tables, divided
 from coassign.inputs.features import FeatureInfo
+from coassign.inputs.sparse import SparseMatrix
 from coassign.profiling.gene_names import gene_names
 from coassign.profiling.markers import joined, markers, score
 from coassign.settings.names import file_stems
@@ -48,7 +49,7 @@ def _likeness(one: Floats, other: Floats) -> float:
 class Rankings:
     def __init__(
         self,
-        wide: Matrix,
+        wide: Matrix | SparseMatrix,
         clusters: Ints,
         info: FeatureInfo,
         clustered: Collection[str],
@@ -64,7 +65,8 @@ class Rankings:
         self._genes: list[str | None] = []
         for view, size in Counter(owners).items():
             own = slice(start, start := start + size)
-            parts.append(score(wide.values[:, own], clusters, (limits or {}).get(view)))
+            values = wide.values[:, own] if views else wide.values
+            parts.append(score(values, clusters, (limits or {}).get(view)))
             self._genes += gene_names(
                 [listed_name(name, {}, views) for name in wide.features[own]],
                 [symbol_of(name, info) for name in wide.features[own]],
@@ -73,14 +75,16 @@ class Rankings:
         self._clusters = range(1, int(clusters.max()) + 1)
 
     def clustered_tables(self, matrix: Matrix) -> Tables:
-        """Give the markers among the features that were clustered on, by measured values."""
-        columns = self._columns(matrix) if np.isnan(self._wide.values).any() else None
-        scores = (
-            score(matrix.values, self._labels)
-            if columns is None
-            else self._scores.of_features(columns)
-        )
-        rows = markers(matrix.features, scores)
+        """Give the markers among the features that were clustered on, by measured values.
+
+        Those of single cells are among all genes, since components were often clustered on.
+        """
+        if isinstance(self._wide, SparseMatrix):
+            rows = markers(self._features, self._scores)
+        elif np.isnan(self._wide.values).any() and (columns := self._columns(matrix)) is not None:
+            rows = markers(matrix.features, self._scores.of_features(columns))
+        else:
+            rows = markers(matrix.features, score(matrix.values, self._labels))
         yield "markers", (row | {"symbol": symbol_of(row["feature"], self._info)} for row in rows)
 
     def _columns(self, matrix: Matrix) -> Ints | None:

@@ -52,22 +52,24 @@ TABLES = {
     ),
     "markers": Table(
         "cluster direction rank feature position effect mean_in mean_out values_in values_out "
-        "symbol limit",
+        "symbol limit expressed_in expressed_out",
         "Where there is structure, the 25 clustered features that are highest and lowest in each "
         "cluster, by Cohen's d. `position` is the feature's place in the preprocessed matrix, from "
         "1. Means and counts are of measured values, of which a feature needs half, both in the "
         "cluster and outside it. For one that is on and off, `effect` takes the gaps where it is "
-        "off to lie at the detection `limit`.",
+        "off to lie at the detection `limit`. For single cells, the markers are among all genes, "
+        "and `expressed_in` and `expressed_out` are the shares of cells that express each.",
     ),
     "feature_scores": Table(
         "cluster feature symbol effect mean_in mean_out values_in values_out clustered listed_as "
-        "description limit",
+        "description limit expressed_in expressed_out",
         "Cohen's d of every feature that passed the filters, whether or not it was `clustered` "
         "on. `listed_as` is its name in `markers/`; of features that share one, that with the "
         "highest mean is listed.",
     ),
     "marker_sets": Table(
-        "cluster direction rank feature symbol effect mean_in mean_out position description limit",
+        "cluster direction rank feature symbol effect mean_in mean_out position description limit "
+        "expressed_in expressed_out",
         "The sets of `markers/clusters.gmt`: of all features, up to 100 each way with a d of at "
         "least 0.5. `position` is the feature's place among all, from 1. The file omits those "
         "without a `listed_as`.",

@@ -6,18 +6,24 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, count, some, unknown
 from coassign.inputs.columns import Column, JoinedSheet
 from coassign.inputs.rows import typed_rows
 from coassign.inputs.tables import Table
 from coassign.settings.models import Arguments
 from coassign.settings.parse import parsed
 from coassign.study.factors import COLUMNS, PAIR_COLUMNS, Factors
-from coassign.study.given import given_study
+from coassign.study.given import given_study, index_of, is_anndata
 
 
 def factors(
-    X: Any, sheet: Any, *, unit: Any = None, preprocess: Any = None, pairs: bool = False
+    X: Any,
+    sheet: Any,
+    *,
+    unit: Any = None,
+    preprocess: Any = None,
+    pairs: bool = False,
+    layer: str | None = None,
 ) -> Any:
     """Test each column of `sheet` against the data, given the other columns: factors.tsv.
 
@@ -27,11 +33,18 @@ def factors(
     Its columns are typed as those of `input.classes` are, and a categorical one always holds
     groups. `unit` is a column's name, or has a value for each sample. With `pairs`, the result is
     factor_pairs.tsv, which compares every two groups.
+
+    For an AnnData, `layer` chooses its values, and `sheet` and `unit` may name columns of `obs`.
     """
     import pandas as pd
 
-    sheet = _matched(pd.DataFrame(sheet), X)
-    if isinstance(unit, str):
+    if is_anndata(X) and isinstance(sheet, str | list | tuple):
+        named = [sheet] if isinstance(sheet, str) else list(sheet)
+        if absent := [name for name in named if name not in X.obs]:
+            raise CoassignError(f"sheet: {unknown('column', absent[0], map(str, X.obs))}")
+        sheet = X.obs[named]
+    sheet = _matched(pd.DataFrame(sheet), index_of(X))
+    if isinstance(unit, str) and (unit in sheet or not is_anndata(X)):
         if unit not in sheet:
             raise CoassignError(f"unit: sheet has no column {unit!r}. It has {some(sheet, 40)}.")
         unit, sheet = sheet[unit].tolist(), sheet.drop(columns=unit)
@@ -40,7 +53,7 @@ def factors(
         and parsed(Arguments, {"seed": 1, "verdict": {}, "preprocess": preprocess}).preprocess
     )
     with threadpool_limits(1):
-        data, columns = given_study(X, unit, None, recipe), _typed(sheet)
+        data, columns = given_study(X, unit, None, recipe, layer), _typed(sheet)
         if len(sheet) != len(data.matrix.samples):
             samples = count(len(data.matrix.samples), "sample")
             raise CoassignError(f"sheet has {count(len(sheet), 'row')}, but X has {samples}.")
@@ -54,15 +67,15 @@ def factors(
     return pd.DataFrame(rows, columns=COLUMNS.split()).pipe(_numbers)
 
 
-def _matched(sheet: Any, matrix: Any) -> Any:
-    """Put the sheet's rows in the matrix's order. Only unnamed samples are taken by position."""
+def _matched(sheet: Any, samples: Any) -> Any:
+    """Put the sheet's rows in this Index's order. Only unnamed samples are taken by position."""
     import pandas as pd
 
-    if not isinstance(matrix, pd.DataFrame) or sheet.index.equals(matrix.index):
+    if samples is None or sheet.index.equals(samples):
         return sheet
-    names, index = _texts(matrix.index), _texts(sheet.index)
+    names, index = _texts(samples), _texts(sheet.index)
     by_index = _places(names, index)
-    if matrix.index.equals(pd.RangeIndex(len(matrix))):
+    if samples.equals(pd.RangeIndex(len(samples))):
         return sheet if by_index is None else sheet.iloc[by_index]
     # Row numbers can pass for names, so a column that holds the names must agree with them.
     if by_index is not None and set(index) != set(map(str, range(len(sheet)))):

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Clustered, Floats, Ints, Matrix
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, count, some, unknown
 from coassign.inputs.controls import named_as_controls
+from coassign.inputs.layers import Holds
 from coassign.inputs.oddities import oddities
 from coassign.inputs.reading import Reading, read_samples
-from coassign.inputs.sparse import dense
+from coassign.inputs.sparse import SparseMatrix, dense
 from coassign.preprocess.arrangement import Steps
 from coassign.preprocess.recipe import prepare
 from coassign.settings.parse import parsed
@@ -62,12 +63,14 @@ def read_matrix(
     return dense(reading.matrix).to_frame()
 
 
-def given_study(X: Any, unit: Any, design: Any, recipe: str | Steps | None) -> Clustered:
+def given_study(
+    X: Any, unit: Any, design: Any, recipe: str | Steps | None, layer: str | None = None
+) -> Clustered:
     """Take a caller's matrix through `recipe`, as the same values in a plain table would be.
 
     Whatever is doubtful gives a warning. Without a recipe, the values are taken as ready.
     """
-    matrix = as_matrix(X)
+    matrix = _as_read(X, layer)
     if controls := named_as_controls(dict(enumerate(matrix.features))):
         warnings.warn(
             "X has control probes or spike-ins, which can make clusters of "
@@ -76,54 +79,103 @@ def given_study(X: Any, unit: Any, design: Any, recipe: str | Steps | None) -> C
             stacklevel=3,
         )
     if recipe is not None:
-        prepared = prepare(Reading(matrix), recipe)
+        holds: Holds = "embedding" if layer in getattr(X, "obsm", ()) else None
+        prepared = prepare(Reading(matrix, holds=holds), recipe)
         matrix = prepared.matrix
         for note in prepared.notes:
             warnings.warn(note.text, stacklevel=3)
     samples = len(matrix.samples)
-    return Clustered(matrix, unit_codes(unit, X, samples), _design(design, X, samples))
+    return Clustered(dense(matrix), unit_codes(unit, X, samples), _design(design, X, samples))
 
 
-def as_matrix(given: Any) -> Matrix:
-    """Take an array, DataFrame or sparse matrix as doubles, with any names that it has."""
+def as_matrix(given: Any, layer: str | None = None) -> Matrix:
+    """Take an array, DataFrame, sparse matrix or AnnData as doubles, with any names that it has."""
+    return dense(_as_read(given, layer))
+
+
+def is_anndata(given: Any) -> bool:
+    """Tell without importing anndata, which is an extra."""
+    return hasattr(given, "obs_names") and hasattr(given, "obsm")
+
+
+def index_of(given: Any) -> Any:
+    """Give the samples' names as a pandas Index; None for a bare array."""
+    return given.obs_names if is_anndata(given) else getattr(given, "axes", [None])[0]
+
+
+def _layer_of(adata: Any, layer: str | None) -> tuple[Any, Any]:
+    """Give the values that `input.layer` would, and their features' names."""
+    offered = [*["X"] * (adata.X is not None), *["raw"] * (adata.raw is not None)]
+    offered += [*adata.layers, *adata.obsm]
+    if (name := "X" if layer is None else layer) not in offered:
+        raise CoassignError(f"layer: {unknown('layer', name, offered)}")
+    if name in adata.obsm:
+        values = adata.obsm[name]
+        return values, [f"{name}_{j + 1}" for j in range(values.shape[-1])]
+    holder = adata.raw if name == "raw" else adata
+    values = holder.X if name in ("X", "raw") else adata.layers[name]
+    return values.to_memory() if hasattr(values, "to_memory") else values, holder.var_names
+
+
+def _as_read(given: Any, layer: str | None) -> Matrix | SparseMatrix:
+    """A sparse matrix stays so, in a copy, unless it has missing values."""
+    from scipy.sparse import csc_array, issparse
+
     names = getattr(given, "axes", None)
+    if is_anndata(given):
+        cells, (given, genes) = given.obs_names, _layer_of(given, layer)
+        names = cells, genes
+    elif layer is not None:
+        raise CoassignError(f"layer is {layer!r}, but only an AnnData has layers.")
+    values: Any
     try:
-        if hasattr(given, "toarray"):
-            given = given.toarray()
         if np.iscomplexobj(given):
             raise TypeError("it holds complex numbers")
-        if hasattr(given, "to_numpy"):
-            given = given.to_numpy(dtype=np.float64, na_value=np.nan)
-        values = np.ascontiguousarray(np.ma.filled(np.ma.asarray(given, np.float64), np.nan))
+        if issparse(given):
+            values = csc_array(given, dtype=np.float64, copy=True)
+            values.sum_duplicates()
+            values = values.toarray(order="C") if np.isnan(values.data).any() else values
+        else:
+            if hasattr(given, "to_numpy"):
+                given = given.to_numpy(dtype=np.float64, na_value=np.nan)
+            values = np.ascontiguousarray(np.ma.filled(np.ma.asarray(given, np.float64), np.nan))
     except (TypeError, ValueError) as error:
         raise CoassignError(f"X must be a table of real numbers: {error}.") from None
-    if values.ndim != 2 or not values.size:
+    if values.ndim != 2 or not all(values.shape):
         raise CoassignError(f"X must be samples x features, but its shape is {values.shape}.")
-    if infinite := int(np.isinf(values).sum()):
+    stored = values.data if issparse(values) else values
+    if infinite := int(np.isinf(stored).sum()):
         raise CoassignError(f"X has {count(infinite, 'infinite value')}. Was zero logged?")
-    largest = np.nan_to_num(np.abs(values)).max()
+    largest = np.nan_to_num(np.abs(stored)).max(initial=0)
     if largest and not 1 / _LARGEST_VALUE < largest < _LARGEST_VALUE:
         raise CoassignError(
             f"The largest value in X is {largest:g}, and its square would be out of range: "
             "rescale the matrix, or take logs."
         )
     samples, features = (list(map(str, each)) for each in names or map(range, values.shape))
-    return Matrix(values, samples, features)
+    return (SparseMatrix if issparse(values) else Matrix)(values, samples, features)
 
 
 def one_each(name: str, given: Any, matrix: Any, samples: int) -> list[Any]:
-    """Check that an argument has one value for each sample, in the matrix's order."""
+    """Check that an argument has one value for each sample, in the matrix's order.
+
+    Beside an AnnData, it may instead be the name of a column of `obs`.
+    """
     import pandas as pd
 
+    if isinstance(given, str) and is_anndata(matrix):
+        if given not in matrix.obs:
+            raise CoassignError(f"{name}: {unknown('column', given, map(str, matrix.obs))}")
+        given = matrix.obs[given]
     if np.ndim(given) != 1 or len(given) != samples:
         raise CoassignError(
             f"{name} must hold one value for each of the {count(samples, 'sample')}, but its shape "
             f"is {np.shape(given)}."
         )
-    if isinstance(given, pd.Series) and isinstance(matrix, pd.DataFrame):
-        reordered = set(given.index) == set(matrix.index) and not given.index.equals(matrix.index)
-        if reordered:
-            raise CoassignError(f"{name} names the samples in another order. Use {name}[X.index].")
+    if isinstance(given, pd.Series) and (index := index_of(matrix)) is not None:
+        own = "obs_names" if is_anndata(matrix) else "index"
+        if set(given.index) == set(index) and not given.index.equals(index):
+            raise CoassignError(f"{name} names the samples in another order. Use {name}[X.{own}].")
     return list(given)
 
 

@@ -100,7 +100,7 @@ class Assessment:
     @property
     def labels(self) -> Ints:
         """Clusters from 1, largest first, and negative for outliers. All 1 without structure."""
-        return self.candidate if self.status == "structure" else np.ones_like(self.candidate)
+        return self.candidate if self.status == "structure" else 0 * self.candidate + 1
 
     @property
     def k(self) -> int:

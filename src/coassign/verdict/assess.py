@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -14,7 +15,7 @@ from coassign.errors import CoassignError, count
 from coassign.settings.models import DEFAULT_LARGEST_K, Arguments, KRange
 from coassign.settings.parse import parsed
 from coassign.settings.resolve import further_ks
-from coassign.study.given import as_matrix, given_study, one_each, unit_codes
+from coassign.study.given import as_matrix, given_study, index_of, is_anndata, one_each, unit_codes
 from coassign.verdict.answer import Assessment
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.evidence import null_statistics
@@ -32,6 +33,7 @@ def assess(
     level: float = 0.05,
     preprocess: str | Sequence[Any] | None = None,
     design: ArrayLike | None = None,
+    layer: str | None = None,
 ) -> Assessment:
     """Say whether the samples form clusters, a gradient or neither, as the pipeline would.
 
@@ -40,16 +42,29 @@ def assess(
     the headline as in the config: `{"min": 2, "max": 6}`, or a list. `datasets` null data sets
     are drawn from each model, and `level` is the tests' threshold. If effects were removed from
     `X`, `design` is their model matrix, samples x terms, so that the null data lose the same.
+
+    For an AnnData, `layer` chooses its values, such as "X_pca", and `unit` may name a column of
+    `obs`. Labels and positions then come back as Series that are indexed by the cells' names.
     """
     given = _arguments(seed, datasets, level, k=k, preprocess=preprocess)
     with _one_thread():
-        data = given_study(X, unit, design, None if preprocess is None else given.preprocess)
+        data = given_study(X, unit, design, None if preprocess is None else given.preprocess, layer)
     values, units = data.matrix.values, data.units
     ks = _headline_ks(given, len(values) if units is None else int(units.max()) + 1)
     with _one_thread():
         cohort = Cohort(values, units, data.design)
         nulls = null_statistics(cohort, given.seed, range(given.verdict.datasets))
-        return find(cohort, nulls, ks, given.seed, given.verdict.level)
+        found = find(cohort, nulls, ks, given.seed, given.verdict.level)
+    return _by_name(found, index_of(X)) if is_anndata(X) else found
+
+
+def _by_name(found: Assessment, names: Any) -> Assessment:
+    import pandas as pd
+
+    named = partial(pd.Series, index=names.copy())
+    position = None if found.position is None else named(found.position)
+    levels = list(map(named, found.levels))
+    return replace(found, candidate=named(found.candidate), levels=levels, position=position)
 
 
 def separation(
@@ -60,17 +75,18 @@ def separation(
     seed: int = 1,
     datasets: int = 199,
     level: float = 0.05,
+    layer: str | None = None,
 ) -> Any:
     """Test which of your own clusters are apart, allowing for their having been found in `X`.
 
     `labels` has a name or number for each sample; a missing or negative one means no cluster.
     The DataFrame has a row a pair: `cluster`, `other_cluster`, `p_value`, `apart` and `overlap`.
-    The last three are missing for a cluster of under 3 independent samples. The rest is as in
-    `assess`.
+    The last three are missing for a cluster of under 3 independent samples. Beside an AnnData,
+    `labels` may name a column of `obs`. The rest is as in `assess`.
     """
     import pandas as pd
 
-    given, values = _arguments(seed, datasets, level), as_matrix(X).values
+    given, values = _arguments(seed, datasets, level), as_matrix(X, layer).values
     units = unit_codes(unit, X, len(values))
     written = one_each("labels", labels, X, len(values))
     assigned = [None if isinstance(each, Real) and each < 0 else each for each in written]

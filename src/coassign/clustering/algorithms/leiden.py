@@ -17,20 +17,24 @@ _LOWEST, _HIGHEST, _HALVINGS = -11.0, 5.0, 6
 
 
 def leiden(points: Points, neighbours: int = 15, resolution: float | None = None) -> Fit:
-    if points.size < 3:
-        raise Undefined("there are too few samples for a neighbour graph")
-    # In a small study, the full number would link nearly every pair.
-    links = neighbour_graph(points.nearest(min(neighbours, max(2, points.size // 4))))
+    links = graph_of(points, neighbours)
     at = cache(partial(communities, links))
 
     def fit(k: int, rng: np.random.Generator) -> Ints:
         if resolution is None:
-            return _joined(links, _at_least(k, at), k)
+            return joined(links, _at_least(k, at), k)
         if (labels := at(resolution)).max() >= MOST_COMMUNITIES:
             raise Undefined(f"this resolution gives over {MOST_COMMUNITIES} clusters")
         return labels
 
     return fit
+
+
+def graph_of(points: Points, neighbours: int = 15) -> Any:
+    """Link each sample to so many nearest. In a small study, that would link nearly every pair."""
+    if points.size < 3:
+        raise Undefined("there are too few samples for a neighbour graph")
+    return neighbour_graph(points.nearest(min(neighbours, max(2, points.size // 4))))
 
 
 def neighbour_graph(nearest: Ints) -> Any:
@@ -70,7 +74,7 @@ def _at_least(k: int, at: Callable[[float], Ints]) -> Ints:
     return min(above, key=np.max)
 
 
-def _joined(links: Any, labels: Ints, k: int) -> Ints:
+def joined(links: Any, labels: Ints, k: int) -> Ints:
     """Join the two that a falling resolution would join first, until there are k."""
     edges = links.tocoo()
     while (found := labels.max() + 1) > k:

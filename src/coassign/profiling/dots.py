@@ -1,0 +1,29 @@
+"""The usual dot plot of single cells: each cluster's leading markers, in every cluster."""
+
+from collections.abc import Iterator, Mapping
+
+from coassign.arrays import Ints, Row
+from coassign.inputs.features import FeatureInfo
+from coassign.inputs.sparse import SparseMatrix
+from coassign.profiling.markers import score
+from coassign.profiling.rankings import symbol_of
+
+MOST_GENES, MOST_EACH = 48, 5
+
+
+def dot_rows(
+    expression: SparseMatrix, clusters: Ints, labels: Mapping[int, str], info: FeatureInfo
+) -> Iterator[Row]:
+    """Give rows of marker_dots.tsv. A gene that leads in several clusters is listed once."""
+    scores, chosen = score(expression.values, clusters), dict[int, int]()
+    each = min(MOST_EACH, max(1, MOST_GENES // len(labels)))
+    for cluster in labels:
+        higher = dict(scores.leading(cluster))["higher"][: each + len(chosen)].tolist()
+        chosen |= dict.fromkeys([j for j in higher if j not in chosen][:each], cluster)
+    for j, owner in chosen.items():
+        feature = expression.features[j]
+        gene = {"feature": feature, "symbol": symbol_of(feature, info), "marker_of": owner}
+        for cluster, label in labels.items():
+            own = scores.row(cluster, j)
+            found = {"mean": own["mean_in"], "expressed": own["expressed_in"]}
+            yield {"cluster": cluster, "label": label} | gene | found

@@ -1,0 +1,181 @@
+"""Which of the user's partitions to keep and what to merge, under their own labels."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, fields
+from itertools import pairwise
+from typing import Any
+
+from coassign.arrays import Ints, Row, Tables, with_columns
+from coassign.errors import count, natural
+from coassign.study.dataset import Sheet
+from coassign.verdict.answer import Pair
+from coassign.verdict.origins import origins
+from coassign.verdict.own import Judged, advised
+from coassign.verdict.pairs import MOST_COMPARED, SMALLEST
+
+_MOST_NAMED = 3
+
+
+class Partition:
+    """A judged partition with the labels that the user wrote."""
+
+    def __init__(self, name: str, labels: Ints, judged: Judged, sheet: Sheet) -> None:
+        self.name, self.labels, self.judged, self.k = name, labels, judged, judged.k
+        self._written = sheet.partitions[name].texts
+        named = zip(labels.tolist(), self._written, strict=True)
+        self.names = {cluster: str(text) for cluster, text in named if cluster > 0}
+        self.origins = origins(labels, sheet)
+        self._groups: dict[int, list[str]] = {}
+        for cluster, group in enumerate(judged.groups, start=1):
+            self._groups.setdefault(group, []).append(self.names[cluster])
+        self.merged = {
+            cluster: " + ".join(sorted(self._groups[group], key=natural))
+            for cluster, group in enumerate(judged.groups, start=1)
+        }
+
+    @property
+    def fault(self) -> str | None:
+        """Why it is not wholly supported."""
+        if not (pairs := self.judged.pairs):
+            return "it has one cluster" if self.k < 2 else f"it has over {MOST_COMPARED} clusters"
+        unproven = sorted((p for p in pairs if p.apart is False), key=lambda p: -(p.overlap or 0))
+        named = [
+            " and ".join(map(repr, sorted(self._labels_of(pair), key=natural))) for pair in unproven
+        ]
+        if named:
+            rest = len(named) - 1
+            more = f", nor {'is' if rest == 1 else 'are'} {count(rest, 'other pair')}" * bool(rest)
+            return f"{named[0]} are not shown to be apart{more}"
+        if untested := sum(pair.apart is None for pair in pairs):
+            return (
+                f"{count(untested, 'pair')} could not be tested, since a cluster needs "
+                f"{SMALLEST} independent samples"
+            )
+        return None
+
+    @property
+    def merging(self) -> str:
+        """What to merge, and what that leaves."""
+        joined = [self.merged[group] for group, names in self._groups.items() if len(names) > 1]
+        named = _first_of(list(map(repr, sorted(joined, key=natural))))
+        left = count(len(self._groups), "cluster")
+        return f" Merging its {named} leaves {left}." * bool(joined)
+
+    def pair_rows(self) -> Iterator[Row]:
+        """Give its rows of cluster_pairs.tsv. One of too many clusters gets an empty row."""
+        fixed = {"method": self.name, "k": self.k}
+        if self.k > MOST_COMPARED:
+            yield fixed | dict.fromkeys([*(f.name for f in fields(Pair)), "label", "other_label"])
+        for pair in self.judged.pairs:
+            label, other = self._labels_of(pair)
+            yield asdict(pair) | fixed | {"label": label, "other_label": other}
+
+    def cluster_rows(self, coarser: "Partition | None") -> Iterator[Row]:
+        """A cluster's parent is the one of the `coarser` partition that holds most of it."""
+        parents = self._parents(coarser.labels) if coarser else {}
+        for cluster, stability in enumerate(self.judged.stability, start=1):
+            own = [p for p in self.judged.pairs if cluster in (p.cluster, p.other_cluster)]
+            parent, origin = parents.get(cluster), self.origins.get(cluster)
+            siblings = [
+                p for p in own if parent and parents.get(p.cluster) == parents.get(p.other_cluster)
+            ]
+            yield {
+                "method": self.name,
+                "cluster": cluster,
+                "label": self.names[cluster],
+                "size": int((self.labels == cluster).sum()),
+                "apart": all(pair.apart for pair in own),
+                "merged": self.merged[cluster],
+                "stability": stability,
+                "parent": parent,
+                "split_apart": all(pair.apart for pair in siblings) if siblings else None,
+                "origin_column": origin and origin.column,
+                "origin": origin and origin.level,
+                "origin_share": origin and origin.share,
+            }
+
+    def sample_rows(self, samples: Sequence[str]) -> Iterator[Row]:
+        columns = samples, self.labels.tolist(), self._written, self.judged.shares
+        for sample, cluster, label, share in zip(*columns, strict=False):
+            merged = self.merged.get(cluster)
+            yield {"sample": sample, "label": label, "merged": merged, "share": share}
+
+    def _labels_of(self, pair: Pair) -> tuple[str, str]:
+        return self.names[pair.cluster], self.names[pair.other_cluster]
+
+    def _parents(self, above: Ints) -> dict[int, int]:
+        both = Counter(zip(self.labels.tolist(), above.tolist(), strict=True))
+        return {own: parent for (own, parent), _ in reversed(both.most_common()) if parent > 0}
+
+
+class Advice:
+    """The user's partitions from coarse to fine, and the one to keep."""
+
+    def __init__(
+        self, judged: Mapping[str, Judged], labels: Mapping[str, Ints], sheet: Sheet
+    ) -> None:
+        names = sorted(sheet.partitions, key=lambda name: judged[name].k)
+        self.partitions = {
+            name: Partition(name, labels[name], judged[name], sheet) for name in names
+        }
+        best = advised({name: judged[name] for name in names})
+        self._best = None if best is None else self.partitions[best]
+        self._recommended = None if self._best is None or self._best.fault else best
+
+    def content(self) -> dict[str, Any]:
+        """Give its part of verdict.json. Unless one is `recommended`, `nearest` needs merging."""
+        return {
+            "recommended": self._recommended,
+            "nearest": self._best and self._best.name,
+            "sentence": self._sentence() + self._about_origins(),
+        }
+
+    def tables(self, samples: Sequence[str]) -> Tables:
+        everyone = list(self.partitions.values())
+        yield "own_partitions", map(self._row, everyone)
+        compared = [each for each in everyone if each.judged.pairs]
+        for coarser, each in pairwise([None, *compared]):
+            assert each
+            yield "own_clusters", each.cluster_rows(coarser)
+            yield "merged_partitions", with_columns(each.sample_rows(samples), method=each.name)
+
+    def _row(self, each: Partition) -> Row:
+        return {
+            "method": each.name,
+            "k": each.k,
+            "pairs_apart": each.judged.pairs_apart,
+            "stability": each.judged.mean_stability,
+            "recommended": each.name == self._recommended,
+            "merged_k": each.judged.merged_k,
+            "reason": each.fault,
+        }
+
+    def _sentence(self) -> str:
+        if (best := self._best) is None:
+            first = next(iter(self.partitions.values()))
+            return (
+                f"None of your partitions is supported. In {first.name!r}, {first.fault}."
+                f"{first.merging}"
+            )
+        if best.fault:
+            return (
+                f"None of your partitions has all of its clusters apart. The nearest is "
+                f"{best.name!r}, with {best.k} clusters, in which {best.fault}.{best.merging}"
+            )
+        apart = "both of its clusters" if best.k == 2 else f"all {best.k} of its clusters"
+        said = f"Of your partitions, keep {best.name!r}: {apart} are apart."
+        if finer := next((each for each in self.partitions.values() if each.k > best.k), None):
+            return f"{said} The next finer is {finer.name!r}, with {finer.k}, but {finer.fault}."
+        return f"{said} You gave no finer one, which might hold too."
+
+    def _about_origins(self) -> str:
+        if not (best := self._best) or not best.origins:
+            return ""
+        named = [f"{best.names[cluster]!r} from {each}" for cluster, each in best.origins.items()]
+        return f" In {best.name!r}, some clusters have nearly one origin: {_first_of(named)}."
+
+
+def _first_of(texts: Sequence[str]) -> str:
+    more = len(texts) - _MOST_NAMED
+    return ", ".join(texts[:_MOST_NAMED]) + f" and {more} more" * (more > 0)

@@ -1,0 +1,115 @@
+"""Judge partitions made elsewhere: which clusters are apart, which to merge, and how stable."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from coassign.arrays import Clustered, Ints
+from coassign.clustering.matching import matched_runs
+from coassign.clustering.points import Points
+from coassign.coclustering.alignment import Alignment
+from coassign.settings.procedure import Resampler
+from coassign.verdict.answer import Pair
+from coassign.verdict.pairs import MOST_COMPARED, PairTests
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One partition, with clusters from 1. Its lists are empty unless k is 2 to MOST_COMPARED."""
+
+    k: int
+    pairs: list[Pair]
+    groups: list[int]
+    """For each cluster, the lowest number among those that it is merged with."""
+    stability: list[float | None]
+    """Each cluster's mean Jaccard overlap in the runs of the stand-in."""
+    shares: list[float | None]
+    """For each sample, the share of its runs that kept it in its cluster."""
+
+    @property
+    def pairs_apart(self) -> float | None:
+        """A pair that could not be tested was not shown to be apart."""
+        return sum(bool(p.apart) for p in self.pairs) / len(self.pairs) if self.pairs else None
+
+    @property
+    def mean_stability(self) -> float | None:
+        known = [each for each in self.stability if each is not None]
+        return sum(known) / len(known) if known else None
+
+    @property
+    def merged_k(self) -> int | None:
+        return len(set(self.groups)) or None
+
+    @staticmethod
+    def of_record(record: Mapping[str, Any]) -> "Judged":
+        """Restore one from its fields, as JSON held them."""
+        return Judged(**{**record, "pairs": [Pair(**each) for each in record["pairs"]]})
+
+
+def judge(
+    data: Clustered,
+    partitions: Mapping[str, Ints],
+    resampler: Resampler,
+    runs: int,
+    datasets: int,
+    level: float,
+) -> dict[str, Judged]:
+    """Judge each partition. Clusters count from 1, and any lower label means no cluster."""
+    points = Points(data.matrix.values, units=data.units, views=data.views)
+    rows = points.with_every_view
+    part = points.copy_of(rows)
+    tests = PairTests(part.values, part.units, resampler.seed, datasets, level)
+    ks = {name: int(labels.max()) for name, labels in partitions.items()}
+    compared = sorted({k for k in ks.values() if 2 <= k <= MOST_COMPARED})
+    again = matched_runs(points, compared, resampler, range(runs))
+    found = {}
+    for name, labels in partitions.items():
+        if (k := ks[name]) not in compared:
+            found[name] = Judged(k, [], [], [], [])
+            continue
+        alignment = Alignment(again.labels[k], labels)
+        own = alignment.shares()[np.arange(len(labels)), (labels - 1).clip(0)]
+        found[name] = Judged(
+            k,
+            tests.pairs(labels[rows], k),
+            merged_groups(tests, labels[rows], k),
+            _listed(alignment.stability),
+            _listed(np.where(labels > 0, own, np.nan)),
+        )
+    return found
+
+
+def merged_groups(tests: PairTests, labels: Ints, k: int) -> list[int]:
+    """Merge clusters until every two that can be tested are apart, and give each one's group.
+
+    Two that overlap each other most are joined, and then tested afresh against the rest. Joining
+    all that are not apart at once would let one small cluster chain two large ones together.
+    """
+    groups = np.arange(k + 1)
+    while unproven := [p for p in tests.pairs(groups[labels.clip(0)], k) if p.apart is False]:
+        met: set[int] = set()
+        for pair in sorted(unproven, key=lambda pair: -(pair.overlap or 0)):
+            if met.isdisjoint(both := (pair.cluster, pair.other_cluster)):
+                groups[groups == pair.other_cluster] = pair.cluster
+            met.update(both)
+    return groups[1:].tolist()
+
+
+def advised(judged: Mapping[str, Judged]) -> str | None:
+    """Name the finest partition whose clusters are all apart, or else the one nearest to that.
+
+    A partition that merges into one cluster is never advised. Of equals, the more stable is taken.
+    """
+
+    def merit(name: str) -> tuple[float, int, float]:
+        each = judged[name]
+        return each.pairs_apart or 0, each.k, each.mean_stability or 0
+
+    usable = [name for name, each in judged.items() if each.pairs_apart and each.merged_k != 1]
+    return max(usable, key=merit, default=None)
+
+
+def _listed(values: Any) -> list[float | None]:
+    return [None if value != value else value for value in values.tolist()]
