@@ -248,3 +248,12 @@ def test_a_new_cohort_is_held_to_the_old_keep(write):
     new = read_cohort(write(MATRIX), [sheet], old, {}, [], missing=[], layer=None)
     assert new.reading.matrix.samples == ["a", "c"]
     assert "'b'" not in " ".join(note.public for note in new.notes if note.name == "subset")
+
+
+def test_a_long_table_is_read_from_the_worksheet_that_is_named(tmp_path):
+    rows = pd.DataFrame({"s": list("aabb"), "f": list("xyxy"), "v": [1.5, 2.5, 3.5, 4.5]})
+    with pd.ExcelWriter(path := tmp_path / "long.xlsx") as book:
+        rows.to_excel(book, sheet_name="raw", index=False)
+        rows.assign(v=2 * rows["v"]).to_excel(book, sheet_name="doubled", index=False)
+    found = read_samples(path, long=Long(sample=["s"], feature=["f"], value="v"), layer="doubled")
+    assert found.matrix.values.tolist() == [[3, 5], [7, 9]]

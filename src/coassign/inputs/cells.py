@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 MISSING = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>"})
 # In a sample sheet these can be classes: no treatment, receptor negative.
@@ -27,6 +28,22 @@ def clean(cell: str) -> str:
 def squash(name: str) -> str:
     """Keep only the letters and digits, in lower case."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def label_test(pattern: str) -> Callable[[str], bool]:
+    """Give a test of whether a label, once squashed, is one of these."""
+    compiled = re.compile(pattern)
+    return lambda label: bool(compiled.fullmatch(squash(label)))
+
+
+def is_gap(cell: str) -> bool:
+    """Tell whether a sheet's cell, as written, holds no value."""
+    return clean(cell).casefold() in MISSING
+
+
+def as_number(cell: str | None) -> float | None:
+    """Give the number that a cell holds, if it is one."""
+    return float(cell.replace(",", ".")) if cell and is_number(cell) else None
 
 
 def is_number(cell: str) -> bool:

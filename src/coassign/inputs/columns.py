@@ -10,7 +10,7 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.errors import CoassignError, called, for_config
-from coassign.inputs.cells import is_missing_number, is_number
+from coassign.inputs.cells import as_number, is_missing_number, is_number
 from coassign.inputs.entries import MOST_GROUPS, as_amounts, recorded
 from coassign.inputs.tables import Table
 from coassign.notes import sheet as say
@@ -114,23 +114,18 @@ class JoinedSheet:
         plain, number_notes = as_amounts(self.table, place, self.rows, texts, kind == "numeric")
         if not all(is_number(text) or is_missing_number(text) for text in filter(None, plain)):
             return Column.of_groups(name, texts), notes
-        numbers = [_number(text) for text in plain]
-        if (low := min(filter(None, numbers), default=0)) in _CODES_FOR_MISSING and kind is None:
-            cure = f" If it is a true amount, write {{{name}: numeric}} in input.covariates."
-            raise CoassignError(
-                f"{called(next(iter(uses)))}: the column {name!r} holds {low:g}, which is a "
-                f"common code for missing. Set {called('input.missing')} to "
-                f"{low:g}.{for_config(cure)}"
-            )
-        # The sheet's other rows count too, so that a subset of the samples gets the same type.
-        others = np.setdiff1d(np.arange(len(self.table.rows)), self.rows).tolist()
-        listed = [*numbers, *map(_number, recorded(self.table, place, others)[0])]
-        sizes = Counter(number for number in listed if number is not None)
-        if kind is None and _are_labels(name, sizes, uses):
-            labels = [None if n is None else text for n, text in zip(numbers, texts, strict=True)]
-            return Column.of_groups(name, labels), notes
-        if kind is None and "adjust" in uses and _are_whole(sizes) and _repeat(sizes):
-            number_notes.append(say.adjusted_as_amount(name))
+        numbers = list(map(as_number, plain))
+        if kind is None:
+            _refuse_codes(name, numbers, uses)
+            # The sheet's other rows count too, so that a subset of the samples gets the same type.
+            others = np.setdiff1d(np.arange(len(self.table.rows)), self.rows).tolist()
+            listed = [*numbers, *map(as_number, recorded(self.table, place, others)[0])]
+            sizes = Counter(number for number in listed if number is not None)
+            if _are_labels(name, sizes, uses):
+                labels = [None if n is None else t for n, t in zip(numbers, texts, strict=True)]
+                return Column.of_groups(name, labels), notes
+            if "adjust" in uses and _are_whole(sizes) and _repeat(sizes):
+                number_notes.append(say.adjusted_as_amount(name))
         return Column.of_amounts(name, numbers), [*notes, *number_notes]
 
 
@@ -145,6 +140,15 @@ def _asked(name: str, uses: Uses) -> Kind | None:
             f"{by_kind['numeric']}. Choose one, or give the sheet a copy under another name."
         )
     return next(iter(by_kind), None)
+
+
+def _refuse_codes(name: str, numbers: Iterable[float | None], uses: Uses) -> None:
+    if (low := min(filter(None, numbers), default=0)) in _CODES_FOR_MISSING:
+        cure = f" If it is a true amount, write {{{name}: numeric}} in input.covariates."
+        raise CoassignError(
+            f"{called(next(iter(uses)))}: the column {name!r} holds {low:g}, which is a common "
+            f"code for missing. Set {called('input.missing')} to {low:g}.{for_config(cure)}"
+        )
 
 
 def _are_labels(name: str, sizes: Counter[float], uses: Uses) -> bool:
@@ -183,7 +187,3 @@ def _are_whole(numbers: Iterable[float]) -> bool:
 
 def _repeat(sizes: Counter[float]) -> bool:
     return len(sizes) <= sizes.total() / 2
-
-
-def _number(text: str | None) -> float | None:
-    return float(text.replace(",", ".")) if text and is_number(text) else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from coassign.inputs.cells import squash
+from coassign.inputs.cells import label_test, squash
 
 # Affymetrix's controls for the sample's own housekeeping genes and ribosomal RNA.
 _OF_THE_SAMPLE = r"AFFX[-._](?i:hum|hsac07|m27830|rat_|.*(?:gapdh|actin|18s|28s))"
@@ -21,8 +21,10 @@ _OF_THE_ASSAY = "|".join(
     ]
 )
 _CONTROL = re.compile(_OF_THE_ASSAY)
-_ANY_CONTROL = re.compile(f"{_OF_THE_ASSAY}|{_OF_THE_SAMPLE}")
-_CLASS_TITLE = re.compile(".*(?:class|classname|type|status|category)")
+is_on_list = re.compile(f"{_OF_THE_ASSAY}|{_OF_THE_SAMPLE}").match
+"""The names on the list `controls`, which has an array's housekeeping probes too."""
+says_class = label_test(".*(?:class|classname|type|status|category)")
+"""The heads of a column that could mark controls."""
 # Not a gene's function, such as `Cell cycle control` or `Control of growth`.
 _CONTROL_CLASS = re.compile(
     "(?:pos(?:itive)?|neg(?:ative)?|(?:in|ex)ternal|ext(?:ension)?|inc(?:ubation)?|det(?:ection)?"
@@ -40,16 +42,6 @@ _MOST_WELLS = 0.25
 def named_as_controls(features: Mapping[int, str]) -> set[int]:
     """Find the features whose names show that they measure nothing from the sample."""
     return {i for i, name in features.items() if _CONTROL.match(name)}
-
-
-def is_on_list(name: str) -> bool:
-    """Tell whether the list `controls` has this name. It has an array's housekeeping probes too."""
-    return bool(_ANY_CONTROL.match(name))
-
-
-def says_class(title: str) -> bool:
-    """Tell whether a column of this name could mark controls."""
-    return bool(_CLASS_TITLE.fullmatch(squash(title)))
 
 
 def marked_as_controls(title: str, classes: Mapping[int, str]) -> set[int]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain
 
 from coassign.errors import CoassignError, some
-from coassign.inputs.cells import MISSING, clean, is_missing_number, is_number
+from coassign.inputs.cells import as_number, clean, is_gap, is_missing_number, is_number
 from coassign.inputs.numbers import parse_numbers
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table
@@ -40,7 +40,7 @@ def recorded(
     name, written = table.header[column], [table.columns[column][i] for i in rows]
     seen, spellings = Counter(written), defaultdict[str, list[str]](list)
     for cell, _ in seen.most_common():
-        if clean(cell).casefold() not in MISSING:
+        if not is_gap(cell):
             spellings[_identity(cell)].append(cell)
     if len(spellings) == 1 and all(_ALLELES.fullmatch(cell) for cell in chain(*spellings.values())):
         spellings = defaultdict(list, {cell: [cell] for cell in chain(*spellings.values())})
@@ -85,8 +85,8 @@ def as_amounts(
     texts = [amounts[value][1] if value in amounts else value or "" for value in values]
     name, lines = table.header[column], [table.rows[i] for i in rows]
     cells = [Row(row.line, text) for row, text in zip(lines, texts, strict=True)]
-    numbers, _ = parse_numbers(
-        replace(table, rows=cells, header=[name]),
+    numbers = parse_numbers(
+        replace(table, rows=cells, header=[name], notes=[]),
         dict(enumerate(row.cell(0) for row in lines)),
         {0: name},
         "Correct the cell."
@@ -103,15 +103,15 @@ def as_amounts(
 
 def matching(wanted: str, values: Sequence[str | None], where: str) -> set[str | None]:
     """Find the column's values that a value in the config means. To match none is an error."""
-    levels = list(dict.fromkeys(values))
-    named = [level for level in levels if level is not None]
+    named, number = (
+        [level for level in dict.fromkeys(values) if level is not None],
+        as_number(wanted),
+    )
     spelt = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}.get(wanted, ())
     # YAML may have made 7 of 007, and true of yes.
-    ways: list[Sequence[str | None]] = [
-        [level for level in named if _folded(level) == _folded(wanted)],
-        [level for level in named if _same_number(level, wanted) or level.casefold() in spelt],
-    ]
-    if found := next(filter(None, ways), None):
+    if found := [level for level in named if _folded(level) == _folded(wanted)] or [
+        x for x in named if x.casefold() in spelt or (number is not None and as_number(x) == number)
+    ]:
         return set(found)
     there = f"Its values are {some(sorted(named), 40)}" if named else "It is empty"
     raise CoassignError(f"{where}: no sample has the value {wanted!r}. {there}.")
@@ -121,10 +121,6 @@ def _folded(text: str) -> str:
     return "".join(text.split()).casefold()
 
 
-def _same_number(*texts: str) -> bool:
-    return all(map(is_number, texts)) and len({float(t.replace(",", ".")) for t in texts}) == 1
-
-
 def _identity(cell: str) -> str:
     """pandas writes 1 as 1.0 in a column that has a missing value."""
-    return re.sub(r"^(-?\d+)\.0$", r"\1", "".join(clean(cell).split()).casefold())
+    return re.sub(r"^(-?\d+)\.0$", r"\1", _folded(clean(cell)))

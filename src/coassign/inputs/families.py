@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid
-from coassign.inputs.layers import choose_among, find_layer, held_by
+from coassign.inputs.layers import choose_among, held_by
 from coassign.inputs.sample_names import is_file_name
 from coassign.notes import files as say
 
@@ -28,12 +27,9 @@ _PATTERNS = (
 _UNLABELLED = "unlabelled"
 
 
-def choose_family(grid: Grid, samples_in: str, layer: str | None) -> Grid:
+def choose_family(grid: Grid, layer: str | None) -> None:
     """Keep one set of columns where each sample has several. Refuse a `layer` left unused."""
-    worksheets = getattr(grid.cells, "worksheets", ())
-    if grid.layout.has_layers or find_layer(layer, worksheets):
-        layer = None
-    families = _families(grid.columns) if samples_in == "columns" else {}
+    families = _families(grid.columns) if grid.axis == "columns" else {}
     samples = [set(columns.values()) for columns in families.values()]
     # GenomeStudio puts p-values and bead counts beside each sample's average.
     is_averaged = any(squash(name).startswith("avg") for name in families)
@@ -43,21 +39,23 @@ def choose_family(grid: Grid, samples_in: str, layer: str | None) -> Grid:
         for name, columns in families.items()
     )
     are_rivals = any(len(samples[0] & others) > 1 for others in samples[1:])
-    if not (is_averaged or of_peaks or are_rivals):
-        if layer is not None:
-            offered = (
-                f"the worksheets {some(worksheets, 20)}" if worksheets else "one set of values"
-            )
-            raise CoassignError(
-                f"{called('input.layer')} is {layer!r}, but {grid.source} has only {offered}. "
-                "Correct or remove the setting."
-            )
-        if samples_in == "rows":
-            return grid
+    if is_averaged or of_peaks or are_rivals:
+        _keep_one(grid, families, layer)
+    elif layer is not None:
+        offered = f"the worksheets {some(grid.worksheets, 20)}"
+        raise CoassignError(
+            f"{called('input.layer')} is {layer!r}, but {grid.source} has only "
+            f"{offered if grid.worksheets else 'one set of values'}. Correct or remove the setting."
+        )
+    elif grid.axis == "columns":
         bare = {j: name for columns in families.values() for j, name in columns.items()}
+        grid.other_names += (grid.columns | bare,)
         for family, columns in families.items():
-            grid = _holding(grid, family) if 2 * len(columns) > len(grid.columns) else grid
-        return replace(grid, other_names=(*grid.other_names, grid.columns | bare))
+            if 2 * len(columns) > len(grid.columns):
+                grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
+
+
+def _keep_one(grid: Grid, families: dict[str, dict[int, str]], layer: str | None) -> None:
     family, notes = choose_among(layer, families)
     if layer is None and squash(family).endswith("methylatedsignal"):
         raise CoassignError(
@@ -65,18 +63,13 @@ def choose_family(grid: Grid, samples_in: str, layer: str | None) -> Grid:
             "values, methylated / (methylated + unmethylated + 100), or name one in "
             f"{called('input.layer')}."
         )
-    grid = _holding(grid, family)
     in_families = {j for columns in families.values() for j in columns}
     if others := [name for j, name in grid.columns.items() if j not in in_families]:
         notes.append(say.in_no_family(others))
-    written = {j: grid.columns[j] for j in families[family]}
-    return replace(
-        grid, columns=families[family], other_names=(written,), notes=[*grid.notes, *notes]
-    )
-
-
-def _holding(grid: Grid, family: str) -> Grid:
-    return replace(grid, layout=grid.layout._replace(holds=held_by(family) or grid.layout.holds))
+    grid.notes += notes
+    grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
+    grid.other_names = ({j: grid.columns[j] for j in families[family]},)
+    grid.columns = families[family]
 
 
 def _families(columns: dict[int, str]) -> dict[str, dict[int, str]]:

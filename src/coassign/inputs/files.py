@@ -105,7 +105,7 @@ def opened(file: InputFile) -> Iterator[IO[bytes]]:
 
 def read_lines(file: InputFile) -> tuple[list[str], list[Note]]:
     """Give the lines without their ends, and notes. A final line end leaves an empty last line."""
-    text, notes = _decode(_text_bytes(file), file)
+    text = _decode(read_bytes(file), file, notes := list[Note]())
     if "\r" in text:
         text = text.replace("\r\n", "\n")
         if "\r" in text and text.count("\n") > 1:
@@ -189,29 +189,25 @@ def _only_member(stream: IO[bytes], file: InputFile) -> IO[bytes]:
         raise CoassignError(f"{file} has a password or a rare compression. Unpack it.") from None
 
 
-def _text_bytes(file: InputFile) -> bytes:
-    content = read_bytes(file)
+def _decode(content: bytes, file: InputFile, notes: list[Note]) -> str:
     if content[_TAR_MARK] == b"ustar" and b"\0" in content[: _TAR_MARK.start]:
         raise CoassignError(f"{file} is a tar archive. Unpack it, and name its file or folder.")
     for signature, advice in _BINARY_FORMATS.items():
         if content.startswith(signature):
             raise CoassignError(f"{file} is {advice}")
-    return content
-
-
-def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
+    setting = called("input.encoding")
+    cure = f"{ACCEPTED} Save it as UTF-8, or name its encoding in {setting}."
     if file.encoding:
         try:
-            return content.decode(file.encoding).removeprefix("\ufeff"), []
+            return content.decode(file.encoding).removeprefix("\ufeff")
         except LookupError:
             raise CoassignError(
-                f"{called('input.encoding')}: unknown encoding {file.encoding!r}. Use a name such "
-                "as cp1251."
+                f"{setting}: unknown encoding {file.encoding!r}. Use a name such as cp1251."
             ) from None
         except UnicodeError:
-            raise CoassignError(f"{file} is not text in {file.encoding}. {_as_text()}") from None
+            raise CoassignError(f"{file} is not text in {file.encoding}. {cure}") from None
     if content.isascii():  # Most files are, and the library takes longer to load than they do.
-        return content.decode(), []
+        return content.decode()
     from bs4 import UnicodeDammit
 
     logging.getLogger("bs4").setLevel(logging.ERROR)
@@ -219,10 +215,7 @@ def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
     found = UnicodeDammit(content, user_encodings=_USUAL_ENCODINGS)
     text, accepted = found.unicode_markup, (*_USUAL_ENCODINGS, found.detector.sniffed_encoding)
     if text and (found.contains_replacement_characters or found.original_encoding not in accepted):
-        raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {_as_text()}")
-    note = say.windows_encoding(called(file.setting))
-    return text or "", [note] * (found.original_encoding == "windows-1252")
-
-
-def _as_text() -> str:
-    return f"{ACCEPTED} Save it as UTF-8, or name its encoding in {called('input.encoding')}."
+        raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {cure}")
+    if found.original_encoding == "windows-1252":
+        notes.append(say.windows_encoding(called(file.setting)))
+    return text or ""

@@ -1,7 +1,7 @@
 """What a format's reader is given, and what it gives back."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from coassign.inputs.cells import clean
 from coassign.inputs.embeddings import ReadBeside
 from coassign.inputs.files import InputFile
-from coassign.inputs.layers import Holds
+from coassign.inputs.layers import Holds, find_layer
 from coassign.inputs.rds import RDS, as_page, load_rds
 from coassign.inputs.rows import Page
 from coassign.inputs.tables import Table, read_page, to_table
@@ -46,13 +46,19 @@ class MatrixFile(InputFile):
         if self.r_object is not None:
             return as_page(self.r_object, str(self))
         page = read_page(self, self.layer)
-        note = say.unfinished_line()
-        return replace(page, notes=[*page.notes, note]) if page.is_unfinished else page
+        if page.is_unfinished:
+            page.notes.append(say.unfinished_line())
+        return page
 
     @cached_property
     def table(self) -> Table:
         """Its rows under their header."""
         return to_table(self.page, self.setting)
+
+    @property
+    def free_layer(self) -> str | None:
+        """The setting `layer`, unless it has chosen a worksheet."""
+        return None if find_layer(self.layer, self.page.worksheets) else self.layer
 
     @property
     def first_cell(self) -> str:
@@ -78,11 +84,11 @@ class Layout(NamedTuple):
     """The values are as the tool wrote them, so nobody has taken their logarithm."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Grid:
-    """A matrix with its names found, before its orientation is known or its numbers are read.
+    """A matrix with its names found, which the steps of `read_samples` narrow down in turn.
 
-    Names go by their place among the cells. Those left in it are the cells that will be read.
+    Names go by their place among the cells. A format's reader gives the rows and the columns.
     """
 
     source: str
@@ -107,16 +113,39 @@ class Grid:
     label: str = ""
     """What a plain table's header calls its column of names."""
     beside: ReadBeside | None = None
+    worksheets: tuple[str, ...] = ()
+    axis: str = "columns"
+    """Where the samples are."""
+    samples: dict[int, str] = field(default_factory=dict)
+    features: dict[int, str] = field(default_factory=dict)
+    """These two are the cells that will be read, once they have been selected."""
+
+    @staticmethod
+    def of(table: Table, layout: Layout, rows: dict[int, str], columns: dict[int, str]) -> "Grid":
+        """Take these rows and columns of a table."""
+        return Grid(
+            table.source, layout, table, rows, columns, table.notes, worksheets=table.worksheets
+        )
+
+    @property
+    def table(self) -> Table | None:
+        """The cells, where they are text."""
+        return self.cells if isinstance(self.cells, Table) else None
 
     def names(self, axis: str) -> dict[int, str]:
         """Give the rows or the columns."""
         return self.rows if axis == "rows" else self.columns
 
-    def place(self, axis: str, index: int) -> str:
-        """Say where a row or a column is in the file, for a message."""
-        if axis == "rows" and isinstance(self.cells, Table):
-            return f"line {self.cells.rows[index].line}"
-        return f"{axis.removesuffix('s')} {index + 1}"
+    def texts(self, axis: str, place: int, among: Iterable[int]) -> dict[int, str]:
+        """Give some cells of one of the rows, or of one of the columns."""
+        if not self.table:
+            line = self.cells[[place]] if axis == "rows" else self.cells[:, [place]]
+            values = (line.toarray() if hasattr(line, "toarray") else line).ravel()
+            return {i: f"{values[i]:.15g}" for i in among}
+        if axis == "columns":
+            return {i: self.table.rows[i].cell(place) for i in among}
+        cells = self.table.rows[place].cells()
+        return {j: cells[j] for j in among}
 
 
 def by_place(names: Iterable[object]) -> dict[int, str]:

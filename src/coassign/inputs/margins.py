@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from itertools import takewhile
 
 from coassign.inputs.vocabulary import (
-    could_be_a_feature,
+    ALSO_FEATURES,
     could_be_a_genus,
     describes_samples,
     feature_kind,
@@ -47,7 +47,7 @@ def in_margins(
             found.update(j for j in outer if not form.match(features[j]))
         else:
             doubtful.update(outer)
-            if not outer and all(could_be_a_feature(features[j]) for j in found):
+            if not outer and all(features[j] in ALSO_FEATURES for j in found):
                 doubtful, found = doubtful | found, set()
         if form and kind == "taxon" and samples_in == "rows":
             unlike = _unlike(end, features, form).difference(found, worded)

@@ -8,7 +8,7 @@ import numpy as np
 
 from coassign.arrays import Floats, Matrix
 from coassign.errors import CoassignError, called, some
-from coassign.inputs.cells import squash
+from coassign.inputs.values import without
 from coassign.inputs.vocabulary import look_like_taxa
 from coassign.notes import files as say
 from coassign.notes.record import Note
@@ -32,25 +32,18 @@ _A_SPECIES = re.compile(r"[gs]__.*|unclassified")
 _NEARLY_ALL, _ROUNDING = 0.9, 0.01
 
 
-def says_rank(title: str) -> bool:
-    """Tell whether a column of this name gives each taxon's rank."""
-    return bool(
-        re.fullmatch("(?:tax(?:on|onomy|onomic)?)?(?:rank|level|lvl)(?:code)?", squash(title))
-    )
-
-
 def one_level(
-    matrix: Matrix, wanted: str | None, stated: Mapping[str, str]
-) -> tuple[Matrix, list[Note]]:
+    matrix: Matrix, wanted: str | None, stated: Mapping[str, str], notes: list[Note]
+) -> Matrix:
     """Drop the features that count other features' reads again.
 
     `wanted` is a rank to keep, and `stated` has the ranks that a column gives the features.
     """
     names, text = matrix.features, "\n".join(matrix.features)
     if not (wanted or stated or any(mark in text for mark in ("|", ";", "__"))):
-        return matrix, []
+        return matrix
     if parts := _by_species(names) if "|" in text else []:
-        return _without(matrix, parts), [say.dropped_parts([names[j] for j in parts])]
+        return without(matrix, parts, say.dropped_parts, notes)
     ranks = [_rank(name, stated.get(name, "")) for name in names]
     offered = [rank for rank in RANKS if rank in ranks]
     if wanted:
@@ -62,15 +55,8 @@ def one_level(
         dropped = [j for j, rank in enumerate(ranks) if rank != wanted]
     else:
         dropped = _ancestors(matrix, ranks) or _other_ranks(matrix.values, ranks, offered)
-    if not dropped:
-        return matrix, []
-    kept = set(np.delete(ranks, dropped))
-    note = say.dropped_ranks([names[j] for j in dropped], [r for r in RANKS if r in kept], offered)
-    return _without(matrix, dropped), [note]
-
-
-def _without(matrix: Matrix, dropped: Sequence[int]) -> Matrix:
-    return matrix.keep_features(np.delete(np.arange(len(matrix.features)), dropped))
+    kept = [rank for rank in offered if rank in np.delete(ranks, dropped)]
+    return without(matrix, dropped, lambda gone: say.dropped_ranks(gone, kept, offered), notes)
 
 
 def _rank(name: str, stated: str) -> str:

@@ -9,11 +9,10 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.errors import CoassignError, called
-from coassign.inputs.cells import MISSING_NUMBER, clean, is_missing_number, is_number
+from coassign.inputs.cells import MISSING_NUMBER, as_number, clean, is_missing_number, is_number
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table
 from coassign.notes import files as say
-from coassign.notes.record import Note
 
 _AS_NAN = {
     spelling: "nan" for word in MISSING_NUMBER for spelling in (word, word.upper(), word.title())
@@ -22,13 +21,6 @@ _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DECIMAL_POINT = re.compile(r"\.[0-9]")
 _WITH_DECIMALS = "or, if these are decimals, with decimals in every number"
 _CELLS_A_BLOCK = 100_000
-
-
-def _in_a_matrix() -> str:
-    return (
-        f"List other words for missing in {called('input.missing')}. Delete a row or column of "
-        f"annotation, or name such a column in {called('input.exclude_samples')}."
-    )
 
 
 class _Cells:
@@ -65,11 +57,10 @@ class _Cells:
 
 
 def parse_numbers(
-    table: Table, rows: dict[int, str], columns: dict[int, str], remedy: str | None = None
-) -> tuple[Floats, list[Note]]:
+    table: Table, rows: dict[int, str], columns: dict[int, str], remedy: str = ""
+) -> Floats:
     """Read the named cells alone, with NaN for missing: what is left out may hold anything."""
-    cells, remedy = _Cells(table, rows, columns), remedy or _in_a_matrix()
-    has_commas = False
+    cells, has_commas = _Cells(table, rows, columns), False
     values = np.empty((cells.height, cells.width))
     step = max(1, _CELLS_A_BLOCK // cells.width)
     for start in range(0, cells.height, step):
@@ -82,10 +73,10 @@ def parse_numbers(
         values[start : start + step] = block
     if has_commas:
         _check_decimal_commas(cells)
-        return values, [say.decimal_commas()]
-    if not table.is_exact:
+        table.notes.append(say.decimal_commas())
+    elif not table.is_exact:
         _check_decimal_points(cells, values)
-    return values, []
+    return values
 
 
 def _parse_quickly(lines: list[str]) -> Floats | None:
@@ -106,7 +97,7 @@ def _parse_row(cells: _Cells, i: int, remedy: str) -> list[float]:
         text = clean(cell).replace("\N{MINUS SIGN}", "-")
         if is_missing_number(text):
             values.append(math.nan)
-        elif is_number(text) and math.isfinite(value := float(text.replace(",", "."))):
+        elif (value := as_number(text)) is not None and math.isfinite(value):
             values.append(value)
         else:
             raise CoassignError(f"{cells.locate(i, j)}: {text[:60]!r} {_fault(text, remedy)}")
@@ -121,6 +112,10 @@ def _fault(text: str, remedy: str) -> str:
         )
     if re.fullmatch(r"[+-]?[0-9]+(?:[.,_' ][0-9]+)+", text):
         return "is not a plain number. Write numbers without thousands separators, as in 1234.5."
+    remedy = remedy or (
+        f"List other words for missing in {called('input.missing')}. Delete a row or column of "
+        f"annotation, or name such a column in {called('input.exclude_samples')}."
+    )
     return (
         "is not a number. Accepted: numbers such as 12, -0.5 or 1e-3, and NA or an empty cell for "
         f"a missing value. {remedy}"

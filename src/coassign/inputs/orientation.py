@@ -1,14 +1,9 @@
 """Decide which side of the matrix holds the samples."""
 
-from collections.abc import Collection, Iterator
-
-from coassign.arrays import Matrix
 from coassign.errors import CoassignError, called
 from coassign.inputs.cells import is_word
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.sheet import Sheet
-from coassign.inputs.sparse import SparseMatrix
-from coassign.inputs.tables import Table
 from coassign.inputs.vocabulary import (
     feature_kind,
     groups_samples,
@@ -27,50 +22,89 @@ _MANY_SAMPLES = 100
 _ENDS, _ROWS_JUDGED, _MOST_GROUPS = 6, 2000, 12
 
 
-def orient(grid: Grid, stated: str | None, sheet: Sheet | None, excluded: Collection[str]) -> str:
-    """Go by the layout, then the setting, then the side on which the sheet's names lie."""
-    if axis := grid.layout.samples_in or stated:
-        return axis
-    if sheet is None:
-        return "columns"
-    columns, rows = (set(grid.names(axis).values()).difference(excluded) for axis in OTHER_AXIS)
+class Orientation:
+    """The side of the samples: by the layout, the setting, the sheet's names, or else the header.
+
+    `claimed` has the sheet's columns that the settings name, in lower case.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        stated: str | None,
+        sheet: Sheet | None,
+        excluded: list[str],
+        claimed: set[str],
+    ) -> None:
+        self._layout, self._stated, self._is_listed = grid.layout, stated, bool(sheet)
+        settled = grid.layout.samples_in or stated or (sheet and _side_of(sheet, grid, excluded))
+        signs = None if settled else _signs_of_rows(grid, claimed)
+        self._sign, is_sure = signs or ("", False)
+        self.axis = settled or ("rows" if is_sure else "columns")
+        self._is_assumed = not (settled or is_sure)
+
+    def remark(self, samples: list[str], features: list[str]) -> Note | None:
+        """Say how it was settled, unless it was stated."""
+        if self._layout.samples_in and self._stated not in (None, self.axis):
+            return say.orientation_fixed(self._layout.name, self.axis)
+        if self.axis == "rows" and self._sign:
+            return say.orientation_from_header(samples, features, self._sign)
+        if self.axis == "rows" and not (self._layout.samples_in or self._stated):
+            return say.orientation_from_sheet(samples, features)
+        if self._is_assumed and set(samples) != set(features):
+            return say.orientation_assumed(samples, features)
+        return None
+
+    def doubt(self, samples: list[str], features: list[str]) -> Note | None:
+        """Tell whether the names or the shape belie an orientation that nothing vouches for."""
+        if self._is_listed or self._layout.samples_in:
+            return None
+        if set(samples) == set(features):
+            return say.same_names_on_both_sides()
+        if look_like_features(samples) and not look_like_features(features):
+            return say.samples_like_features(OTHER_AXIS[self.axis], samples)
+        if look_like_samples(features) and not look_like_samples(samples):
+            return say.features_like_samples(OTHER_AXIS[self.axis], features)
+        if self._sign and self._is_assumed:
+            return say.orientation_suspected(self._sign)
+        are_many = self._is_assumed and len(samples) > max(_MANY_SAMPLES, 2 * len(features))
+        if are_many and not (look_like_features(features) or look_like_samples(samples)):
+            return say.too_many_samples(OTHER_AXIS[self.axis])
+        return None
+
+
+def _side_of(sheet: Sheet, grid: Grid, excluded: list[str]) -> str:
+    sides = {axis: set(grid.names(axis).values()).difference(excluded) for axis in OTHER_AXIS}
     # Exact names settle it at once, which spares a wide sheet the search for rewritten ones.
-    exact = [any(map(names.issubset, sheet.keys.values())) for names in (columns, rows)]
-    if columns and rows and exact[0] != exact[1]:
-        return "columns" if exact[0] else "rows"
-    fits = {}
-    for axis in ("columns", "rows"):
-        names = set(grid.names(axis).values()).difference(excluded)
-        found = sheet.found(names)
-        fits[axis] = (found, found == len(names) > 0)
-    if all(complete for _, complete in fits.values()):
+    exact = [axis for axis, names in sides.items() if any(map(names.issubset, sheet.keys.values()))]
+    if all(sides.values()) and len(exact) == 1:
+        return exact[0]
+    found = {axis: sheet.found(names) for axis, names in sides.items()}
+    if all(found[axis] == len(names) > 0 for axis, names in sides.items()):
         raise CoassignError(
             f"{called('input.samples_in')}: the sample sheet has the names of both the rows and "
             f"the columns of the matrix. Set {called('input.samples_in')} to columns or rows. The "
             "matrix must hold features, not distances or correlations between samples."
         )
     # A sheet's ages or scores can match some of many features' numbers by chance.
-    return max(fits, key=lambda axis: fits[axis][0] / max(1, len(grid.names(axis))))
+    return max(found, key=lambda axis: found[axis] / max(1, len(grid.names(axis))))
 
 
-def signs_of_rows(grid: Grid, wanted: Collection[str]) -> tuple[str, bool] | None:
-    """Say what in the header suggests that the rows are samples, and whether it leaves no doubt.
-
-    `wanted` has the sheet's columns that the settings name.
-    """
+def _signs_of_rows(grid: Grid, claimed: set[str]) -> tuple[str, bool] | None:
+    """Say what in the header suggests that the rows are samples, and whether it leaves no doubt."""
     rows, columns = grid.rows.values(), grid.columns.values()
-    if grid.layout.samples_in or look_like_samples(columns):
+    if look_like_samples(columns):
         return None
     if feature_kind(columns) == "taxon" and not feature_kind(rows):
         return "the columns are named as taxa", True
     noun = noun_for_samples(grid.label)
-    if not isinstance(table := grid.cells, Table) or names_features(grid.label):
+    if not (table := grid.table) or names_features(grid.label):
         return None
     # MetaboAnalyst's other layout has the same corner, but a row of classes below it.
     top = table.rows[next(iter(grid.rows))].cells() if grid.rows else []
     if 2 * sum(map(is_word, top[1:])) > len(top) or look_like_features(rows):
         return None
-    folded = {name.casefold() for name in wanted}.difference(map(str.casefold, rows))
+    folded = claimed.difference(map(str.casefold, rows))
     if named := [name for name in columns if name.casefold() in folded]:
         return f"a setting names the column {named[0]!r}", True
     places = list(grid.columns)
@@ -90,42 +124,4 @@ def signs_of_rows(grid: Grid, wanted: Collection[str]) -> tuple[str, bool] | Non
     # Features may have a class too, but seldom nothing else.
     if len(groups) == 1 and sum(map(is_word, top)) <= 2 and groups[0] != table.header[0]:
         return f"the column {groups[0]!r} sorts the rows into groups", False
-    return None
-
-
-def remarks(
-    grid: Grid,
-    axis: str,
-    stated: str | None,
-    has_sheet: bool,
-    read: Matrix | SparseMatrix,
-    sign: str | None,
-) -> Iterator[Note]:
-    """Say how the orientation was settled, unless it was stated."""
-    if grid.layout.samples_in:
-        if stated not in (None, axis):
-            yield say.orientation_fixed(grid.layout.name, axis)
-    elif stated is None and has_sheet and axis == "rows":
-        yield say.orientation_from_sheet(read.samples, read.features)
-    elif sign and axis == "rows":
-        yield say.orientation_from_header(read.samples, read.features, sign)
-    elif stated is None and not has_sheet and set(read.samples) != set(read.features):
-        yield say.orientation_assumed(read.samples, read.features)
-
-
-def doubt(
-    axis: str, is_assumed: bool, samples: list[str], features: list[str], sign: str | None
-) -> Note | None:
-    """Tell whether the names or the shape belie an orientation that nothing vouches for."""
-    if set(samples) == set(features):
-        return say.same_names_on_both_sides()
-    if look_like_features(samples) and not look_like_features(features):
-        return say.samples_like_features(OTHER_AXIS[axis], samples)
-    if look_like_samples(features) and not look_like_samples(samples):
-        return say.features_like_samples(OTHER_AXIS[axis], features)
-    if sign and axis == "columns":
-        return say.orientation_suspected(sign)
-    named_well = look_like_features(features) or look_like_samples(samples)
-    if is_assumed and not named_well and len(samples) > max(_MANY_SAMPLES, 2 * len(features)):
-        return say.too_many_samples(OTHER_AXIS[axis])
     return None

@@ -47,6 +47,7 @@ class Page:
     """The setting and the path, to start an error with."""
     rows: list[Row]
     notes: list[Note]
+    """Whatever reads the rows adds to these. A page, its table and its grid share one list."""
     format: str = "plain table"
     worksheets: tuple[str, ...] = ()
     is_unfinished: bool = False
@@ -63,14 +64,9 @@ def cell_text(value: object) -> str:
     return _BREAKS.sub(BREAK, text)
 
 
-def typed_row(line: int, values: Iterable[object]) -> Row:
-    """Join typed cells into a row like one that was read from text."""
-    return Row(line, "\t".join(map(cell_text, values)))
-
-
 def typed_rows(cells: Iterable[Iterable[object]]) -> list[Row]:
-    """Give the rows that hold anything."""
-    rows = (typed_row(line, values) for line, values in enumerate(cells, start=1))
+    """Join typed cells into rows like those read from text, and give those that hold anything."""
+    rows = (Row(i, "\t".join(map(cell_text, values))) for i, values in enumerate(cells, start=1))
     return [row for row in rows if _CONTENT.search(row.text)]
 
 

@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
 from itertools import groupby, islice, takewhile
 
 from coassign.errors import CoassignError, called, some
-from coassign.inputs.cells import clean, is_missing_number, is_number, is_word
+from coassign.inputs.cells import (
+    as_number,
+    clean,
+    is_missing_number,
+    is_number,
+    is_word,
+    label_test,
+)
 from coassign.inputs.controls import marked_as_controls, named_as_controls, says_class
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.margins import in_margins
-from coassign.inputs.nesting import says_rank
 from coassign.inputs.sample_names import is_file_name
-from coassign.inputs.tables import Table
+from coassign.inputs.sheet import Sheet
 from coassign.inputs.vocabulary import (
     could_be_a_sample,
     describes_samples,
@@ -26,7 +31,6 @@ from coassign.inputs.vocabulary import (
     names_features,
 )
 from coassign.notes import files as say
-from coassign.notes.record import Note
 from coassign.notes.sheet import excluded as say_excluded
 
 _FEATURES_JUDGED = 200
@@ -34,144 +38,119 @@ _NOT_DETECTED = re.compile(
     r"[<>].*|(?i:n\W?[dqf]\W?|b?[lu]?lo[dq]|b[dq]l|blq|oor.*|(?:below|above) .*(?:lo[dq]|limit).*"
     r"|not.(?:detected|found|quantified)|undete(?:cted|rmined))"
 )
+_says_rank = label_test("(?:tax(?:on|onomy|onomic)?)?(?:rank|level|lvl)(?:code)?")
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Names by their place in the grid."""
+def select(grid: Grid, excluded: list[str], sheet: Sheet | None, claimed: set[str]) -> None:
+    """Set the grid's samples and features, and add to its metadata what lay among the features.
 
-    samples: dict[int, str]
-    features: dict[int, str]
-    metadata: dict[str, dict[int, str]]
-    notes: list[Note]
-    controls: list[str]
-    """The names of the control features, whether or not they were kept."""
-    ranks: dict[str, str]
-    """Of the taxa, where a column gives them."""
-
-
-def select(
-    grid: Grid,
-    samples_in: str,
-    excluded: Collection[str],
-    in_sheet: Collection[str],
-    claimed: Collection[str],
-    keeps_controls: bool = False,
-) -> Selection:
-    """A name `in_sheet` is a sample, however it looks. A `claimed` one is never a feature."""
-    names, features_in = grid.names(samples_in), OTHER_AXIS[samples_in]
-    known = {*names.values(), *grid.columns.values(), *getattr(grid.cells, "header", ())}
+    A name in the sheet is a sample, however it looks. Without one, a `claimed` name is no feature.
+    """
+    names = grid.names(grid.axis)
+    known = {*names.values(), *grid.columns.values(), *(grid.table.header if grid.table else ())}
     if absent := [name for name in excluded if name not in known]:
         raise CoassignError(
             f"{called('input.exclude_samples')}: {some(absent)} not found among the samples in "
-            f"the matrix's {samples_in}, which are {some(names.values(), 12)}. Names must match "
+            f"the matrix's {grid.axis}, which are {some(names.values(), 12)}. Names must match "
             "exactly."
         )
-    notes = [say_excluded(list(excluded))] if excluded else []
+    if excluded:
+        grid.notes.append(say_excluded(excluded))
     worded = _worded(grid)
+    in_sheet = set[str]().union(*sheet.keys.values()) if sheet else set()
     wanted = {i: name for i, name in names.items() if name not in excluded}
-    wells = {
-        i: name
-        for i, name in wanted.items()
-        if i in grid.wells and (grid.wells[i] or name not in in_sheet)
-    }
+    wells = [i for i in wanted if i in grid.wells and (grid.wells[i] or names[i] not in in_sheet)]
     if wells:
-        wanted = {i: name for i, name in wanted.items() if i not in wells}
-        notes.append(say.control_wells(len(wells), dict.fromkeys(wells.values())))
-    samples = _samples(grid, samples_in, wanted, worded[samples_in], in_sheet)
-    if dropped := [name for i, name in wanted.items() if i not in samples]:
-        notes.append(say.not_samples(samples_in, dropped))
+        grid.notes.append(say.control_wells(len(wells), dict.fromkeys(map(wanted.pop, wells))))
+    grid.samples = _samples(grid, wanted, worded[grid.axis], in_sheet)
+    if dropped := [name for i, name in wanted.items() if i not in grid.samples]:
+        grid.notes.append(say.not_samples(grid.axis, dropped))
+    unwanted = set(excluded).difference(names.values()) if grid.axis == "rows" else set()
+    grid.features = {
+        j: n for j, n in grid.names(OTHER_AXIS[grid.axis]).items() if n not in unwanted
+    }
+    claimed = set() if sheet else claimed.difference(map(str.casefold, grid.metadata))
+    _set_labels_apart(grid, worded[OTHER_AXIS[grid.axis]], claimed)
 
-    features = grid.names(features_in)
-    if samples_in == "rows":
-        unwanted = set(excluded).difference(names.values())
-        features = {j: name for j, name in features.items() if name not in unwanted}
-    folded = {clean(name).casefold() for name in claimed}.difference(
-        map(str.casefold, grid.metadata)
-    )
-    labels = {
-        j: name
-        for j, name in features.items()
-        if j in worded[features_in]
-        or is_not_a_feature(name)
-        or name.casefold() in folded
-        or (samples_in == "rows" and is_id_column(name))
-    }
-    margins = _margins(grid, samples_in, samples, features, worded[features_in], labels)
-    labels = {j: name for j, name in features.items() if j in labels or j in margins}
-    if labels:
-        features = {j: name for j, name in features.items() if j not in labels}
-        notes.append(say.not_features(labels.values(), bool(margins)))
-    if not features:
-        raise CoassignError(f"{grid.source} has no features, only names or totals.")
-    offered = {
-        j: name for j, name in labels.items() if not is_tally(name) or name.casefold() in folded
-    }
-    metadata = {name: _texts(grid, samples_in, j, samples) for j, name in offered.items()}
-    about = _about_features(grid, samples_in, samples, features)
-    marked = [marked_as_controls(title, cells) for title, cells in about if says_class(title)]
-    places = named_as_controls(features).union(grid.controls, *marked).intersection(features)
-    controls = [features[j] for j in sorted(places)]
+
+def set_controls_apart(grid: Grid, are_wanted: bool) -> list[str]:
+    """Give the names of the control features, and drop them unless they are wanted."""
+    marked = [marked_as_controls(*column) for column in _about_features(grid, says_class)]
+    places = named_as_controls(grid.features).union(grid.controls, *marked) & grid.features.keys()
+    controls = [grid.features[j] for j in sorted(places)]
     # A table of nothing else is about the controls themselves.
-    if 0 < len(places) < len(features) and not keeps_controls:
-        features = {j: name for j, name in features.items() if j not in places}
-        notes.append(say.dropped_controls(controls))
-    stated = next((cells for title, cells in about if says_rank(title)), {})
-    ranks = {name: stated[j] for j, name in features.items() if j in stated}
-    return Selection(samples, features, metadata | grid.metadata, notes, controls, ranks)
+    if 0 < len(places) < len(grid.features) and not are_wanted:
+        grid.features = {j: name for j, name in grid.features.items() if j not in places}
+        grid.notes.append(say.dropped_controls(controls))
+    return controls
 
 
-def _margins(
-    grid: Grid,
-    axis: str,
-    samples: dict[int, str],
-    features: dict[int, str],
-    worded: set[int],
-    known: Collection[int],
-) -> set[int]:
+def stated_ranks(grid: Grid) -> dict[str, str]:
+    """Give each taxon's rank, where a column has them."""
+    _, ranks = next(_about_features(grid, _says_rank), ("", {}))
+    return {grid.features[j]: rank for j, rank in ranks.items()}
+
+
+def _about_features(
+    grid: Grid, fits: Callable[[str], bool]
+) -> Iterator[tuple[str, dict[int, str]]]:
+    for j, title in enumerate(grid.table.header if grid.table and grid.axis == "columns" else ()):
+        if j not in grid.samples and fits(title):
+            yield title, grid.texts("columns", j, grid.features)
+
+
+def _set_labels_apart(grid: Grid, worded: set[int], claimed: set[str]) -> None:
+    known = worded | {
+        j
+        for j, name in grid.features.items()
+        if is_not_a_feature(name)
+        or name.casefold() in claimed
+        or (grid.axis == "rows" and is_id_column(name))
+    }
+    margins = _margins(grid, worded, known)
+    if labels := {j: name for j, name in grid.features.items() if j in known or j in margins}:
+        grid.features = {j: name for j, name in grid.features.items() if j not in labels}
+        grid.notes.append(say.not_features(labels.values(), bool(margins)))
+    if not grid.features:
+        raise CoassignError(f"{grid.source} has no features, only names or totals.")
+    grid.metadata = {
+        name: grid.texts(OTHER_AXIS[grid.axis], j, grid.samples)
+        for j, name in labels.items()
+        if not is_tally(name) or name.casefold() in claimed
+    } | grid.metadata
+
+
+def _margins(grid: Grid, worded: set[int], known: set[int]) -> set[int]:
     """Find further numbers that describe the samples, and refuse those that may be features."""
-    if not isinstance(grid.cells, Table) or grid.layout.only_samples:
+    if not grid.table or grid.layout.only_samples:
         return set()
+    features, across = grid.features, OTHER_AXIS[grid.axis]
     # A column of one word throughout, or of <LOD and ND, may be a feature that was never measured.
-    levels = {j: {*_texts(grid, axis, j, samples).values()} for j in worded.intersection(features)}
+    levels = {j: {*grid.texts(across, j, grid.samples).values()} for j in worded & features.keys()}
     varied = {
         j
         for j, texts in levels.items()
         if len(texts) > 1 and not all(map(_NOT_DETECTED.fullmatch, filter(is_word, texts)))
     }
-    are_named = axis == "columns" and names_features(grid.label)
-    sure, doubtful = in_margins(features, varied, axis, are_named)
-    if names := [features[j] for j in sorted(doubtful.difference(known))]:
-        exclude = f", or name them in {called('input.exclude_samples')}"
-        remove = "delete them" + exclude * (axis == "rows")
+    are_named = grid.axis == "columns" and names_features(grid.label)
+    sure, doubtful = in_margins(features, varied, grid.axis, are_named)
+    if names := [features[j] for j in sorted(doubtful - known)]:
+        exclude = f", or name them in {called('input.exclude_samples')}" * (grid.axis == "rows")
         raise CoassignError(
-            f"{grid.source} has {OTHER_AXIS[axis]} that may be annotation, not features, by their "
-            f"name or place: {some(names, len(names))}. If they describe the samples, {remove}. "
-            "If they are features, move them to the middle of the others."
+            f"{grid.source} has {across} that may be annotation, not features, by their name or "
+            f"place: {some(names, len(names))}. If they describe the samples, delete "
+            f"them{exclude}. If they are features, move them to the middle of the others."
         )
-    return sure.difference(known)
-
-
-def _about_features(
-    grid: Grid, axis: str, samples: dict[int, str], features: dict[int, str]
-) -> list[tuple[str, dict[int, str]]]:
-    """Give the columns of annotation that may hold the features' classes or ranks."""
-    if axis == "rows" or not isinstance(table := grid.cells, Table):
-        return []
-    return [
-        (title, _texts(grid, "rows", j, features))
-        for j, title in enumerate(table.header)
-        if j not in samples and (says_class(title) or says_rank(title))
-    ]
+    return sure - known
 
 
 def _samples(
-    grid: Grid, axis: str, names: dict[int, str], worded: set[int], in_sheet: Collection[str]
+    grid: Grid, names: dict[int, str], worded: set[int], listed: set[str]
 ) -> dict[int, str]:
-    vouched = set(names.values()) if grid.layout.only_samples else in_sheet
+    vouched = set(names.values()) if grid.layout.only_samples else listed
     unlisted = {i: name for i, name in names.items() if name not in vouched}
     suspects = {i for i, name in unlisted.items() if i in worded or is_not_a_sample(name)}
-    suspects |= (leading := _before_the_files(grid, axis, names).intersection(unlisted))
+    suspects |= (leading := _before_the_files(grid, names).intersection(unlisted))
     samples = {i: name for i, name in names.items() if i not in suspects}
     doubtful = {i for i in suspects - worded - leading if could_be_a_sample(names[i])}
     if samples and doubtful != suspects:
@@ -182,10 +161,10 @@ def _samples(
     longest = max(runs, key=len, default=[])
     if 2 * len(longest) > len(samples) and len(longest) > 2:
         doubtful |= set(samples).difference(longest).intersection(unlisted)
-    doubtful |= _unlike_statistics(grid, axis, {i: names[i] for i in suspects - worded}, samples)
+    doubtful |= _unlike_statistics(grid, {i: names[i] for i in suspects - worded}, samples)
     if doubtful:
         raise CoassignError(
-            f"{grid.source} has {axis} that may be annotation, not samples, by their name or "
+            f"{grid.source} has {grid.axis} that may be annotation, not samples, by their name or "
             f"place: {some((names[i] for i in sorted(doubtful)), 20)}. Delete them, or name them "
             f"in {called('input.exclude_samples')}. If they are samples, list them in a sample "
             "sheet."
@@ -194,13 +173,13 @@ def _samples(
         cause = f"{some(names.values(), 12)} look like annotation. If they are samples, list them"
         cause = f"{cause} in a sample sheet" if names else "all are excluded"
         raise CoassignError(f"{grid.source} has no samples left: {cause}.")
-    _refuse_unusable_names(grid, axis, samples)
+    _refuse_unusable_names(grid, samples)
     return samples
 
 
-def _before_the_files(grid: Grid, axis: str, names: dict[int, str]) -> set[int]:
+def _before_the_files(grid: Grid, names: dict[int, str]) -> set[int]:
     """Find annotation of any name: tools write it first, and then a column for each file."""
-    if axis == "rows" or not isinstance(table := grid.cells, Table):
+    if grid.axis == "rows" or not (table := grid.table):
         return set()
     leading = set(takewhile(lambda j: not is_file_name(table.header[j]), names))
     files = [j for j in names if j not in leading]
@@ -209,15 +188,13 @@ def _before_the_files(grid: Grid, axis: str, names: dict[int, str]) -> set[int]:
     return leading if are_files and any(is_not_a_sample(names[j]) for j in leading) else set()
 
 
-def _unlike_statistics(
-    grid: Grid, axis: str, suspects: dict[int, str], samples: dict[int, str]
-) -> set[int]:
+def _unlike_statistics(grid: Grid, suspects: dict[int, str], samples: dict[int, str]) -> set[int]:
     """A name may mislead: `FDR_1` is also a first-degree relative, and `median_1` a nerve."""
-    features = dict(islice(grid.names(OTHER_AXIS[axis]).items(), _FEATURES_JUDGED))
+    features = list(islice(grid.names(OTHER_AXIS[grid.axis]), _FEATURES_JUDGED))
 
     def within_0_and_1(place: int) -> bool:
-        texts = _texts(grid, OTHER_AXIS[axis], place, features).values()
-        return all(0 <= float(text.replace(",", ".")) <= 1 for text in texts if is_number(text))
+        texts = grid.texts(grid.axis, place, features).values()
+        return all(0 <= (as_number(text) or 0) <= 1 for text in texts)
 
     stems = {i: re.sub(r"[\W_]*\d+$", "", name).casefold() for i, name in suspects.items()}
     series = Counter(stems[i] for i in suspects if suspects[i][-1:].isdigit())
@@ -235,19 +212,17 @@ def _unlike_statistics(
     return found
 
 
-def name_the_rest(
-    grid: Grid, axis: str, samples: dict[int, str], excluded: Collection[str], notes: list[Note]
-) -> list[Note]:
+def name_the_rest(grid: Grid, samples: Collection[int], excluded: Collection[str]) -> None:
     """Name whatever could be a sample, is not one, and is in no note, whichever step dropped it.
 
     This goes by the file's own cells, so that no reader can lose a sample without a word.
     """
-    table, offered = grid.cells, grid.names(axis)
+    table, offered = grid.table, grid.names(grid.axis)
     everything = dict(offered)
-    if not isinstance(table, Table):
-        if len(offered) != (size := table.shape[axis == "columns"]):
+    if not table:
+        if len(offered) != (size := grid.cells.shape[grid.axis == "columns"]):
             raise CoassignError(f"{grid.source} has {len(offered):,} names for {size:,} samples.")
-    elif axis == "columns" and len(table.header) > len(offered) + 1:
+    elif grid.axis == "columns" and len(table.header) > len(offered) + 1:
         top = {i: table.rows[i].cells() for i in islice(grid.rows, _FEATURES_JUDGED)}
         # Other sets of values of the same samples, such as `iBAQ S1`, lose no sample.
         ways = (offered, *grid.other_names)
@@ -256,13 +231,14 @@ def name_the_rest(
             is_other = name and j not in offered and known.isdisjoint(_ends(_words(name)))
             if is_other and any(is_number(top[i][j]) and top[i][j] != grid.rows[i] for i in top):
                 everything[j] = name
-    said = " ".join(note.text for note in notes)
+    said = " ".join(note.text for note in grid.notes)
     rest = [
         name
         for i, name in sorted(everything.items())
         if i not in samples and name not in excluded and repr(name) not in said
     ]
-    return [say.not_in_layout(axis, rest, grid.layout.name)] if rest else []
+    if rest:
+        grid.notes.append(say.not_in_layout(grid.axis, rest, grid.layout.name))
 
 
 def _words(name: str) -> tuple[str, ...]:
@@ -273,14 +249,20 @@ def _ends(words: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [part for n in range(1, len(words)) for part in (words[:n], words[n:])]
 
 
-def _refuse_unusable_names(grid: Grid, axis: str, samples: dict[int, str]) -> None:
+def _refuse_unusable_names(grid: Grid, samples: dict[int, str]) -> None:
+    def place(i: int) -> str:
+        is_line = grid.axis == "rows" and grid.table
+        return f"line {grid.cells.rows[i].line}" if is_line else f"{grid.axis[:-1]} {i + 1}"
+
     for i, name in samples.items():
         if not name:
-            raise CoassignError(f"{grid.source}: the sample in {grid.place(axis, i)} has no name.")
+            raise CoassignError(f"{grid.source}: the sample in {place(i)} has no name.")
     name, times = Counter(samples.values()).most_common(1)[0]
     if times > 1:
-        places = [grid.place(axis, i) for i, other in samples.items() if other == name]
-        turn = f" If the samples are in the {OTHER_AXIS[axis]}, set {called('input.samples_in')}."
+        places = [place(i) for i, other in samples.items() if other == name]
+        turn = (
+            f" If the samples are in the {OTHER_AXIS[grid.axis]}, set {called('input.samples_in')}."
+        )
         hint = "" if grid.layout.samples_in else turn
         raise CoassignError(
             f"{grid.source}: the sample name {name!r} is used {times} times, first in {places[0]} "
@@ -291,7 +273,7 @@ def _refuse_unusable_names(grid: Grid, axis: str, samples: dict[int, str]) -> No
 def _worded(grid: Grid) -> dict[str, set[int]]:
     """Find the first rows, and any columns, that hold words and not a single number."""
     found: dict[str, set[int]] = {"rows": set(), "columns": set()}
-    if not isinstance(grid.cells, Table):
+    if not grid.table:
         return found
     numberless, at_top = set(grid.columns), True
     words_in: Counter[int] = Counter()
@@ -318,14 +300,3 @@ def _worded(grid: Grid) -> dict[str, set[int]]:
             f"{called('input.sample_sheet')}."
         )
     return found
-
-
-def _texts(grid: Grid, samples_in: str, place: int, samples: dict[int, str]) -> dict[int, str]:
-    if not isinstance(grid.cells, Table):
-        line = grid.cells[:, [place]] if samples_in == "rows" else grid.cells[[place]]
-        values = (line.toarray() if hasattr(line, "toarray") else line).ravel()
-        return {i: f"{values[i]:.15g}" for i in samples}
-    if samples_in == "rows":
-        return {i: grid.cells.rows[i].cell(place) for i in samples}
-    cells = grid.cells.rows[place].cells()
-    return {j: cells[j] for j in samples}

@@ -15,7 +15,6 @@ from coassign.inputs.sample_names import explain, loose
 from coassign.inputs.sheets import combined, merged, rows_by_name
 from coassign.inputs.tables import Table, read_table
 from coassign.notes import sheet as say
-from coassign.notes.record import Note
 
 _JOINED = -1
 """Stands for the place of a key that several columns make."""
@@ -65,7 +64,7 @@ def read_sheet(
 
 
 def _fit(table: Table, sample_id: Sequence[str], holding: Sequence[Collection[str]]) -> int:
-    if not {clean(name).casefold() for name in sample_id} <= set(map(str.casefold, table.header)):
+    if not all(map(table.has, sample_id)):
         return -1
     return max(map(_keyed(table, sample_id).found, holding), default=0)
 
@@ -83,8 +82,8 @@ def _keyed(table: Table, sample_id: Sequence[str]) -> Sheet:
 
 def join(
     sheet: Sheet, samples: list[str], excluded: Collection[str], samples_in: str
-) -> tuple[Table, list[int], list[Note]]:
-    """Give the sheet with one row for each name, its row for each sample, and notes."""
+) -> tuple[Table, list[int]]:
+    """Give the sheet with one row for each name, and its row for each sample."""
     complete = [j for j, cells in sheet.keys.items() if set(cells).issuperset(samples)]
     if not complete:
         raise CoassignError(_mismatch(sheet, samples, samples_in))
@@ -102,7 +101,7 @@ def join(
     table = merged(sheet.table, {name: own for name, own in groups.items() if name})
     clashes = {j: {i: own[i] for i in rows if i in own} for j, own in table.clashes.items()}
 
-    notes = []
+    notes = table.notes
     if len(sheet.keys) > 1 and key != 0:
         notes.append(say.joined_on(sheet.title(key)))
     if repeats := [len(groups[sample]) for sample in samples if groups[sample][1:]]:
@@ -110,7 +109,7 @@ def join(
     expected = {*samples, *excluded}
     if extra := [name for name in sheet.keys[key] if name not in expected]:
         notes.append(say.ignored_rows(extra))
-    return replace(table, clashes=clashes), rows, notes
+    return replace(table, clashes=clashes), rows
 
 
 def _overlap(names: Collection[str], cells: list[str]) -> int:

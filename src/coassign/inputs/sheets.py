@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from coassign.errors import CoassignError, some
-from coassign.inputs.cells import MISSING, clean
+from coassign.inputs.cells import clean, is_gap
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table
 from coassign.inputs.vocabulary import is_id_label, noun_for_samples
@@ -33,7 +33,7 @@ def merged(table: Table, groups: Mapping[str, Sequence[int]]) -> Table:
         lines = [rows[first].line] * len(cells)
         for i in others:
             for j, cell in enumerate(rows[i].text.split("\t")):
-                if _is_gap(cells[j]):
+                if is_gap(cells[j]):
                     cells[j], lines[j] = cell, rows[i].line
                 elif not _agree(cells[j], cell):
                     clashes.setdefault(j, {}).setdefault(
@@ -71,7 +71,7 @@ def _shared_column(main: Table, other: Table) -> tuple[int, int] | None:
     """Of the columns with one name in both, choose the one that tells most rows apart."""
     scores = {}
     for j, k in _namesakes(main, other).items():
-        shared = {cell for cell in set(main.column(k)) & set(other.column(j)) if not _is_gap(cell)}
+        shared = {cell for cell in set(main.column(k)) & set(other.column(j)) if not is_gap(cell)}
         is_id = is_id_label(other.header[j]) or bool(noun_for_samples(other.header[j]))
         # A column such as `sex` would give a sample the row of another.
         if shared and (is_id or (_is_unique(main.column(k)) and _is_unique(other.column(j)))):
@@ -87,7 +87,7 @@ def _shared_column(main: Table, other: Table) -> tuple[int, int] | None:
 
 
 def _is_unique(cells: Iterable[str]) -> bool:
-    filled = [cell for cell in cells if not _is_gap(cell)]
+    filled = [cell for cell in cells if not is_gap(cell)]
     return len(set(filled)) == len(filled)
 
 
@@ -98,7 +98,7 @@ def _namesakes(main: Table, other: Table) -> dict[int, int]:
 
 def _links(main: Table, other: Table, own: int, key: int) -> list[int | None]:
     groups = rows_by_name(other.column(key))
-    return [groups[c][0] if c in groups and not _is_gap(c) else None for c in main.column(own)]
+    return [groups[c][0] if c in groups and not is_gap(c) else None for c in main.column(own)]
 
 
 def _beside(main: Table, other: Table, own: int, key: int) -> Table:
@@ -114,7 +114,7 @@ def _beside(main: Table, other: Table, own: int, key: int) -> Table:
                 continue
             if link in other.clashes.get(j, ()):
                 clashes.setdefault(k, {})[i] = other.clashes[j][link or 0]
-            elif _is_gap(cells[k]):
+            elif is_gap(cells[k]):
                 cells[k] = cell
             elif not _agree(cells[k], cell):
                 clashes.setdefault(k, {})[i] = (
@@ -133,9 +133,5 @@ def _beside(main: Table, other: Table, own: int, key: int) -> Table:
     )
 
 
-def _is_gap(cell: str) -> bool:
-    return clean(cell).casefold() in MISSING
-
-
 def _agree(one: str, other: str) -> bool:
-    return _is_gap(other) or clean(one).casefold().split() == clean(other).casefold().split()
+    return is_gap(other) or clean(one).casefold().split() == clean(other).casefold().split()

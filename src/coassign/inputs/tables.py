@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from coassign.errors import CoassignError, called, count, for_config, some
+from coassign.errors import CoassignError, called, count, for_config, some, unknown
 from coassign.inputs.cells import BREAK, clean, is_number, is_word
 from coassign.inputs.files import ACCEPTED, InputFile, check_shape, read_lines
 from coassign.inputs.rds import RDS, as_page, load_rds
@@ -44,6 +44,17 @@ class Table(Page):
         for j, title in enumerate(self.header):
             places[title.casefold()].append(j)
         return dict(places)
+
+    def has(self, name: str) -> bool:
+        """Tell whether a column has this name, in any letter case."""
+        return clean(name).casefold() in self._places
+
+    def matrix_column(self, name: str, setting: str, role: str = "") -> int:
+        """Find the column of a matrix's file that a setting names."""
+        if not self.has(name):
+            offered = [title for title in self.header if title][:40]
+            raise CoassignError(f"{called(setting)}: {role}{unknown('column', name, offered)}")
+        return self.place(name, setting)
 
     def place(self, name: str, setting: str) -> int:
         """Find a sheet's column whatever its letter case, though an exact match comes first."""
@@ -129,8 +140,7 @@ def to_table(page: Page, setting: str) -> Table:
     start = _find_header(page.rows, page.source)
     header = page.rows[start]
     if start:
-        note = say.skipped_titles(start, header.line, called(setting))
-        page = replace(page, notes=[*page.notes, note])
+        page.notes.append(say.skipped_titles(start, header.line, called(setting)))
     return table_under(page, header, page.rows[start + 1 :])
 
 
@@ -142,12 +152,11 @@ def table_under(page: Page, header: Row, body: list[Row]) -> Table:
             "Check that the export finished."
         )
     check_shape(len(body), max(header.width, body[0].width), page.source)
-    names, notes = _column_names(header, body, page), page.notes
+    names = _column_names(header, body, page.source)
     firsts = [row.text.partition("\t")[0] for row in body if BREAK in row.text]
     if broken := [clean(n) for n in header.text.split("\t") + firsts if BREAK in n.strip()]:
-        notes = [*notes, say.broken_names(broken)]
-    page = replace(page, rows=body, notes=notes)
-    return Table(**vars(page), header=names, header_line=header.line)
+        page.notes.append(say.broken_names(broken))
+    return Table(**vars(replace(page, rows=body)), header=names, header_line=header.line)
 
 
 def _find_header(rows: list[Row], source: str) -> int:
@@ -184,8 +193,8 @@ def _find_header(rows: list[Row], source: str) -> int:
     return 0
 
 
-def _column_names(header: Row, body: list[Row], page: Page) -> list[str]:
-    names, source = header.cells(), page.source
+def _column_names(header: Row, body: list[Row], source: str) -> list[str]:
+    names = header.cells()
     if names[0].startswith("#"):
         names[0] = names[0].lstrip("# ")
     widths = [row.width for row in body]

@@ -1,101 +1,91 @@
 """Read the values of the chosen samples and features, and check them, whatever the format."""
 
 from collections import Counter
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
 from coassign.errors import CoassignError, called, count, some
-from coassign.inputs.cells import is_number
+from coassign.inputs.cells import as_number
+from coassign.inputs.columns import JoinedSheet
 from coassign.inputs.entries import recorded
 from coassign.inputs.files import check_shape
 from coassign.inputs.grid import Grid
 from coassign.inputs.numbers import parse_numbers
 from coassign.inputs.sparse import SparseMatrix, dense
-from coassign.inputs.tables import Table
 from coassign.inputs.vocabulary import is_date
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
+Read = TypeVar("Read", bound=Matrix | SparseMatrix)
 # Among fewer, one may be the sum of the others by chance.
 _FEWEST_FOR_A_TOTAL = 5
 
 
-def to_matrix(
-    grid: Grid,
-    samples_in: str,
-    samples: dict[int, str],
-    features: dict[int, str],
-    missing_codes: Collection[float] = (),
-) -> tuple[Matrix | SparseMatrix, list[Note]]:
-    """Give samples x features without empty features and totals, and notes."""
-    if samples_in == "rows":
-        values, notes = _numbers(grid, samples, features)
+def to_matrix(grid: Grid, missing_codes: Collection[float]) -> Matrix | SparseMatrix:
+    """Give the chosen samples x features, without empty features and totals."""
+    if grid.axis == "rows":
+        values = _numbers(grid, grid.samples, grid.features)
     else:
-        values, notes = _numbers(grid, features, samples)
-        values = values.T
-    names = list(samples.values()), list(features.values())
+        values = _numbers(grid, grid.features, grid.samples).T
+    names = list(grid.samples.values()), list(grid.features.values())
     if missing_codes and not isinstance(values, np.ndarray):
         values = dense(SparseMatrix(values, *names)).values
     if not isinstance(values, np.ndarray):
-        return SparseMatrix(values.tocsc(), *names), [*notes, *_name_notes(names[1])]
-    values = np.ascontiguousarray(values)
-    layouts: dict[float, str | None] = dict.fromkeys(missing_codes)
-    if grid.missing_code is not None and (values == grid.missing_code).any():
-        layouts[grid.missing_code] = grid.layout.name
-    for code, layout in layouts.items():
+        grid.notes += _about_names(names[1])
+        return SparseMatrix(values.tocsc(), *names)
+    values, own = np.ascontiguousarray(values), grid.missing_code
+    found = [own] if own is not None and (values == own).any() else []
+    for code in dict.fromkeys([*missing_codes, *found]):
         # A file of single precision holds -99.9 as another number.
         coded = (values == code) | (values == float(np.float32(code)))
-        values[coded] = np.nan
-        cells = int(coded.sum())
-        notes.append(
-            say.gaps_by_layout(cells, code, layout) if layout else say.coded_gaps(cells, code)
-        )
-    matrix, empty_notes = _drop_empty_features(Matrix(values, *names), grid.source)
-    matrix, total_notes = _without_totals(matrix, grid.source)
-    notes += [*empty_notes, *total_notes, *_name_notes(matrix.features)]
+        values[coded], cells = np.nan, int(coded.sum())
+        by_layout = say.gaps_by_layout(cells, code, grid.layout.name)
+        grid.notes.append(by_layout if code in found else say.coded_gaps(cells, code))
+    matrix = _without_totals(_without_empty(Matrix(values, *names), grid), grid)
+    grid.notes += _about_names(matrix.features)
     if missing := int(np.isnan(matrix.values).sum()):
-        notes.append(say.gaps(missing, matrix.values.size))
-    return matrix, notes
+        grid.notes.append(say.gaps(missing, matrix.values.size))
+    return matrix
+
+
+def without(
+    matrix: Read, places: Sequence[int], why: Callable[[list[str]], Note], notes: list[Note]
+) -> Read:
+    """Drop the features in these places, if any, and add a note that names them."""
+    if not len(places):
+        return matrix
+    notes.append(why([matrix.features[j] for j in places]))
+    return cast(Read, matrix.keep_features(np.delete(np.arange(len(matrix.features)), places)))
 
 
 def without_sheet_columns(
-    read: Matrix | SparseMatrix, table: Table, rows: list[int], claimed: Collection[str]
-) -> tuple[Matrix | SparseMatrix, list[Note]]:
+    read: Matrix | SparseMatrix, sheet: JoinedSheet, claimed: set[str], notes: list[Note]
+) -> Matrix | SparseMatrix:
     """A name alone is not enough: a sheet's TP53 may be the mutation, and the matrix's the gene."""
-    places = {name.casefold(): j for j, name in enumerate(table.header) if name}
+    places = {name.casefold(): j for j, name in enumerate(sheet.table.header) if name}
     copied = []
     for j, feature in enumerate(read.features):
         if feature.casefold() in places:
-            cells = recorded(table, places[feature.casefold()], rows)[0]
+            cells = recorded(sheet.table, places[feature.casefold()], sheet.rows)[0]
             numbers = dense(read.keep_features(np.array([j]))).values[:, 0].tolist()
-            values = list(map(str, numbers))
+            pairs = set(zip(cells, map(str, numbers), strict=True))
             # Where the samples all differ, any column would match one to one.
-            repeats = (
-                len(set(zip(cells, values, strict=True))) == len(set(cells)) == len(set(values))
-            )
-            same = all(
-                np.isnan(number) or (is_number(cell) and float(cell.replace(",", ".")) == number)
-                for cell, number in zip(cells, numbers, strict=True)
-                if cell
-            )
-            if any(cells) and (same or (repeats and len(set(cells)) < len(cells))):
+            repeats = len(pairs) == len(set(cells)) == len(set(map(str, numbers))) < len(cells)
+            same = all(x == "nan" or as_number(cell) == float(x) for cell, x in pairs if cell)
+            if any(cells) and (same or repeats):
                 copied.append(j)
     # A matrix that serves as its own sheet repeats every feature, so only the settings can tell.
     if 2 * len(copied) >= len(read.features):
-        folded = {name.strip().casefold() for name in claimed}
-        copied = [j for j in copied if read.features[j].casefold() in folded]
-    if not copied:
-        return read, []
-    note = say.repeated_from_sheet([read.features[j] for j in copied])
-    return read.keep_features(np.delete(np.arange(len(read.features)), copied)), [note]
+        copied = [j for j in copied if read.features[j].casefold() in claimed]
+    return without(read, copied, say.repeated_from_sheet, notes)
 
 
-def _numbers(grid: Grid, rows: dict[int, str], columns: dict[int, str]) -> tuple[Any, list[Note]]:
-    if isinstance(grid.cells, Table):
-        return parse_numbers(grid.cells, rows, columns)
+def _numbers(grid: Grid, rows: dict[int, str], columns: dict[int, str]) -> Any:
+    if grid.table:
+        return parse_numbers(grid.table, rows, columns)
     down, across = list(rows), list(columns)
     values: Any
     if isinstance(grid.cells, np.ndarray):
@@ -114,22 +104,20 @@ def _numbers(grid: Grid, rows: dict[int, str], columns: dict[int, str]) -> tuple
         )
     if stored is not values and np.isnan(stored).any():
         check_shape(len(rows), len(columns), grid.source)
-        return values.toarray(), []
-    return values, []
+        return values.toarray()
+    return values
 
 
-def _without_totals(matrix: Matrix, source: str) -> tuple[Matrix, list[Note]]:
+def _without_totals(matrix: Matrix, grid: Grid) -> Matrix:
     """Find a total by its values, since it may have any name."""
-    notes = []
     if (j := _total_among(matrix.values.T)) is not None:
-        notes.append(say.dropped_total(matrix.features[j]))
-        matrix = matrix.keep_features(np.delete(np.arange(len(matrix.features)), j))
+        matrix = without(matrix, [j], say.dropped_total, grid.notes)
     if (i := _total_among(matrix.values)) is not None:
         raise CoassignError(
-            f"{source}: {matrix.samples[i]!r} is the sum of all the other samples. Delete it, or "
-            f"name it in {called('input.exclude_samples')}."
+            f"{grid.source}: {matrix.samples[i]!r} is the sum of all the other samples. Delete it, "
+            f"or name it in {called('input.exclude_samples')}."
         )
-    return matrix, notes
+    return matrix
 
 
 def _total_among(rows: Floats) -> int | None:
@@ -145,25 +133,20 @@ def _total_among(rows: Floats) -> int | None:
     return largest if np.count_nonzero(np.nansum(rows, axis=1)) >= _FEWEST_FOR_A_TOTAL else None
 
 
-def _drop_empty_features(matrix: Matrix, source: str) -> tuple[Matrix, list[Note]]:
+def _without_empty(matrix: Matrix, grid: Grid) -> Matrix:
     missing = np.isnan(matrix.values)
     if empty := [matrix.samples[i] for i in np.flatnonzero(missing.all(axis=1))]:
         raise CoassignError(
-            f"{source} has no value at all for {count(len(empty), 'sample')}: {some(empty)}. "
+            f"{grid.source} has no value at all for {count(len(empty), 'sample')}: {some(empty)}. "
             f"Delete such a sample, or name it in {called('input.exclude_samples')}."
         )
-    is_empty = missing.all(axis=0)
-    if not is_empty.any():
-        return matrix, []
-    names = [matrix.features[j] for j in np.flatnonzero(is_empty)]
-    note = say.empty_features(names)
-    return matrix.keep_features(np.flatnonzero(~is_empty)), [note]
+    return without(
+        matrix, np.flatnonzero(missing.all(axis=0)).tolist(), say.empty_features, grid.notes
+    )
 
 
-def _name_notes(features: list[str]) -> list[Note]:
-    notes = []
+def _about_names(features: list[str]) -> Iterator[Note]:
     if repeated := [name for name, times in Counter(features).items() if times > 1]:
-        notes.append(say.shared_feature_names(repeated))
+        yield say.shared_feature_names(repeated)
     if dates := dict.fromkeys(filter(is_date, features)):
-        notes.append(say.dates_for_genes(dates))
-    return notes
+        yield say.dates_for_genes(dates)

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Collection
 
-from coassign.inputs.cells import squash
+from coassign.inputs.cells import label_test, squash
 
-_ID_LABEL = re.compile(
+_is_id_word = label_test(
     "(?:gene|feature|sample|probe|set|protein|peptide|transcript|metabolite|compound|otu|asv|taxon"
     "|patient|subject|cell|barcode|item|row|index|ensembl|entrez|hugo|ncbi|accession|symbol|name"
     "|identifier|id|ref|pathway|clade|lipid|analyte|assay)+s?"
 )
 _ENDS_IN_ID = re.compile(r".*[ _.-](?:ids?|names?|symbols?|identifiers?)", re.IGNORECASE)
 _SUMMARY = "(?:grand|row|col|column)?(?:total|sum|mean|average|median)s?(?:counts?|reads)?"
-_DESCRIBES_FEATURES = re.compile(
+_describes_features = label_test(
     f"{_SUMMARY}|(?:gene|transcript|exon|effective|eff)?(?:length|start|end|biotype|type)(?:bp)?"
     "|chr|chrom|chromosome|seqnames|strand|width|position|mapinfo|gccontent|description|gweight"
     "|basemean|aveexpr|logcpm|log2?fc|log2foldchange|lfcse|pval|pvalue|qvalue|padj|adjpval|fdr"
@@ -22,7 +22,7 @@ _DESCRIBES_FEATURES = re.compile(
     "|.*taxid|taxlevel|daughterlevels|controltype|annotation|confidence"
 )
 # Of a peak in a mass spectrum, with what MZmine, XCMS, Progenesis and others add to the word.
-_DESCRIBES_PEAKS = re.compile(
+_describes_peaks = label_test(
     "(?:row|average|avg|mean|med|calc|exact|neutralm?|precursor|parent|reference|chromatographic|ion)*"
     "(?:mz|masstocharge|rt|ret(?:ention)?(?:time|index)|mass|mw|ccs|mobility|charge|peakwidth)"
     "(?:med|min|max|s|sec|minutes|seconds|unit|range|da|ppm)*|npeaks|areamax|identifiedbyn"
@@ -52,10 +52,11 @@ _QUALIFIER = re.compile(
     "|tumou?r|pack|experiment|start|end|infection|score|value"
     r"|k?g|mg|lbs?|[cm]?m|k?g?m[2²]|y|mo|wks?|d|h|hrs?|min|c|deg|celsius|(?:day|week|month)\d+"
 )
-_GROUPS_SAMPLES = re.compile(
+groups_samples = label_test(
     "(?:sex|gender|diet|treatment|diagnosis|condition|genotype|phenotype|cohort|timepoint|batch)"
     "(?:group)?|(?:disease|study|sample|patient)(?:group|status|state|type)"
 )
+"""Stricter than `describes_samples`, since features have an order, a site and a status too."""
 _NAMES_SAMPLES = re.compile(
     "(sample|patient|subject|donor|participant|individual|mouse|animal|specimen)s?"
     "(?:id|name|no|number|code)?"
@@ -78,16 +79,22 @@ _UNNAMED_TAXON = re.compile(
     re.IGNORECASE,
 )
 _LINEAGE = re.compile(r"(?:[dkpcofgs]|sk|D_\d)__|(?:Bacteria|Archaea|Eukaryota|Fungi)(?:$|[;|])")
-_PROBABILITY = re.compile(
+is_probability = re.compile(
     r"(?!.*(?:log|%))(?:.*[\W_])?(?:[pq].?val(?:ue)?|p.?adj|fdr)(?:[\W_].*)?", re.IGNORECASE
-)
-# Time points, treatments and tissues have such names too.
-_ALSO_A_SAMPLE = re.compile(
+).fullmatch
+"""The names of statistics that must lie between 0 and 1."""
+could_be_a_sample = label_test(
     "start|end|stop|rt|gc|mw|stat|cell|sample|patient|subject|ref|set|protein"
 )
-_DATE = re.compile(
+"""These suggest annotation, but time points, treatments and tissues have such names too."""
+ALSO_FEATURES = ("AGE", "pH", "run")
+"""These suggest annotation, but an analyte or a gene has the name too."""
+could_be_a_genus = re.compile(r"\[?[A-Z][a-z]{3,}(?:a|um|[aeiu]s|er|o|x)(?![a-z])").match
+"""What begins as `Blautia` does, and `Calcium` too."""
+is_date = re.compile(
     r"\d{1,2}-(?:Mar|Sep|Oct|Nov|Dec|Feb|Apr)(?:-\d+)?|(?:Mar|Sep|Oct|Dec)-\d\d|\d{4}-\d\d-\d\d"
-)
+).fullmatch
+"""What Excel makes of a gene symbol such as MARCH1."""
 _FEATURES = {
     "gene": re.compile(
         r"ENS[A-Z]*[GT]\d{6,}|FBgn\d|WBGene\d|AT[1-5]G\d{5}|[NX][MR]_\d{6}|[a-z]{3}-(?:miR|let)-"
@@ -110,9 +117,10 @@ _LATIN = re.compile(
     r"[A-Za-z]+(?:coccus|bacter|bacteri(?:um|a)|bacillus|monas|ella|vibrio|myces|spira|oides|aceae"
     r"|ales|plasma|clostridium)(?:$|[ _.])"
 )
-_TAXA_LABEL = re.compile(
+says_taxa = label_test(
     "(?:otu|asv|taxon|clade)s?(?:id|name)?|taxa|taxonomy|consensuslineage|genus|phylum"
 )
+"""The heads of a column of taxa, such as `#OTU ID` and `taxonomy`."""
 _FEATURE_WORD = re.compile(r"(?:gene|feature|probe|protein|otu|asv|pc)[ _.-]?\d+$", re.IGNORECASE)
 _SAMPLE = re.compile(
     r"GSM\d|[SED]RR\d|TCGA[-.]|GTEX[-.]|[ACGT]{14,49}(?![ACGT])"
@@ -125,26 +133,21 @@ _NAMES_TRIED = 500
 
 def is_id_label(name: str) -> bool:
     """Tell whether this heads a column of names, as `gene`, `Sample ID` or `ID_REF` do."""
-    return bool(_ID_LABEL.fullmatch(squash(name)) or _ENDS_IN_ID.fullmatch(name))
+    return bool(_is_id_word(name) or _ENDS_IN_ID.fullmatch(name))
 
 
 def is_not_a_sample(name: str) -> bool:
     """Tell whether this names an annotation or a summary of features, such as `Length`."""
-    letters = squash(name)
-    describes = _DESCRIBES_FEATURES.fullmatch(letters) or _DESCRIBES_PEAKS.fullmatch(letters)
-    return is_id_label(name) or bool(describes or _STATISTIC.search(name))
+    return any(
+        test(name)
+        for test in (is_id_label, _describes_features, _describes_peaks, _STATISTIC.search)
+    )
 
 
 def lone_peak_words(names: Collection[str]) -> set[str]:
     """Give the names such as `MZ` that may be initials, if no other suggests a table of peaks."""
     short = {name for name in names if re.fullmatch("M[Zz]|(?i:rts|ccs|fill)", name)}
-    others = (squash(name) for name in names if name not in short)
-    return set() if any(map(_DESCRIBES_PEAKS.fullmatch, others)) else short
-
-
-def could_be_a_sample(name: str) -> bool:
-    """Tell whether a name that suggests annotation is one that samples have too."""
-    return bool(_ALSO_A_SAMPLE.fullmatch(squash(name)))
+    return set() if any(map(_describes_peaks, set(names) - short)) else short
 
 
 def is_id_column(name: str) -> bool:
@@ -167,20 +170,10 @@ def describes_samples(name: str) -> bool:
     return len(rest) < len(words) and all(map(_QUALIFIER.fullmatch, rest))
 
 
-def could_be_a_feature(name: str) -> bool:
-    """Tell whether a name that suggests annotation is that of an analyte or a gene too."""
-    return name in ("AGE", "pH", "run")
-
-
 def names_features(label: str) -> bool:
     """Tell whether this heads a column of features, as `gene` does and a bare `id` does not."""
     is_neutral = re.fullmatch("(?:id|name|index|identifier|row)+s?", squash(label))
     return is_id_label(label) and not is_neutral and not noun_for_samples(label)
-
-
-def groups_samples(name: str) -> bool:
-    """Stricter than `describes_samples`, since features have an order, a site and a status too."""
-    return bool(_GROUPS_SAMPLES.fullmatch(squash(name)))
 
 
 def noun_for_samples(label: str) -> str | None:
@@ -192,11 +185,6 @@ def is_taxon(name: str) -> bool:
     """Tell whether this is a lineage, a Latin name, or the reads that have neither."""
     is_latin = any(word[:1].isupper() and _LATIN.match(word) for word in re.split(r"\W", name))
     return bool(is_latin or _LINEAGE.match(name) or _UNNAMED_TAXON.search(name))
-
-
-def could_be_a_genus(name: str) -> bool:
-    """Tell whether this begins as `Blautia` does, and `Calcium` too."""
-    return bool(re.match(r"\[?[A-Z][a-z]{3,}(?:a|um|[aeiu]s|er|o|x)(?![a-z])", name))
 
 
 def shared_form(names: Collection[str]) -> re.Pattern[str] | None:
@@ -212,16 +200,6 @@ def shared_form(names: Collection[str]) -> re.Pattern[str] | None:
 def is_tally(name: str) -> bool:
     """Tell whether this names a sum over features, which is no use as annotation."""
     return bool(_TALLIES.fullmatch(squash(name)) or _MARKED_TALLY.fullmatch(name))
-
-
-def is_probability(name: str) -> bool:
-    """Tell whether this names a statistic that must lie between 0 and 1."""
-    return bool(_PROBABILITY.fullmatch(name))
-
-
-def is_date(name: str) -> bool:
-    """Tell whether this is what Excel makes of a gene symbol such as MARCH1."""
-    return bool(_DATE.fullmatch(name))
 
 
 def feature_kind(names: Collection[str]) -> str | None:
@@ -243,11 +221,6 @@ def look_like_features(names: Collection[str]) -> bool:
 def look_like_taxa(names: Collection[str]) -> bool:
     """Judge bare Latin names by their endings, which about half of all bacterial genera have."""
     return _most(names, _LATIN, share=0.25)
-
-
-def says_taxa(title: str) -> bool:
-    """Tell whether this heads a column of taxa, as `#OTU ID` and `taxonomy` do."""
-    return bool(_TAXA_LABEL.fullmatch(squash(title)))
 
 
 def look_like_samples(names: Collection[str]) -> bool:

@@ -67,7 +67,7 @@ repeated_from_sheet = Wording[Names](
     "Dropped <{0:20}|{0:name}> from the matrix: they repeat columns of the sample sheet, so they "
     "are annotation rather than features."
 )
-dropped_total = Wording[str]("Dropped the feature {0!r}, the sum of all the others.")
+dropped_total = Wording[Names]("Dropped the feature {0}, the sum of all the others.")
 shared_feature_names = Wording[Names](
     "Features that share a name were kept apart, not merged: {0}."
 )

@@ -85,8 +85,8 @@ def without_matrix(given: Input, paths: Paths, samples: list[str]) -> Reading:
     if not (sheets := sheets_among(paths)):
         return Reading(empty, layout="none")
     sheet = read_sheet(sheets, given.encoding, as_list(given.sample_id or []), [samples])
-    table, rows, notes = join(sheet, samples, given.exclude_samples, "columns")
-    return Reading(empty, JoinedSheet(table, rows), [*table.notes, *notes], "none")
+    table, rows = join(sheet, samples, given.exclude_samples, "columns")
+    return Reading(empty, JoinedSheet(table, rows), table.notes, "none")
 
 
 def read_features(

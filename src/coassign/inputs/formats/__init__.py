@@ -23,7 +23,6 @@ from coassign.inputs.formats import (
     tenx,
 )
 from coassign.inputs.grid import SETTING, Grid, MatrixFile
-from coassign.inputs.tables import Table
 
 _Reader = Callable[[MatrixFile], Grid | None]
 
@@ -54,12 +53,13 @@ def read_grid(file: MatrixFile) -> Grid:
     reader, grid = next((read, grid) for read in _READERS if (grid := read(file)))
     if file.feature_id is None or reader in _NAME_BY_SETTING:
         return grid
-    if not isinstance(grid.cells, Table):
+    if not grid.table:
         raise CoassignError(
             f"{called('input.feature_id')} names a column, but {grid.source} has none to choose "
             f"from ({grid.layout.name}). Remove the setting. Symbols can come from features.sheet."
         )
-    return plain.named_by(grid, file.feature_id)
+    plain.name_rows_by(grid, grid.table, file.feature_id)
+    return grid
 
 
 def source_files(path: Path, ignored: Collection[Path] = ()) -> dict[Path, bool]:

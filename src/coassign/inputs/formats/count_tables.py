@@ -82,8 +82,8 @@ def read_headless(file: MatrixFile) -> Grid | None:
         return None
     names = [f"column_{j}" for j in range(2, page.rows[0].width + 1)]
     grid = _htseq_grid(without_header(page, names), HTSEQ._replace(has_names=False))
-    note = say.placeholder_names(grid.columns.values())
-    return replace(grid, notes=[*grid.notes, note])
+    grid.notes.append(say.placeholder_names(grid.columns.values()))
+    return grid
 
 
 def _htseq_grid(table: Table, layout: Layout) -> Grid:

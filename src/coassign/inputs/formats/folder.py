@@ -16,7 +16,7 @@ from coassign.inputs.controls import marked_as_controls
 from coassign.inputs.files import check_shape, read_lines
 from coassign.inputs.formats import rcc
 from coassign.inputs.formats.count_tables import COUNT_COLUMNS, HTSEQ, STAR
-from coassign.inputs.formats.plain import feature_column, lacks_header, row_names, without_header
+from coassign.inputs.formats.plain import lacks_header, row_names, without_header
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.layers import choose_layer, held_by
 from coassign.inputs.numbers import parse_numbers
@@ -74,7 +74,12 @@ def read(file: MatrixFile) -> Grid | None:
     first = _read_sample(replace(file, path=files[0]))
     check_shape(len(first.features), len(files), source)
     values = {name: np.empty((len(files), len(first.features))) for name in first.columns}
-    notes = dict.fromkeys(first.notes)
+    notes = [say.joined_files(len(files))]
+    if others:
+        notes.append(say.ignored_files(len(others), dict.fromkeys(others)))
+    used = {path.parent for path in files}
+    if bare := [p.name for p in sorted(folder.glob("[!.]*")) if p.is_dir() and p not in used]:
+        notes.append(say.ignored_folders(bare))
     top = _filled_lines(replace(file, path=files[0]))[: -len(first.features)]
     metadata = {name: dict[int, str]() for name in first.attributes}
     for i, path in enumerate(files):
@@ -83,17 +88,11 @@ def read(file: MatrixFile) -> Grid | None:
         order = _order(sample, first, str(one), files[0])
         for name, column in sample.columns.items():
             values[name][i] = column[order]
-        notes |= dict.fromkeys(sample.notes)
+        notes += sample.notes
         for name, cells in metadata.items():
             cells[i] = sample.attributes.get(name, "")
 
-    chosen, strand_notes = _strand(values, first.features)
-    joined = [say.joined_files(len(files))]
-    if others:
-        joined.append(say.ignored_files(len(others), dict.fromkeys(others)))
-    used = {path.parent for path in files}
-    if bare := [p.name for p in sorted(folder.glob("[!.]*")) if p.is_dir() and p not in used]:
-        joined.append(say.ignored_folders(bare))
+    chosen = _strand(values, first.features, notes) if len(values) > 1 else next(iter(values))
     layout = tool or first.layout
     holds = held_by(chosen) or layout.holds
     names = by_place(path.relative_to(folder).as_posix() for path in files)
@@ -105,7 +104,7 @@ def read(file: MatrixFile) -> Grid | None:
         values[chosen].T,
         by_place(first.features),
         names,
-        [*joined, *notes, *strand_notes],
+        notes,
         other_names=(without_common_ending(names),),
         files=tuple(files),
         metadata=metadata,
@@ -139,18 +138,19 @@ def _read_sample(file: MatrixFile) -> _Sample:
             raise CoassignError(f"{page.source} has several columns of numbers, and no header.")
     else:
         table = to_table(page, file.setting)
-    notes: list[Note]
     if layout == STAR and file.layer is None:
-        places, notes = dict(enumerate(_STRANDS, start=1)), []
+        places = dict(enumerate(_STRANDS, start=1))
     else:
-        places, notes = _value_column(table, file.layer, "strand" if layout == STAR else "column")
+        places = _value_column(table, file.layer, "strand" if layout == STAR else "column")
     feature_id = file.feature_id or ("Name" if layout == rcc.NANOSTRING else None)
-    rows, name_notes = row_names(table, feature_column(table, feature_id) if feature_id else 0, [0])
+    naming = table.matrix_column(feature_id, "input.feature_id") if feature_id else 0
+    rows = row_names(table, naming, [0])
     table = table.without(file.missing_words)
-    values, number_notes = parse_numbers(table, rows, {j: table.header[j] for j in places})
+    values = parse_numbers(table, rows, {j: table.header[j] for j in places})
     columns = dict(zip(places.values(), values.T, strict=True))
-    notes = [*table.notes, *notes, *name_notes, *number_notes]
-    sample = _Sample(list(rows.values()), columns, layout, notes, len(table.header), list(places))
+    sample = _Sample(
+        list(rows.values()), columns, layout, table.notes, len(table.header), [*places]
+    )
     if layout != rcc.NANOSTRING:
         return sample
     marked = marked_as_controls(table.header[0], {i: table.rows[i].cell(0) for i in rows})
@@ -185,14 +185,15 @@ def _filled_lines(file: MatrixFile) -> list[str]:
         return []
 
 
-def _value_column(table: Table, layer: str | None, kind: str) -> tuple[dict[int, str], list[Note]]:
+def _value_column(table: Table, layer: str | None, kind: str) -> dict[int, str]:
     last = table.rows[-1].cells()
     numeric = {name: j for j, name in enumerate(table.header) if j and is_number(last[j])}
     counts = [name for name in numeric if squash(name) in (*COUNT_COLUMNS, "count", "counts")]
     if counts or layer:
         offered = [name for name in numeric if layer or "length" not in name.casefold()]
         name, notes = choose_layer(layer, offered, next(iter(counts), ""), kind)
-        return {numeric[name]: name}, notes
+        table.notes.extend(notes)
+        return {numeric[name]: name}
     # featureCounts heads its one column of counts with the name of the sample's file.
     others = [name for name in numeric if is_file_name(name) or not is_not_a_sample(name)]
     if len(others) != 1:
@@ -202,7 +203,7 @@ def _value_column(table: Table, layer: str | None, kind: str) -> tuple[dict[int,
             f"{called('input.layer')}. If it is the whole matrix, give that file in place of the "
             "folder."
         )
-    return {numeric[others[0]]: "counts" if table.header[:2] == ["Geneid", "Chr"] else "values"}, []
+    return {numeric[others[0]]: "counts" if table.header[:2] == ["Geneid", "Chr"] else "values"}
 
 
 def _order(sample: _Sample, first: _Sample, source: str, first_path: Path) -> slice | list[int]:
@@ -224,18 +225,15 @@ def _order(sample: _Sample, first: _Sample, source: str, first_path: Path) -> sl
     return [places[name] for name in first.features]
 
 
-def _strand(values: dict[str, Floats], features: list[str]) -> tuple[str, list[Note]]:
-    if len(values) == 1:
-        return next(iter(values)), []
+def _strand(values: dict[str, Floats], features: list[str], notes: list[Note]) -> str:
     genes = [not is_not_a_feature(name) for name in features]
     forward, reverse = (values[name][:, genes].sum(axis=1) for name in _STRANDS[1:])
     counted = forward + reverse > 0
     shares = forward[counted] / (forward + reverse)[counted]
-    if not shares.size:
-        return "unstranded", [say.chosen_strand("unstranded", [])]
     strand = "unstranded"
-    if shares.min() > _STRANDED:
+    if shares.size and shares.min() > _STRANDED:
         strand = "forward"
-    elif shares.max() < 1 - _STRANDED:
+    elif shares.size and shares.max() < 1 - _STRANDED:
         strand = "reverse"
-    return strand, [say.chosen_strand(strand, shares.tolist())]
+    notes.append(say.chosen_strand(strand, shares.tolist()))
+    return strand

@@ -40,20 +40,13 @@ def read(file: MatrixFile) -> Grid | None:
             f"{count(samples, 'sample')}, but the file has {len(body) - about_samples:,} and "
             f"{len(used):,}. It is cut off, or was edited without correcting that line."
         )
-    metadata = {}
-    for row in body[:about_samples]:
-        cells = row.cells()
-        metadata[cells[first]] = {j: "" if cells[j] == str(_FILLER) else cells[j] for j in used}
-    rows, notes = row_names(table, first, annotation)
+    rows = {i: n for i, n in row_names(table, first, annotation).items() if i >= about_samples}
+    grid = Grid.of(table, Layout("GCT"), rows, column_names(table, used))
+    for cells in (row.cells() for row in body[:about_samples]):
+        grid.metadata[cells[first]] = {
+            j: "" if cells[j] == str(_FILLER) else cells[j] for j in used
+        }
     if annotation:
-        notes.append(say.dropped_gct_annotation([table.header[j] for j in annotation]))
-    return Grid(
-        page.source,
-        Layout("GCT"),
-        table,
-        {i: name for i, name in rows.items() if i >= about_samples},
-        column_names(table, used),
-        [*table.notes, *notes],
-        metadata=metadata,
-        missing_code=_FILLER,
-    )
+        grid.notes.append(say.dropped_gct_annotation([table.header[j] for j in annotation]))
+    grid.missing_code = _FILLER
+    return grid

@@ -5,7 +5,6 @@ The format has no version: it follows GEOquery's R/parseGEO.R at d166613.
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 from coassign.errors import CoassignError
 from coassign.inputs.formats.plain import plain_grid
@@ -45,16 +44,15 @@ def read(file: MatrixFile) -> Grid | None:
             f"{page.source}: the table's columns are not those of the line !Sample_geo_accession, "
             "so its metadata cannot be joined. Download the file again, or keep only its table."
         )
-    metadata = {
+    grid.metadata = {
         key: {j: cells.get(accessions[name], "") for j, name in grid.columns.items()}
         for key, cells in described.items()
     }
-    grid = replace(grid, metadata=metadata)
-    titles = metadata.get("title", {})
-    if len(set(titles.values()) - {""}) < len(grid.columns):
-        return grid
-    note = say.named_by_titles()
-    return replace(grid, columns=titles, other_names=(grid.columns,), notes=[*grid.notes, note])
+    titles = grid.metadata.get("title", {})
+    if len(set(titles.values()) - {""}) >= len(grid.columns):
+        grid.columns, grid.other_names = titles, (grid.columns,)
+        grid.notes.append(say.named_by_titles())
+    return grid
 
 
 def _metadata(rows: list[Row]) -> dict[str, dict[int, str]]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.errors import CoassignError, called, for_config, some, unknown
-from coassign.inputs.cells import clean, is_missing_number, is_number, is_word, squash
+from coassign.errors import CoassignError, called, for_config, some
+from coassign.inputs.cells import is_missing_number, is_number, is_word, squash
 from coassign.inputs.controls import control_wells, marked_as_controls, says_class
 from coassign.inputs.files import check_shape
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
@@ -51,31 +51,22 @@ def read(file: MatrixFile) -> Grid | None:
     if (named := file.long) is None:
         return None
     table = file.table.without(file.missing_words)
-    (value,), by_sample, by_feature = (
-        [_place(table, role, name) for name in names]
-        for role, names in (
-            ("value", [named.value]),
-            ("sample", named.sample),
-            ("feature", named.feature),
-        )
-    )
+    value = table.matrix_column(named.value, "input.long", "for the value, ")
+    by_sample = [table.matrix_column(n, "input.long", "for the sample, ") for n in named.sample]
+    by_feature = [table.matrix_column(n, "input.long", "for the feature, ") for n in named.feature]
     samples, features = _names(table, by_sample), _names(table, by_feature)
     others = {
         table.header[j]: table.column(j)
         for j, title in enumerate(table.header)
         if title and j not in (value, *by_feature)
     }
-    wells = set()
-    if "npx" in map(squash, table.header):
-        types = next(
-            (cells for title, cells in others.items() if squash(title) == "sampletype"), ()
-        )
-        wells = control_wells(samples, types)
-    numbers, notes = parse_numbers(table, dict(enumerate(samples)), {value: table.header[value]})
+    types = next((cells for title, cells in others.items() if squash(title) == "sampletype"), ())
+    wells = control_wells(samples, types) if "npx" in map(squash, table.header) else set()
+    numbers = parse_numbers(table, dict(enumerate(samples)), {value: table.header[value]})[:, 0]
     (across, sample_firsts), (down, feature_firsts) = _numbered(samples), _numbered(features)
     check_shape(len(feature_firsts), len(sample_firsts), table.source)
     values = np.full((len(feature_firsts), len(sample_firsts)), np.nan)
-    values[down, across] = (numbers := numbers[:, 0])
+    values[down, across] = numbers
     clashes = np.flatnonzero(~np.isclose(values[down, across], numbers, 0, 0, equal_nan=True))
     for i in clashes.tolist():
         if samples[i] not in wells and samples[i] not in file.excluded:
@@ -87,29 +78,21 @@ def read(file: MatrixFile) -> Grid | None:
     gaps = int(absent.sum())
     if are_zeros := gaps > 0 and _omits_zeros(values, table.header[value]):
         values[absent] = 0
-    notes.append(say.widened(len(samples) - len(clashes) - values.size + gaps, gaps, are_zeros))
-    # A well whose rows clash is no sample, whatever a sheet says, so it goes under no name.
-    spoilt = wells.intersection(samples[i] for i in clashes.tolist())
-    columns = by_place(samples[i] for i in sample_firsts)
-    controls = set()
+    repeats = len(samples) - len(clashes) - values.size + gaps
+    table.notes.append(say.widened(repeats, gaps, are_zeros))
+    layout = Layout("long table", holds=held_by(table.header[value]), only_samples=True)
+    rows = by_place(features[i] for i in feature_firsts)
+    grid = Grid.of(table, layout, rows, by_place(samples[i] for i in sample_firsts))
     for title, cells in others.items():
         if says_class(title) and _follows(cells, features):
-            controls |= marked_as_controls(title, by_place(cells[i] for i in feature_firsts))
-    return Grid(
-        table.source,
-        Layout("long table", holds=held_by(table.header[value]), only_samples=True),
-        values,
-        by_place(features[i] for i in feature_firsts),
-        columns,
-        [*table.notes, *notes],
-        metadata={
-            title: by_place(cells[i] for i in sample_firsts)
-            for title, cells in others.items()
-            if _follows(cells, samples, wells)
-        },
-        controls=controls,
-        wells={j: name in spoilt for j, name in columns.items() if name in wells},
-    )
+            marked = marked_as_controls(title, by_place(cells[i] for i in feature_firsts))
+            grid.controls = marked.union(grid.controls)
+        if _follows(cells, samples, wells):
+            grid.metadata[title] = by_place(cells[i] for i in sample_firsts)
+    # A well whose rows clash is no sample, whatever a sheet says, so it goes under no name.
+    spoilt = {samples[i] for i in clashes.tolist()}
+    grid.cells, grid.wells = values, {j: n in spoilt for j, n in grid.columns.items() if n in wells}
+    return grid
 
 
 def _omits_zeros(values: Floats, title: str) -> bool:
@@ -210,14 +193,6 @@ def _follows(cells: Sequence[str], keys: Sequence[str], ignored: Iterable[str] =
     """Tell whether each key has one value."""
     kept = set(keys).difference(ignored)
     return sum(key in kept for key, _ in set(zip(keys, cells, strict=True))) == len(kept)
-
-
-def _place(table: Table, role: str, name: str) -> int:
-    if clean(name).casefold() not in map(str.casefold, table.header):
-        raise CoassignError(
-            f"{called('input.long')}: for the {role}, {unknown('column', name, table.header)}"
-        )
-    return table.place(name, "input.long")
 
 
 def _names(table: Table, places: Sequence[int]) -> list[str]:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from coassign.errors import CoassignError
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid, Layout, MatrixFile
-from coassign.inputs.layers import choose_among, find_layer
+from coassign.inputs.layers import choose_among
 from coassign.notes import layouts as say
 
 # Families of columns; the first that a table has is the default.
@@ -23,6 +23,7 @@ _INTENSITIES = (
     "iBAQ",
 )
 _COUNTS = ("MS/MS count", "Peptides", "Razor + unique peptides", "Unique peptides")
+_LAYOUT = Layout("MaxQuant", holds="intensities", only_samples=True, has_layers=True)
 _NOT_SAMPLES = re.compile(r"peptides|(?:count|not.corrected|by.protein)(?:\W.*)?")
 # A table of sites splits each value by the number of modifications on the peptide.
 _SPLIT = re.compile(r".*___\d")
@@ -52,16 +53,14 @@ def read(file: MatrixFile) -> Grid | None:
             f"{table.source} splits each channel by the number of modifications, as in "
             f"{channels[0]!r}. Make those into rows first, as Perseus's Expand site table does."
         )
-    layer = None if find_layer(file.layer, table.worksheets) else file.layer
-    family, notes = choose_among(layer, families)
-    if not notes:
-        notes = [say.only_family(family)]
+    family, notes = choose_among(file.free_layer, families)
+    table.notes.extend(notes or [say.only_family(family)])
     names_column = next(places[label] for label in _NAMES if label in places)
     flags = [places[label] for label in _FLAGS if label in places]
     rows, flagged = {}, []
     for i, row in enumerate(table.rows):
         if row.text.startswith("#!{"):
-            notes.append(say.dropped_perseus_line(row.line))
+            table.notes.append(say.dropped_perseus_line(row.line))
             continue
         name = row.cell(names_column) or f"line {row.line}"
         if name.startswith(("REV__", "CON__")) or any(row.cell(j) == "+" for j in flags):
@@ -69,18 +68,11 @@ def read(file: MatrixFile) -> Grid | None:
         else:
             rows[i] = name
     if flagged:
-        notes.append(say.flagged_by_maxquant(flagged))
-    columns = families[family]
-    return Grid(
-        table.source,
-        Layout("MaxQuant", holds="intensities", only_samples=True, has_layers=True),
-        table,
-        rows,
-        columns,
-        [*table.notes, *notes],
-        other_names=({j: table.header[j] for j in columns},),
-        missing_code=0 if family in _INTENSITIES and not family.startswith("Ratio") else None,
-    )
+        table.notes.append(say.flagged_by_maxquant(flagged))
+    grid = Grid.of(table, _LAYOUT, rows, families[family])
+    grid.other_names = ({j: table.header[j] for j in grid.columns},)
+    grid.missing_code = 0 if family in _INTENSITIES and not family.startswith("Ratio") else None
+    return grid
 
 
 def _families(header: list[str]) -> dict[str, dict[int, str]]:

@@ -3,11 +3,10 @@
 The names of its rows and columns follow data-raw/olink_wide_rename_npxs.R of OlinkAnalyze.
 """
 
-import re
 from collections import defaultdict
 
 from coassign.errors import CoassignError, called, unknown
-from coassign.inputs.cells import squash
+from coassign.inputs.cells import label_test, squash
 from coassign.inputs.controls import control_wells
 from coassign.inputs.formats.plain import row_names
 from coassign.inputs.grid import Grid, Layout, MatrixFile
@@ -18,7 +17,7 @@ from coassign.notes import files as say
 _ROWS_SEARCHED = 12
 _IDENTIFIERS = ("olinkid", "uniprotid", "uniprot")
 _HEADERS = ("panel", "assay", "unit", *_IDENTIFIERS)
-_OF_THE_ASSAYS = re.compile(
+_describes_assays = label_test(
     "(?:max|plate)?lod|missing(?:data)?freq(?:uency)?|normali[sz]ation|assaywarning|[lu]loq"
     "|lowestquantifiablelevel"
 )
@@ -38,37 +37,28 @@ def read(file: MatrixFile) -> Grid | None:
             f"{called('input.feature_id')}: {unknown('header row', file.feature_id, offered)}"
         )
     table = table_under(page, headers["assay"], page.rows[max(map(top.__getitem__, headers)) + 1 :])
-    rows, notes = row_names(table, 0)
-    if closing := [name for name in rows.values() if _OF_THE_ASSAYS.fullmatch(squash(name))]:
+    rows, notes = row_names(table, 0), table.notes
+    if closing := [name for name in rows.values() if _describes_assays(name)]:
         rows = {i: name for i, name in rows.items() if name not in closing}
-        notes.append(say.not_samples("rows", list(dict.fromkeys(closing))))
+        notes.append(say.not_samples("rows", dict.fromkeys(closing)))
 
     def cells(row: Row | None) -> defaultdict[int, str]:
         return defaultdict(str, enumerate(row.cells() if row else ()))
 
     ids, names, panels = map(cells, (identifiers, headers[by], headers.get("panel")))
-    assays = {}
+    grid = Grid.of(table, Layout("Olink", samples_in="rows", only_samples=True), rows, {})
     described: dict[str, dict[str | int, dict[int, str]]] = defaultdict(dict)
     for j, title in enumerate(table.header[1:], start=1):
         if ids[j]:
-            assays[j] = names[j] or title
+            grid.columns[j] = names[j] or title
         elif title:
-            described[title][panels[j] or j] = {i: table.rows[i].cell(j) for i in rows}
-    metadata: dict[str, dict[int, str]] = {}
+            described[title][panels[j] or j] = grid.texts("columns", j, rows)
     for title, by_panel in described.items():
         first, *others = by_panel.values()
         apart = {f"{title} ({panel})": own for panel, own in by_panel.items()}
-        metadata |= {title: first} if all(own == first for own in others) else apart
+        grid.metadata |= {title: first} if all(own == first for own in others) else apart
     if described:
         notes.append(say.not_features(described))
     wells = control_wells(listed := list(rows.values()))
-    return Grid(
-        table.source,
-        Layout("Olink", samples_in="rows", only_samples=True),
-        table,
-        rows,
-        assays,
-        [*table.notes, *notes],
-        metadata=metadata,
-        wells={i: listed.count(name) > 1 for i, name in rows.items() if name in wells},
-    )
+    grid.wells = {i: listed.count(name) > 1 for i, name in rows.items() if name in wells}
+    return grid

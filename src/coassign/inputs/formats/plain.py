@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from coassign.errors import CoassignError, called, some, unknown
-from coassign.inputs.cells import clean, is_missing_number, is_number, is_word
+from coassign.errors import CoassignError, called, some
+from coassign.inputs.cells import is_missing_number, is_number, is_word
 from coassign.inputs.controls import named_as_controls
 from coassign.inputs.formats.long import has_keys, refuse_if_long
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
@@ -13,7 +13,6 @@ from coassign.inputs.rows import Page, Row
 from coassign.inputs.tables import Table, table_under
 from coassign.inputs.vocabulary import is_id_label, is_not_a_feature, is_not_a_sample, is_tally
 from coassign.notes import layouts as say
-from coassign.notes.record import Note
 
 _ROWS_JUDGED, _NEARLY_ALL = 100_000, 0.9
 _MOST_CLASSES = 5
@@ -34,7 +33,7 @@ def read_r_matrix(file: MatrixFile) -> Grid | None:
 
 def plain_grid(table: Table, layout: Layout | None = None, feature_id: str | None = None) -> Grid:
     """Find the names in the header and the first column, and refuse values in their place."""
-    notes = list(table.notes)
+    notes = table.notes
     if empty := table.empty_columns():
         notes.append(say.empty_columns(len(empty)))
     used = [j for j in range(len(table.header)) if j not in empty]
@@ -54,42 +53,28 @@ def plain_grid(table: Table, layout: Layout | None = None, feature_id: str | Non
     if are_numbers or 2 * len(set(top)) <= len(top) or has_keys(table.header[first + 1 :]):
         refuse_if_long(table)
         if feature_id:
-            naming = feature_column(table, feature_id) if are_numbers else first
+            naming = table.matrix_column(feature_id, "input.feature_id") if are_numbers else first
         elif (naming := _naming_column(table, first, others)) != first:
             notes.append(say.named_by_column(table.header[naming], table.header[first]))
     others = [j for j in used if j != naming and (j != first or table.header[j])]
     columns = column_names(table, others)
-    rows, row_notes = row_names(table, naming, others[:1])
+    rows = row_names(table, naming, others[:1])
     if feature_id is None:
         _check_row_names(table, table.header[naming], list(rows.values()))
-    layout, label = layout or Layout(table.format, samples_in=None), table.header[naming]
-    return Grid(table.source, layout, table, rows, columns, [*notes, *row_notes], label=label)
+    grid = Grid.of(table, layout or Layout(table.format, samples_in=None), rows, columns)
+    return replace(grid, label=table.header[naming])
 
 
-def feature_column(table: Table, feature_id: str) -> int:
-    """Find the column that `input.feature_id` names."""
-    if clean(feature_id).casefold() not in map(str.casefold, table.header):
-        offered = [name for name in table.header if name][:20]
-        raise CoassignError(
-            f"{called('input.feature_id')}: {unknown('column', feature_id, offered)}"
-        )
-    return table.place(feature_id, "input.feature_id")
-
-
-def named_by(grid: Grid, feature_id: str) -> Grid:
+def name_rows_by(grid: Grid, table: Table, feature_id: str) -> None:
     """Name the rows by another column. A tally, and a row with no name there, keeps its own."""
-    place = feature_column(table := grid.cells, feature_id)
-    names = {i: table.rows[i].cell(place) for i in grid.rows}
+    place = table.matrix_column(feature_id, "input.feature_id")
+    names = grid.texts("columns", place, grid.rows)
     kept = {i: old for i, old in grid.rows.items() if is_missing_number(names[i]) or is_tally(old)}
-    note = say.kept_own_names(list(kept.values()), table.header[place])
-    return replace(
-        grid,
-        layout=grid.layout._replace(samples_in="columns"),
-        rows=names | kept,
-        columns={j: name for j, name in grid.columns.items() if j != place},
-        notes=[*grid.notes, *[note] * bool(kept)],
-        controls={*grid.controls, *named_as_controls(grid.rows)},
-    )
+    if kept:
+        grid.notes.append(say.kept_own_names(kept.values(), table.header[place]))
+    grid.controls = {*grid.controls, *named_as_controls(grid.rows)}
+    grid.layout, grid.rows = grid.layout._replace(samples_in="columns"), names | kept
+    grid.columns = {j: name for j, name in grid.columns.items() if j != place}
 
 
 def lacks_header(page: Page) -> bool:
@@ -118,9 +103,7 @@ def column_names(table: Table, columns: list[int]) -> dict[int, str]:
     return {j: table.header[j] for j in columns}
 
 
-def row_names(
-    table: Table, column: int, spare: Sequence[int] = ()
-) -> tuple[dict[int, str], list[Note]]:
+def row_names(table: Table, column: int, spare: Sequence[int] = ()) -> dict[int, str]:
     """A `spare` column of identifiers names a row that has no name, as cBioPortal needs."""
     spare = [j for j in spare if is_id_label(table.header[j])][:1]
     names, borrowed = {}, []
@@ -135,12 +118,11 @@ def row_names(
                 f"{table.source}, line {row.line} has values but no name in column {column + 1}: "
                 f"{some(filter(None, row.cells()), 3)}. Name the row, or delete it."
             )
-    notes = []
     if borrowed:
-        notes.append(say.borrowed_names(borrowed, table.header[spare[0]]))
+        table.notes.append(say.borrowed_names(borrowed, table.header[spare[0]]))
     if dropped := len(table.rows) - len(names):
-        notes.append(say.empty_rows(dropped))
-    return names, notes
+        table.notes.append(say.empty_rows(dropped))
+    return names
 
 
 def _check_header(table: Table, corner: str, names: list[str]) -> None:

@@ -12,11 +12,10 @@ from coassign.errors import CoassignError
 from coassign.inputs.cells import squash
 from coassign.inputs.formats.plain import column_names, row_names
 from coassign.inputs.grid import Grid, Layout, MatrixFile
-from coassign.inputs.layers import choose_among, find_layer, held_by
+from coassign.inputs.layers import choose_among, held_by
 from coassign.inputs.sample_names import without_common_ending
 from coassign.inputs.tables import Table
 from coassign.notes import layouts as say
-from coassign.notes.record import Note
 
 _FRAGPIPE = re.compile(
     r"(?:(.+?)[ ._])??((?:MaxLFQ.)?(?:(?:Unique|Total|Razor).)?(?:Intensity|Spectral.Count))"
@@ -52,11 +51,11 @@ def read_fragpipe(file: MatrixFile) -> Grid | None:
             "for TMT a table in the folder tmt-report."
         )
     order = sorted(found, key=lambda name: ("Count" in name, "MaxLFQ" not in name, len(name)))
-    layer = None if find_layer(file.layer, table.worksheets) else file.layer
-    family, notes = choose_among(layer, {name: found[name] for name in order})
+    family, notes = choose_among(file.free_layer, {name: found[name] for name in order})
+    table.notes.extend(notes)
     holds = held_by(family)
     layout = Layout("FragPipe", holds=holds, only_samples=True, has_layers=True)
-    grid = _grid(table, layout, list(found[family]), notes)
+    grid = _grid(table, layout, list(found[family]))
     zero = 0 if holds else None
     return replace(grid, columns=found[family], other_names=(grid.columns,), missing_code=zero)
 
@@ -95,24 +94,15 @@ def read_diann(file: MatrixFile) -> Grid | None:
     return replace(grid, other_names=(without_common_ending(grid.columns),))
 
 
-def _grid(
-    table: Table,
-    layout: Layout,
-    columns: list[int],
-    notes: list[Note] | None = None,
-    names: int = 0,
-) -> Grid:
+def _grid(table: Table, layout: Layout, columns: list[int], names: int = 0) -> Grid:
     """Leave out the decoys and contaminants that FragPipe's databases mark by a prefix."""
     empty = table.empty_columns()
     if not (columns := [j for j in columns if j not in empty]):
         raise CoassignError(f"{table.source} is from {layout.name}, but has no sample's column.")
     while names in empty:
         names += 1
-    rows, row_notes = row_names(table, names)
+    rows = row_names(table, names)
     protein = table.header.index("Protein") if "Protein" in table.header else names
-    marked = {i for i in rows if table.rows[i].cell(protein).startswith(("rev_", "contam_"))}
-    if marked:
-        row_notes.append(say.decoys([rows[i] for i in sorted(marked)]))
-    rows = {i: name for i, name in rows.items() if i not in marked}
-    all_notes = [*table.notes, *(notes or []), *row_notes]
-    return Grid(table.source, layout, table, rows, column_names(table, columns), all_notes)
+    if marked := [i for i in rows if table.rows[i].cell(protein).startswith(("rev_", "contam_"))]:
+        table.notes.append(say.decoys([rows.pop(i) for i in marked]))
+    return Grid.of(table, layout, rows, column_names(table, columns))
