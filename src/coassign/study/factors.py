@@ -12,7 +12,7 @@ from coassign.errors import CoassignError, Undefined, count
 from coassign.gaps import complete_features
 from coassign.inputs.columns import Column
 from coassign.study.permanova import basis
-from coassign.study.strata import Contrast, Stratum
+from coassign.study.strata import Contrast, Stratum, as_they_appear
 from coassign.units import units_among
 
 LEVEL = 0.05
@@ -58,10 +58,10 @@ class Factors:
         rows = []
         for name, role in roles.items():
             column = self._columns[name]
-            row: dict[str, Any] = dict.fromkeys(COLUMNS.split()) | {"column": name, "role": role}
-            row |= {"type": column.kind} | self._tested(column, column.codes >= 0, roles, True)
-            rows.append(row | {"finding": _finding(row, row["p_value"])})
-        return [{key: row[key] for key in COLUMNS.split()} for row in rows]
+            row = self._tested(column, column.codes >= 0, roles, True)
+            row |= {"role": role, "type": column.kind, "finding": _finding(row, row.get("p_value"))}
+            rows.append(row)
+        return [{key: row.get(key) for key in COLUMNS.split()} for row in rows]
 
     def pairs(self, rows: Sequence[Row]) -> Iterator[Row]:
         """Give factor_pairs.tsv: every two groups by themselves, where a column has more."""
@@ -69,21 +69,18 @@ class Factors:
         for column in (self._columns[row["column"]] for row in rows if row["p_value"]):
             levels, found = column.levels or [], []
             for i, j in combinations(range(len(levels) * (2 < len(levels) <= MOST_PAIRED)), 2):
-                row: dict[str, Any] = dict.fromkeys(PAIR_COLUMNS.split()) | {"column": column.name}
-                row |= {"level": levels[i], "other_level": levels[j]}
-                found.append(
-                    row | self._tested(column, np.isin(column.codes, (i, j)), roles, False)
-                )
-            tested = [row for row in found if row["p_value"]]
+                row = self._tested(column, np.isin(column.codes, (i, j)), roles, False)
+                found.append(row | {"level": levels[i], "other_level": levels[j]})
+            tested = [row for row in found if row.get("p_value")]
             for row, q in zip(tested, _q_values([r["p_value"] for r in tested]), strict=True):
                 row |= {"q_value": q, "finding": _finding(row, q)}
-            yield from ({key: row[key] for key in PAIR_COLUMNS.split()} for row in found)
+            yield from ({key: row.get(key) for key in PAIR_COLUMNS.split()} for row in found)
 
     def _tested(
         self, column: Column, chosen: Any, roles: Mapping[str, str | None], in_full: bool
     ) -> dict[str, Any]:
         rows = self._rows[chosen[self._rows]]
-        found: dict[str, Any] = {"samples": len(rows)}
+        found: dict[str, Any] = {"column": column.name, "samples": len(rows)}
         notes = [self._note, "after its effect was removed" * (column.name in self._adjusted)]
         if in_full and (lacking := len(self._rows) - len(rows)):
             notes.append(f"without {count(lacking, 'sample')} that had no value")
@@ -95,11 +92,12 @@ class Factors:
             rows, allowed, said = _complete(column, rows, self._others(column))
             found["samples"], notes = len(rows), notes + said
             others = {each.name: _terms(each, rows) for each in allowed}
+            units = None if self._is_unit(column) else units_among(self._data.units, rows)
             contrast = Contrast(
                 rows,
                 _terms(column, rows),
                 np.hstack([np.ones((len(rows), 1)), *others.values()]),
-                None if self._is_unit(column) else _in_order(self._data.units, rows),
+                None if units is None else as_they_appear(units),
                 self._levels(column, roles)[rows],
             )
             alone, own = basis(contrast.tested, basis(contrast.others[:, :1])), _own(contrast)
@@ -136,13 +134,6 @@ class Factors:
         if (units := self._data.units) is None or column.levels is None:
             return False
         return len(set(zip(units, column.cells, strict=True))) == len(column.levels) > units.max()
-
-
-def _in_order(units: Ints | None, rows: Ints) -> Ints | None:
-    """Number these samples' units as they first appear."""
-    if (among := units_among(units, rows)) is None:
-        return None
-    return np.argsort(np.argsort(np.unique(among, return_index=True)[1]))[among]
 
 
 def _names_samples(column: Column) -> bool:

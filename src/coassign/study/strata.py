@@ -45,7 +45,7 @@ class Contrast:
         inside = np.square(self.tested - unit_means(self.tested, self.units)[self.units]).sum(1)
         within = inside.sum() / (self.tested.var(axis=0).sum() * len(each))
         if within >= _WORTH_TESTING:
-            cells = _kinds(np.c_[self.units, self.levels])
+            cells = as_they_appear(np.c_[self.units, self.levels])
             varies = np.bincount(self.units, inside)[self.units] > 1e-20
             yield Stratum("within units", self, values, np.where(varies, cells, -1), self.units)
         if 1 - within >= _WORTH_TESTING:
@@ -161,8 +161,8 @@ class Stratum:
         return 1 - np.square(np.c_[self._model.given, self._model.own]).sum(axis=1)
 
 
-def _kinds(table: Floats | Ints) -> Ints:
-    """Number the distinct rows as they first appear."""
+def as_they_appear(table: Floats | Ints) -> Ints:
+    """Number the distinct rows, or values, as they first appear."""
     _, first, kinds = np.unique(table, axis=0, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[kinds.ravel()]
 
@@ -172,7 +172,7 @@ def _evenly(observation: Ints, blocks: Ints, tested: Floats) -> Ints:
 
     A unit with several levels gives its rarest first, so that the draw loses no level.
     """
-    sizes, kinds = np.bincount(observation)[observation], _kinds(tested)
+    sizes, kinds = np.bincount(observation)[observation], as_they_appear(tested)
     fewest = np.full(blocks.max() + 1, len(blocks))
     np.minimum.at(fewest, blocks, sizes)
     luck = stream(0, "factors", "replicates").random(len(sizes))

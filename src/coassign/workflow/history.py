@@ -4,7 +4,7 @@ A number is a rank by size, so a small change can give it to other samples. What
 never enters a result: it only decides whether a run may go on.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from hashlib import sha256
@@ -17,7 +17,6 @@ from coassign.store.layout import PROVENANCE
 # In the working directory, so that it outlives an output folder, covers a new one, is at hand
 # when the results are on remote storage, and is not sent on with them.
 _FOLDER = Path(".snakemake/coassign-history")
-_UNREADABLE = (OSError, ValueError, KeyError, TypeError)
 _RECENT = 5
 LEAST_OVERLAP = 0.75
 """The Jaccard index from which two clusters count as the same."""
@@ -32,8 +31,8 @@ class Shown:
     labels: dict[str, str]
     """The user's name for a number, or else the colour."""
 
-    def members(self, number: str) -> set[str]:
-        return {sample for sample, own in self.clusters.items() if own == number}
+    def members(self, *numbers: str) -> set[str]:
+        return {sample for sample, own in self.clusters.items() if own in numbers}
 
     def bearing(self, label: str) -> list[str]:
         """Give the numbers that had this label, in any letter case."""
@@ -75,55 +74,42 @@ def code_of(samples: Iterable[str]) -> str:
 
 
 class History:
-    """What runs from this working directory did, in one output folder and in the others."""
+    """What runs from this working directory did in one output folder."""
 
-    def __init__(self, outdir: str) -> None:
-        self._outdir = Path(outdir)
-        name = sha256(bytes(self._outdir.resolve())).hexdigest()[:16]
-        self._path = _FOLDER / f"{name}.json"
-        self.own = _read(self._path)
+    def __init__(self, path: Path) -> None:
+        self._path, record = path, read_json(path) if path.exists() else {}
+        self.shown = [Shown(**each) for each in record.get("shown", [])]
+        """The latest first."""
+        self.asked, self.members = record.get("asked"), set(record.get("members", ()))
+        """The last `input.within`, and the samples that it came to."""
 
-    @property
-    def others(self) -> list[dict[str, Any]]:
-        """The other folders' records, the latest first."""
+    @staticmethod
+    def of(outdir: str) -> "History":
+        return History(_FOLDER / f"{sha256(bytes(Path(outdir).resolve())).hexdigest()[:16]}.json")
+
+    def others(self) -> list["History"]:
+        """Give the other folders' histories, the latest first."""
         paths = set(_FOLDER.glob("*.json")) - {self._path}
-        return [_read(path) for path in sorted(paths, key=lambda p: -p.stat().st_mtime)]
+        return list(map(History, sorted(paths, key=lambda path: -path.stat().st_mtime)))
 
-    def published(self) -> tuple[dict[str, Any], Path] | None:
-        """Give the settings and assignments.tsv in the folder, whoever wrote them from where."""
-        table = self._outdir / "tables/assignments.tsv"
-        with suppress(*_UNREADABLE):
-            settings = read_json(self._outdir / PROVENANCE)["settings"]
-            return (settings, table) if table.is_file() else None
-        return None
-
-    def shown(self) -> list[Shown]:
-        """Give this folder's results, the latest first."""
-        last = [shown_in(found[1], found[0])] if (found := self.published()) else []
-        return last + shown_of(self.own)
-
-    def add_shown(self, new: Shown) -> None:
+    def add(self, new: Shown) -> None:
         """Keep this result, a few before it, and the last to bear each label."""
-        kept, labels = list[Shown](), set[str]()
-        for each in [new, *shown_of(self.own)]:
-            if each not in kept and (len(kept) < _RECENT or set(each.labels.values()) - labels):
-                kept.append(each)
+        earlier, self.shown, labels = self.shown, [], set[str]()
+        for each in [new, *earlier]:
+            is_wanted = len(self.shown) < _RECENT or set(each.labels.values()) - labels
+            if is_wanted and each not in self.shown:
+                self.shown.append(each)
                 labels.update(each.labels.values())
-        self._write(shown=list(map(asdict, kept)))
+        self.save()
 
-    def add_within(self, asked: Any, members: Collection[str]) -> None:
-        """Keep the samples that `input.within` came to."""
-        self._write(within={"asked": asked, "members": sorted(members)})
-
-    def _write(self, **part: Any) -> None:
-        self.own |= part
-        write_json(self._path, self.own)
+    def save(self) -> None:
+        within = {"asked": self.asked, "members": sorted(self.members)}
+        write_json(self._path, {"shown": list(map(asdict, self.shown)), **within})
 
 
-def shown_of(record: Mapping[str, Any]) -> list[Shown]:
-    """Give the results in one folder's record, the latest first."""
-    return [Shown(**each) for each in record.get("shown", [])]
-
-
-def _read(path: Path) -> dict[str, Any]:
-    return read_json(path) if path.exists() else {}
+def published_in(outdir: str) -> tuple[Path, dict[str, Any]] | None:
+    """Give the assignments.tsv and the settings in a folder, whoever wrote them from where."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        if (table := Path(outdir, "tables/assignments.tsv")).is_file():
+            return table, read_json(Path(outdir, PROVENANCE))["settings"]
+    return None

@@ -9,7 +9,7 @@ from typing import Any
 from coassign.errors import CoassignError
 from coassign.notes import settings as say
 from coassign.notes.record import Note
-from coassign.workflow.history import History, Shown, code_of, labels_of, shown_in, shown_of
+from coassign.workflow.history import History, Shown, code_of, labels_of, published_in, shown_in
 
 
 class Naming:
@@ -17,10 +17,17 @@ class Naming:
 
     def __init__(self, table: Path, config: Mapping[str, Any], outdir: str) -> None:
         self._now = shown_in(table, config)
-        self._looks, self._history = config["report"]["clusters"], History(outdir)
+        self._looks, self._history = config["report"]["clusters"], History.of(outdir)
         self._labels = labels_of(self._looks)
-        self._own = self._history.shown() if self._labels else []
-        self._earlier = self._results_seen() if self._labels else []
+        self._own = self._earlier = list[Shown]()
+        if self._labels:
+            last = published_in(outdir)
+            self._own = ([shown_in(*last)] if last else []) + self._history.shown
+            # Another folder's results count only if they share samples with this one's.
+            others = (each for history in self._history.others() for each in history.shown)
+            self._earlier = self._own + [
+                e for e in others if self._now.clusters.keys() & e.clusters
+            ]
 
     def check(self) -> None:
         """Refuse a name or a colour that would leave its samples, and give the config to write."""
@@ -41,7 +48,7 @@ class Naming:
             if (meant := self._meant(number)) and not self._bearer(number):
                 new = {n: label for n, label in self._labels.items() if not self._bearer(n)}
                 known = {n: label for n, label in new.items() if n in meant[0].numbers}
-                self._history.add_shown(replace(meant[0], labels=known))
+                self._history.add(replace(meant[0], labels=known))
                 break
         raise CoassignError(
             f"Setting report.clusters: the clusters have changed, and are numbered by size. "
@@ -52,7 +59,7 @@ class Naming:
 
     def remember(self) -> None:
         """Note that these clusters have been published."""
-        self._history.add_shown(self._now)
+        self._history.add(self._now)
 
     def notes(self) -> Iterator[Note]:
         """Say which samples get a new name or number, and which names have no cluster."""
@@ -61,12 +68,6 @@ class Naming:
                 yield say.name_without_cluster(number, label, self._now.numbers)
             elif not (bearer := self._bearer(number)) or bearer.labels.get(number) != label:
                 yield say.newly_named(number, label, sorted(members))
-
-    def _results_seen(self) -> list[Shown]:
-        """Give this folder's, and then those of other folders that share samples with this one."""
-        others = [each for record in self._history.others for each in shown_of(record)]
-        samples = self._now.clusters.keys()
-        return self._history.shown() + [e for e in others if not samples.isdisjoint(e.clusters)]
 
     def _bearer(self, number: str) -> Shown | None:
         """The latest result that bore this number's label."""
@@ -84,10 +85,9 @@ class Naming:
     def _goal(self, number: str) -> str | None:
         """The number that this one's label should have now, or None if its cluster is gone."""
         pin, meant = self._looks[number]["members"], self._meant(number)
-        if pin:
-            for each in self._now.numbers:
-                if code_of(self._now.members(each)) == pin:
-                    return each
+        for each in self._now.numbers:
+            if pin and code_of(self._now.members(each)) == pin:
+                return each
         if meant is None:
             return None if pin or number not in self._now.numbers else number
         earlier, numbers = meant

@@ -9,7 +9,7 @@ from coassign.notes import settings as say
 from coassign.notes.record import Note
 from coassign.settings.study import Within
 from coassign.store.files import read_rows
-from coassign.workflow.history import History, Shown, code_of, shown_of
+from coassign.workflow.history import History, Shown, code_of, published_in
 
 
 class Members:
@@ -17,19 +17,16 @@ class Members:
 
     def __init__(self, table: Path, within: Within, outdir: str) -> None:
         clusters, self._numbers = earlier_clusters(table, within)
-        self._now, self._within, self._history = Shown(clusters, {}), within, History(outdir)
-        self._members = set[str]().union(*map(self._now.members, self._numbers))
+        self._now, self._within, self._outdir = Shown(clusters, {}), within, outdir
+        self._history, self._members = History.of(outdir), self._now.members(*self._numbers)
         self._asked = [str(Path(within.results).resolve()), within.cluster, within.level]
 
     def check(self) -> list[Note]:
         """Refuse other members than were used. Give a warning where none were used yet."""
         code, pin = code_of(self._members), self._within.members
-        if pin == code:
-            return []
-        used = self._used()
-        if used is None and not pin:
+        if (used := self._used()) is None and not pin:
             return list(self._about_renumbering())
-        if used == self._members and not pin:
+        if pin == code or (used == self._members and not pin):
             return []
         where = f"cluster {' and '.join(map(str, self._within.cluster))}"
         changes, cure = "", ""
@@ -40,10 +37,9 @@ class Members:
             own = {n: self._now.members(n) for n in self._now.numbers}
             heirs = [n for n in own if 2 * len(own[n] & used) > len(own[n])]
             if heirs and heirs != self._numbers:
-                pinned = code_of(set[str]().union(*(own[n] for n in heirs)))
                 cure = (
                     " To follow the samples that were used, write in within: "
-                    f"cluster: [{', '.join(heirs)}], members: {pinned}."
+                    f"cluster: [{', '.join(heirs)}], members: {code_of(self._now.members(*heirs))}."
                 )
         raise CoassignError(
             f"Setting input.within: {where} of {self._within.results} no longer has the samples "
@@ -53,28 +49,25 @@ class Members:
 
     def remember(self) -> None:
         """Note that a run has used these members."""
-        self._history.add_within(self._asked, self._members)
+        self._history.asked, self._history.members = self._asked, self._members
+        self._history.save()
 
     def _used(self) -> set[str] | None:
         """By this folder's last run, or else by another folder's that asked for the same."""
-        own = self._history.own.get("within")
-        if own and (own["asked"] == self._asked or set(own["members"]) == self._members):
-            return set(own["members"])
-        if found := self._history.published():
-            then = found[0]["input"].get("within") or {}
+        if self._history.asked == self._asked or self._history.members == self._members:
+            return self._history.members
+        if found := published_in(self._outdir):
+            then = found[1]["input"].get("within") or {}
             if all(then.get(key) == getattr(self._within, key) for key in ("cluster", "level")):
                 # Other settings may have left members out, so only strangers are a sign.
-                samples = {row["sample"] for row in read_rows(found[1])}
+                samples = {row["sample"] for row in read_rows(found[0])}
                 if not samples <= self._members and samples & self._now.clusters.keys():
                     return samples
-        others = (record.get("within") for record in self._history.others)
-        return next((set(e["members"]) for e in others if e and e["asked"] == self._asked), None)
+        return next((e.members for e in self._history.others() if e.asked == self._asked), None)
 
     def _about_renumbering(self) -> Iterator[Note]:
         """The config may have been written before the earlier analysis was run again."""
-        if self._within.level:
-            return
-        before = shown_of(History(self._within.results).own)
+        before = [] if self._within.level else History.of(self._within.results).shown
         last = next((e for e in before if e.clusters and e.clusters != self._now.clusters), None)
         for number in map(str, self._within.cluster):
             if last and number in last.numbers and last.successor(number, self._now) != number:
