@@ -131,3 +131,11 @@ def test_keep_takes_a_word_for_a_gap_by_itself_or_as_missing(read):
     sheet = {"er": ["Positive", "Unknown", "", "Negative"] * 5}
     for wanted, kept in ((["Positive", "Unknown"], 10), (["Positive", "NA"], 15)):
         assert len(read(sheet, {"keep": {"er": wanted}}).matrix.samples) == kept
+
+
+def test_points_may_part_thousands_where_another_column_has_decimal_commas(read):
+    days, given = [f"1.{200 + 7 * i}" for i in range(20)], {"covariates": ["days"]}
+    with pytest.raises(CoassignError, match=r"'1\.200' in the column 'days' could be 1200"):
+        read({"days": days, "age": ["41,5"] * 20}, given)
+    found = read({"days": days, "age": ["41.5"] * 20, "site": ["Oslo, Norway"] * 20}, given)
+    assert found.annotation.sheet.covariates["days"].cells[0] == 1.2

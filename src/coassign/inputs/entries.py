@@ -9,7 +9,7 @@ from itertools import chain
 
 from coassign.errors import CoassignError, some
 from coassign.inputs.cells import as_number, clean, is_gap, is_missing_number, is_number
-from coassign.inputs.numbers import parse_numbers
+from coassign.inputs.numbers import THOUSANDS, parse_numbers
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table
 from coassign.notes import sheet as say
@@ -93,12 +93,26 @@ def as_amounts(
         if must
         else "Write a plain number or NA. If the column names groups, put a letter before each.",
     )
+    _refuse_points_beside_commas(table, name, [text for text in texts if "." in text])
     plain = [
         None if math.isnan(number) else text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
         for number, text in zip(numbers[:, 0], texts, strict=True)
     ]
     changed = [(old, new) for old, new in zip(values, plain, strict=True) if old != new]
     return plain, [say.rewritten_numbers(name, old, new or "missing") for old, new in changed[:1]]
+
+
+def _refuse_points_beside_commas(table: Table, name: str, pointed: Sequence[str]) -> None:
+    """Where another column has decimal commas, 1.200 may well be 1200."""
+    if not (pointed and all(map(THOUSANDS.fullmatch, pointed))):
+        return
+    for title, cells in zip(table.header, table.columns, strict=True):
+        if "," in "".join(cells) and all(is_gap(c) or is_number(clean(c)) for c in cells):
+            raise CoassignError(
+                f"{table.source}: {pointed[0]!r} in the column {name!r} could be "
+                f"{pointed[0].replace('.', '')}, since the numbers in {title!r} have commas. Save "
+                "the file with one decimal mark and no thousands separators."
+            )
 
 
 def matching(wanted: str, values: Sequence[str | None], where: str) -> set[str | None]:

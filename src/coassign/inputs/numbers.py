@@ -17,7 +17,7 @@ from coassign.notes import files as say
 _AS_NAN = {
     spelling: "nan" for word in MISSING_NUMBER for spelling in (word, word.upper(), word.title())
 }
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DECIMAL_POINT = re.compile(r"\.[0-9]")
 _WITH_DECIMALS = "or, if these are decimals, with decimals in every number"
 _CELLS_A_BLOCK = 100_000
@@ -130,7 +130,7 @@ def _check_decimal_commas(cells: _Cells) -> None:
             f"{cells.locate(i, j)}: {with_comma!r} has a comma, but {with_point!r} on line "
             f"{cells.row(row).line} has a point. Use one decimal mark and no thousands separators."
         )
-    if all(_THOUSANDS.fullmatch(cell) for _, _, cell in cells.holding(",")):
+    if all(THOUSANDS.fullmatch(cell) for _, _, cell in cells.holding(",")):
         _refuse_ambiguous(cells, ",", "and with decimal points")
 
 
@@ -139,11 +139,7 @@ def _check_decimal_points(cells: _Cells, values: Floats) -> None:
     whole = (values == np.round(values)) & (values != 0)
     for i in np.flatnonzero(whole.any(axis=1))[:1].tolist():
         bare = "." not in cells.row(i).text.split("\t")[int(whole[i].argmax())]
-        if (
-            bare
-            and not whole.all()
-            and all(_THOUSANDS.fullmatch(c) for *_, c in cells.holding("."))
-        ):
+        if bare and not whole.all() and all(THOUSANDS.fullmatch(c) for *_, c in cells.holding(".")):
             _refuse_ambiguous(cells, ".", _WITH_DECIMALS)
     highest = np.fmax.reduce(values, axis=0)
     if (highest >= 1000).any():
@@ -156,7 +152,7 @@ def _check_decimal_points(cells: _Cells, values: Floats) -> None:
     hundreds = values >= 100
     if not hundreds.any():
         return
-    has_thousands = all(_THOUSANDS.fullmatch(cell) for _, _, cell in cells.holding("."))
+    has_thousands = all(THOUSANDS.fullmatch(cell) for _, _, cell in cells.holding("."))
     if not has_thousands and not _like_trimmed_thousands(values):
         return
     for i in np.flatnonzero(hundreds.any(axis=1)).tolist():
@@ -177,7 +173,7 @@ def _like_trimmed_thousands(values: Floats) -> bool:
 
 
 def _refuse_ambiguous(cells: _Cells, mark: str, remedy: str) -> None:
-    for i, j, cell in (found for found in cells.holding(mark) if _THOUSANDS.fullmatch(found[2])):
+    for i, j, cell in (found for found in cells.holding(mark) if THOUSANDS.fullmatch(found[2])):
         raise CoassignError(
             f"{cells.locate(i, j)}: {cell!r} could be {cell.replace(mark, '')} or a number with "
             "three decimals, and no other cell settles it. Save the file without thousands "
