@@ -15,6 +15,7 @@ def test_the_story_is_short_and_has_no_private_words(visit, name):
     story = page.inner_text("#story")
     assert len(story.split()) < 1500
     assert re.findall(PRIVATE, story) == []
+    assert not re.search(r"--\w|input\.\w|coassign ", page.inner_text("#next"))
     assert len(page.inner_text("#methods-text > p").split()) < 300
 
 
@@ -38,7 +39,18 @@ def test_clustered_features_are_called_so_and_get_their_profiles(visit):
     page = visit("genes")
     assert page.is_visible("#figure-profiles")
     assert "60 features × 8 samples" in page.inner_text("#answer")
-    assert "sample" not in page.inner_text("#clusters") + page.inner_text("#next")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    for part in ("#figure-answer", "#evidence", "#clusters", "#next", "#firmness", "#solutions"):
+        assert not re.findall(r".{0,30}\bsamples?\b.{0,30}", page.inner_text(part), re.I)
+
+
+def test_the_story_of_a_clinical_study_fits_a_phone_and_its_methods_name_the_survival_tests(visit):
+    page = visit("odd")
+    page.set_viewport_size({"width": 375, "height": 700})
+    for part in ("#factor-table", "#why-k-table", "#cluster-table", "#survival-table"):
+        assert page.locator(part).bounding_box()["width"] < 375, part
+    for name in ("Kaplan-Meier", "log-rank"):
+        assert name in page.inner_text("#methods-text > p")
 
 
 def test_the_target_verdict_has_the_factors_too(study):
@@ -53,12 +65,12 @@ def test_by_default_only_the_figures_of_the_story_are_drawn(study):
 
 
 def test_warnings_of_one_cause_are_one_and_three_at_most_lead_but_none_is_lost():
-    kinds = ["touching", "sensitive", "confounded", "technical", "sex", "quality", "novel"]
+    kinds = ["touching", "sensitive", "unstable", "technical", "sex", "quality", "novel"]
     alerts = sort_warnings({"kind": kind, "message": kind} for kind in kinds)
     assert [message for _, message in alerts.first] == ["technical", "quality", "sex"]
     assert [cause.heading for cause in alerts.further] == ["The answer is fragile", "Novel"]
     remarks = [message for own in alerts.remarks.values() for message in own]
-    assert sorted(remarks) == ["confounded", "novel", "sensitive", "touching"]
+    assert sorted(remarks) == ["novel", "sensitive", "touching", "unstable"]
     assert list(alerts.lines())[2:] == [
         "Warning: May be the sexes. sex",
         "Warning: See also: the answer is fragile; novel.",

@@ -26,10 +26,11 @@ CAUSES = (
     Cause("Check the input", ("input",), "data"),
     Cause(
         "May be technical",
-        ("technical", "confounded"),
+        ("technical",),
         "checks",
         "Rule that out before you report this as biology.",
     ),
+    Cause("Confounded design", ("confounded",), "checks"),
     Cause("Poor samples", ("quality",), "checks"),
     Cause("Possibly mislabelled", ("mislabelled",), "checks"),
     Cause("Possible replicates", ("replicates",), "checks"),

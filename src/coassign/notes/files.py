@@ -57,7 +57,7 @@ runs_exceed_k = Wording[int](
 # Which features.
 dropped_controls = Wording[Names](
     "Dropped {0:feature} of control probes or spike-ins, which measure the assay and not the "
-    "samples: {0:20}."
+    "samples: {0:3}."
 )
 dropped_parts = Wording[Names](
     "Dropped {0:feature} that split another by species, and kept the wholes: {0:2}."

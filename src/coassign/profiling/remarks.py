@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from coassign.arrays import Ints
 from coassign.clustering.points import Points
+from coassign.euclidean import squared_euclidean
+from coassign.gaps import complete_features
 from coassign.notes.alerts import REMARKS
 from coassign.verdict.cautions import about_technical
 from coassign.verdict.odd_samples import near_duplicates
@@ -32,10 +35,13 @@ def graded(
                 harmless = [each for each in verdict.technical if _is_harmless(each, verdict)]
                 return (kind, message) in about_technical(harmless)
             case "replicates":
-                return verdict.annotation.of_samples is not None or _repeat_by_design(verdict)
+                return _repeat_by_design(verdict)
         return kind in REMARKS
 
-    return [{**each, "remark": is_remark(each["kind"], each["message"])} for each in warnings]
+    # Features with one profile are what clustering them looks for.
+    needless = "replicates" if verdict.annotation.of_samples else None
+    kept = (each for each in warnings if each["kind"] != needless)
+    return [{**each, "remark": is_remark(each["kind"], each["message"])} for each in kept]
 
 
 def _is_harmless(link: Association, verdict: Verdict) -> bool:
@@ -59,8 +65,16 @@ def _repeat_by_design(verdict: Verdict) -> bool:
     ]
     if not small or verdict.data.views:
         return False
-    rows = near_duplicates(Points(verdict.matrix.values))
-    return any(
-        np.isin(codes, codes[rows]).sum() == len(rows) and codes[rows].min(initial=0) >= 0
+    values = complete_features(verdict.matrix.values)
+    rows, squared = near_duplicates(Points(verdict.matrix.values)), squared_euclidean(values)
+
+    def is_even(group: Ints) -> bool:
+        """One library that was given twice is far closer to itself than to the rest."""
+        pairs = squared[np.ix_(group, group)][np.triu_indices(len(group), 1)]
+        return len(group) > 1 and bool(_LEAST_FOLD**2 * pairs.min() > pairs.max())
+
+    return len(rows) > 0 and any(
+        all(code >= 0 and is_even(np.flatnonzero(codes == code)) for code in set(codes[rows]))
+        and np.isin(codes, codes[rows]).sum() == len(rows)
         for codes in small
     )

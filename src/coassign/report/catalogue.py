@@ -22,7 +22,7 @@ _CAPTIONS = {
         "The answer",
         "The samples",
         "Each point is a sample, placed on the two directions in which the samples differ most.",
-        "Samples that lie close here can still differ in other directions.",
+        "Points that lie close here can still differ in other directions.",
     ),
     "variance": Caption(
         _GROUPS,

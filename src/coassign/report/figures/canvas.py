@@ -21,6 +21,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.patches import PathPatch
 from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.ticker import EngFormatter
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
@@ -78,9 +79,6 @@ _DIRECTIONS = np.exp(2j * np.pi * (np.arange(8) + 1) / 8)
 class Canvas:
     """One figure. `name` is its key in the catalogue, and `cell` a panel's width and height."""
 
-    noun = "sample"
-    """What was clustered, for the title."""
-
     def __init__(
         self, name: str, panels: int, cell: tuple[float, float], columns: int = 3, about: str = ""
     ) -> None:
@@ -128,14 +126,21 @@ class Canvas:
         self._text(x + left, y + bottom, text, **style)
 
     def legend(self, title: str, keys: Sequence[Key]) -> None:
-        """Add a line below the panels, unless it would be empty."""
-        if keys:
+        """Add a line below the panels, unless it would be empty or is there already."""
+        if keys and (title, list(keys)) not in self.legends:
             self.legends.append((title, list(keys)))
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        """Write the PNG, the PDF and the SVG, and return what the page needs."""
+    def save(self, folder: Path, noun: str = "sample") -> dict[str, Any]:
+        """Write the PNG, the PDF and the SVG, and return what the page needs.
+
+        `noun` is what was clustered, for the title.
+        """
+        for axes in self.figure.axes:
+            # A common factor above the axis would run into the panel's title.
+            if axes.get_yscale() == "linear" and np.abs(axes.get_ylim()).max() >= 1e5:
+                axes.yaxis.set_major_formatter(EngFormatter(sep=""))
         width, height = self._size
-        title = [caption(self.name, self.noun).title, drawable(self._about, 200)]
+        title = [caption(self.name, noun).title, drawable(self._about, 200)]
         lines = [line for text in title for line in wrap(text, int(width * 11))]
         top = height + _LINE * len(lines) + 0.1
         for row, line in enumerate(lines, start=1):
@@ -210,10 +215,7 @@ class Canvas:
 
 def save_figures(folder: Path, canvases: Iterable[Canvas], noun: str) -> None:
     """Write each for papers, and all their panels in one file for the page."""
-    saved = {}
-    for canvas in canvases:
-        canvas.noun = noun
-        saved[canvas.name] = canvas.save(folder / "figures")
+    saved = {canvas.name: canvas.save(folder / "figures", noun) for canvas in canvases}
     write_json(folder / PAGE_FIGURES, saved)
 
 

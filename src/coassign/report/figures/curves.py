@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from coassign.registry.indices import INDICES
 from coassign.report.colours import BANDS, INK, MARKERS, MUTED, Key
@@ -173,9 +173,6 @@ def _finish(axes: Axes, outcome: Outcome, ks: Any) -> None:
     axes.set_xlim(low - 0.5, high + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
-    # A common factor above the axis would run into the subtitle.
-    if np.abs(axes.get_ylim()).max() >= 1e5:
-        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel("k", labelpad=1)
 
 

@@ -12,7 +12,15 @@ from coassign.arrays import Matrix
 from coassign.errors import Undefined, random_part
 from coassign.report.colours import BLUES, INK, MUTED, OTHER, Key
 from coassign.report.figures.canvas import ONE_COLUMN, SMALLEST_TEXT, Canvas, drawable
-from coassign.report.figures.heatmaps import TRACK, draw_scale, draw_tracks, name_rows, show_cells
+from coassign.report.figures.heatmaps import (
+    BELOW,
+    LEFT,
+    SIDE,
+    TRACK,
+    draw_scale,
+    label_square,
+    show_cells,
+)
 from coassign.report.groups_text import p_text
 from coassign.report.outcome import Outcome
 from coassign.report.tracks import MOST_COLUMNS, cluster_track, tracks_of
@@ -20,9 +28,9 @@ from coassign.report.wording import percent, share
 from coassign.streams import stream
 from coassign.study.correlation import correlation_tree
 
-_MOST_SHOWN, _MOST_NAMES = 200, 32
+_MOST_SHOWN = 200
 # Inches.
-_SIDE, _LEFT, _BELOW, _TREE, _BAR = 3.2, 1.075, 0.5, 0.6, 0.3
+_TREE, _BAR = 0.6, 0.3
 _ROLES = {"class": Key("known class", BLUES[3]), "technical": Key("technical", OTHER)}
 
 
@@ -62,28 +70,22 @@ def correlation_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
         return
     tracks = [cluster_track(outcome)] * outcome.supported + tracks
     order, bars = shown[tree.order], TRACK * len(tracks)
-    cell = (_LEFT + _SIDE + 0.1, _BELOW + _SIDE + bars + _TREE + 0.1)
-    canvas, cells = (
-        Canvas("correlation", 1, cell),
-        tree.correlations[np.ix_(tree.order, tree.order)],
-    )
-    axes = canvas.panel("correlation", margins=(_LEFT, _BELOW, 0.1, bars + _TREE + 0.1))
+    cell = (LEFT + SIDE + 0.1, BELOW + SIDE + bars + _TREE + 0.1)
+    canvas = Canvas("correlation", 1, cell)
+    cells = tree.correlations[np.ix_(tree.order, tree.order)]
+    axes = canvas.panel("correlation", margins=(LEFT, BELOW, 0.1, bars + _TREE + 0.1))
     others = cells[~np.eye(len(cells), dtype=bool)]
     low, high, scale = others.min(), others.max(), colormaps["Blues"]
     show_cells(axes, scale(((cells - low) / ((high - low) or 1)).clip(0, 1), bytes=True))
-    draw_scale(canvas, scale, (f"r = {share(low)}", f"{share(high)} or more"), _LEFT, _SIDE)
-    names = [outcome.samples[i] for i in order]
-    if len(names) <= _MOST_NAMES:
-        name_rows(canvas, [drawable(name, 14) for name in names], _LEFT, _BELOW, _SIDE)
-    draw_tracks(canvas, tracks, order, np.arange(len(order) + 1), (_LEFT, _BELOW + _SIDE, _SIDE))
-    above = canvas.axes(_LEFT, _BELOW + _SIDE + bars, _SIDE, _TREE)
+    draw_scale(canvas, scale, (f"r = {share(low)}", f"{share(high)} or more"), LEFT, SIDE)
+    label_square(canvas, outcome, tracks, order, np.arange(len(order) + 1))
+    above = canvas.axes(LEFT, BELOW + SIDE + bars, SIDE, _TREE)
     above.add_collection(LineCollection(list(tree.branches), colors=MUTED, linewidths=0.5))
     above.set(xlim=(0, len(order)), ylim=(0, 1.03 * tree.branches[..., 1].max() or 1))
     above.set_axis_off()
-    for track in tracks:
-        canvas.legend(track.name, track.keys)
     if len(shown) < size:
         canvas.notes.append(f"The picture is {random_part(len(shown), size, f'{outcome.noun}s')}.")
+    names = [outcome.samples[i] for i in order]
     square = pd.DataFrame(cells.round(4), names, names)
     canvas.table = square.reset_index(names=outcome.noun, allow_duplicates=True)
     yield canvas

@@ -21,16 +21,14 @@ from coassign.report.tracks import Track, cluster_track, column_tracks
 
 _MOST_NAMES, _MARKER_ROWS, _SPREADS = 32, 36, 2.5
 # Inches.
-_SIDE, _LEFT, _BELOW, TRACK = 3.2, 1.075, 0.5, 0.15
+SIDE, LEFT, BELOW, TRACK = 3.2, 1.075, 0.5, 0.15
 
 
 def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
     """C beside E for the answer's solution, with undefined and thinly supported pairs marked."""
     tracks = [cluster_track(outcome), *column_tracks(outcome)]
     above = 0.35 + TRACK * len(tracks)
-    canvas = Canvas(
-        "consensus", 2, (_LEFT + _SIDE + 0.1, _BELOW + _SIDE + above), 2, outcome.heading
-    )
+    canvas = Canvas("consensus", 2, (LEFT + SIDE + 0.1, BELOW + SIDE + above), 2, outcome.heading)
     canvas.table = _cells_table(outcome, blocks)
     canvas.notes += outcome.drawn_notes
     undefined = blocks.eligible == 0
@@ -41,18 +39,13 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
         ("E", f"eligible runs, of {runs:,}", blocks.eligible, GREYS, runs),
     ]
     for name, meaning, values, stops, most in panels:
-        axes = canvas.panel(name, f"{name}: {meaning}", margins=(_LEFT, _BELOW, 0.1, above))
+        axes = canvas.panel(name, f"{name}: {meaning}", margins=(LEFT, BELOW, 0.1, above))
         scale = LinearSegmentedColormap.from_list(name, stops).with_extremes(bad=UNDEFINED)
         cells = scale(np.where(undefined, np.nan, values / most), bytes=True)
         show_cells(axes, dotted(cells, thin), smooth=thin.any() and len(thin) > 150)
-        if blocks.exact and len(blocks.order) <= _MOST_NAMES:
-            names = [drawable(outcome.samples[i], 14) for i in blocks.order]
-            name_rows(canvas, names, _LEFT, _BELOW, _SIDE)
-        draw_tracks(canvas, tracks, blocks.order, blocks.edges, (_LEFT, _BELOW + _SIDE, _SIDE))
         ends = ("0: always apart", "1: always together") if name == "C" else ("0", f"{runs:,}")
-        draw_scale(canvas, scale, ends, _LEFT, _SIDE)
-    for track in tracks:
-        canvas.legend(track.name, track.keys)
+        draw_scale(canvas, scale, ends, LEFT, SIDE)
+        label_square(canvas, outcome, tracks, blocks.order, blocks.edges)
     marks = [Key("undefined: never eligible together", UNDEFINED)] * bool(undefined.any())
     marks += [Key(f"fewer than {FEW_RUNS} eligible runs", THIN, "▪")] * bool(thin.any())
     canvas.legend("pairs", marks)
@@ -63,6 +56,15 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
             "not show."
         )
     return canvas
+
+
+def label_square(
+    canvas: Canvas, outcome: Outcome, tracks: Sequence[Track], order: Ints, edges: Ints
+) -> None:
+    """Put the tracks above a heat map of pairs, and the names beside it if they are few."""
+    if len(edges) - 1 == len(order) <= _MOST_NAMES:
+        name_rows(canvas, [drawable(outcome.samples[i], 14) for i in order], LEFT, BELOW, SIDE)
+    draw_tracks(canvas, tracks, order, edges, (LEFT, BELOW + SIDE, SIDE))
 
 
 def _cells_table(outcome: Outcome, blocks: Blocks) -> Any:
@@ -93,25 +95,23 @@ def marker_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     # A few clusters fit one column of a journal, and so a phone.
     width = max(2.4, (ONE_COLUMN if outcome.focus.k <= 4 else TWO_COLUMNS) - left - 0.1)
     above = 0.12 + TRACK * len(tracks)
-    canvas = Canvas("markers", 1, (left + width + 0.1, _BELOW + height + above), 1, outcome.heading)
-    axes = canvas.panel("markers", margins=(left, _BELOW, 0.1, above))
+    canvas = Canvas("markers", 1, (left + width + 0.1, BELOW + height + above), 1, outcome.heading)
+    axes = canvas.panel("markers", margins=(left, BELOW, 0.1, above))
     scale = colormaps["RdBu_r"].with_extremes(bad=UNDEFINED)
     limits = np.array([row["limit"] for row in markers], float)
     scores = _mean_scores(values.astype(float), limits, edges).T
     show_cells(axes, scale(0.5 + scores / (2 * _SPREADS), bytes=True))
-    name_rows(canvas, names, left - 0.2, _BELOW, height)
+    name_rows(canvas, names, left - 0.2, BELOW, height)
     described = pd.DataFrame(markers)[["cluster", "feature", "symbol", "effect"]]
     drawn = pd.DataFrame(scores.round(3), columns=_column_names(outcome, order, edges))
     canvas.table = pd.concat([described, drawn], axis=1)
     canvas.notes += outcome.drawn_notes
     owners = np.array([row["cluster"] for row in markers])
-    side = canvas.axes(left - 0.17, _BELOW, 0.14, height)
+    side = canvas.axes(left - 0.17, BELOW, 0.14, height)
     show_cells(side, to_rgba_array(tracks[0].palette)[owners, None], frame=False)
-    draw_tracks(canvas, tracks, order, edges, (left, _BELOW + height, width))
+    draw_tracks(canvas, tracks, order, edges, (left, BELOW + height, width))
     ends = (f"−{_SPREADS} SD or less", f"+{_SPREADS} or more")
     draw_scale(canvas, scale, ends, left, width)
-    for track in tracks:
-        canvas.legend(track.name, track.keys)
     canvas.legend("values", [Key("missing", UNDEFINED)] * bool(np.isnan(scores).any()))
     if len(edges) - 1 < len(order):
         canvas.notes.append(
@@ -172,12 +172,13 @@ def draw_tracks(
     edges: Ints,
     at: tuple[float, float, float],
 ) -> None:
-    """Draw a bar for each track, the first lowest. A column of several samples is stacked."""
+    """Draw each track's bar, the first lowest, and legend. A column of many samples is stacked."""
     (left, bottom, width), bands = at, []
     quantiles = (np.arange(12) + 0.5) / 12
     for level, track in enumerate(tracks):
         stacks = [np.sort(track.codes[order[start:stop]]) for start, stop in pairwise(edges)]
         codes = np.array([stack[(quantiles * len(stack)).astype(int)] for stack in stacks]).T
+        canvas.legend(track.name, track.keys)
         bands += [np.ones((2, len(stacks), 4)), to_rgba_array(track.palette)[codes]]
         middle = bottom + TRACK * (level + 0.55)
         canvas.write(left - 0.04, middle, drawable(track.name, 14), size=6, ha="right", va="center")

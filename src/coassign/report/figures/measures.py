@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from coassign.report.colours import INK, MARKERS, MUTED, Key
 from coassign.report.figures.canvas import ONE_COLUMN, Canvas, drawable, label_points
@@ -49,8 +49,6 @@ def quality_figures(outcome: Outcome) -> Iterator[Canvas]:
         axes.set_xlabel("samples, in the matrix's order")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(4))
-        if table[name].max() >= 1e5:
-            axes.yaxis.set_major_formatter(EngFormatter(sep=""))
         known = flagged.dropna(subset=name)
         if 0 < len(known) <= _MOST_NAMED:
             axes.margins(0.12, 0.15)
@@ -80,8 +78,6 @@ def technical_figures(outcome: Outcome) -> Iterator[Canvas]:
             axes.hlines(np.median(own), cluster - 0.35, cluster + 0.35, INK)
         axes.set_xlabel("cluster" if outcome.supported else "candidate cluster")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        if np.nanmax(np.abs(values), initial=0) >= 1e5:
-            axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     samples = {
         "sample": [outcome.samples[i] for i in outcome.drawn],
         "cluster": [label or None for label in labels.tolist()],

@@ -73,7 +73,9 @@ class _Components:
         )
         return pd.concat([self.frame, more], axis=1)
 
-    def colour(self, axes: Axes, track: Track) -> None:
+    def colour(self, canvas: Canvas, axes: Axes, track: Track) -> None:
+        """Draw the points in a track's colours, and add its legend."""
+        canvas.legend(track.name, track.keys)
         # In the sheet's order, the last level would hide the others.
         mixed, (x, y) = np.argsort(jitter(len(self.rows))), self.plane(axes)
         colours, rim = np.array(track.palette)[track.codes[self.rows]], 0.3 * (len(x) < 500)
@@ -87,73 +89,75 @@ def _answer(outcome: Outcome, components: _Components) -> Canvas:
     canvas = Canvas("answer", 1, (ONE_COLUMN, 3.5), about=title)
     axes, columns = canvas.panel("answer", margins=MARGINS), {}
     x, y = components.plane(axes)
+    points = np.c_[x, y]
     if known := first_screen_track(outcome):
         columns = {known.name: known.values}
-        components.colour(axes, known)
-        canvas.legend(known.name, known.keys)
+        components.colour(canvas, axes, known)
         if outcome.supported:
-            columns |= _outline_clusters(canvas, axes, outcome, np.c_[x, y])
+            points = np.vstack([points, _outline_clusters(axes, outcome, points)])
+            columns["cluster"] = _clusters(outcome)
+            canvas.notes.append("Colours are your groups, and each outline is a cluster.")
     elif grouped:
-        columns = _draw_clusters(axes, outcome, x, y)
-        _cluster_legend(canvas, outcome)
+        columns = _draw_clusters(canvas, axes, outcome, x, y)
     elif outcome.pattern == "gradient":
         track = numeric_track("position", outcome.table("gradient")["position"].to_numpy(float))
-        components.colour(axes, track)
+        components.colour(canvas, axes, track)
         columns = {"position": track.values}
-        canvas.legend(track.name, track.keys)
         canvas.notes.append("Colour is the position along the gradient.")
     else:
         axes.scatter(x, y, area(len(x)), MUTED, linewidths=0, alpha=0.8)
-    _name_samples(axes, outcome, x, y)
+    _name_samples(axes, outcome, points)
     canvas.table = components.beside(columns)
     canvas.notes += components.notes
     return canvas
 
 
-def _outline_clusters(
-    canvas: Canvas, axes: Axes, outcome: Outcome, points: Floats
-) -> dict[str, Any]:
-    """Draw a grey outline around each cluster, with its number. Returns each sample's cluster.
+def _outline_clusters(axes: Axes, outcome: Outcome, points: Floats) -> Floats:
+    """Draw a grey outline around each cluster, and give the places of their numbers.
 
     The points have the colours of a class, so only the number has the cluster's.
     """
     labels, extent = outcome.labels(outcome.focus), np.ptp(points, axis=0)
     turn = np.linspace(0, 2 * np.pi, 90, endpoint=False)
     directions, drawn = np.c_[np.cos(turn), np.sin(turn)], labels[outcome.drawn]
-    scaled = points / np.where(extent > 0, extent, 1)
+    scaled, places = points / np.where(extent > 0, extent, 1), []
     for cluster in np.unique(drawn[drawn > 0]):
         key, own = outcome.key(cluster), scaled[drawn == cluster]
-        # The outermost point in each direction, and a little beyond it.
-        border = own[(own @ directions.T).argmax(axis=0)] + 0.045 * directions
+        outermost = own[(own @ directions.T).argmax(axis=0)]
+        border, beyond = outermost + 0.04 * directions, outermost + 0.08 * directions
         axes.fill(*(border * extent).T, fc=f"{MUTED}10", ec=MUTED, lw=0.7, zorder=0)
-        room = np.linalg.norm(border[:, None] - scaled[drawn != cluster], axis=2)
-        x, y = border[room.min(axis=1, initial=2).argmax()] * extent
+        room = np.linalg.norm(beyond[:, None] - scaled[drawn != cluster], axis=2)
+        x, y = beyond[room.min(axis=1, initial=2).argmax()] * extent
+        places.append((x, y))
         box = {"boxstyle": "round,pad=0.25", "color": key.colour, "linewidth": 0}
         style: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold", "bbox": box}
         axes.text(x, y, drawable(key.label, 16), color=ink_on(key.colour), **style)
-    axes.margins(0.08)
-    canvas.notes.append("The points have the colours of your groups. Each outline is a cluster.")
-    return {"cluster": [cluster or None for cluster in labels.tolist()]}
+    axes.update_datalim(places)
+    axes.margins(0.07)
+    return np.array(places)
 
 
-def _name_samples(axes: Axes, outcome: Outcome, x: Floats, y: Floats) -> None:
-    """All of a small study, and otherwise a few that were flagged."""
+def _clusters(outcome: Outcome) -> list[int | None]:
+    return [cluster or None for cluster in outcome.labels(outcome.focus).tolist()]
+
+
+def _name_samples(axes: Axes, outcome: Outcome, points: Floats) -> None:
+    """Name all of a small study, or else a few flagged ones. `points` starts with the samples."""
     flagged = {*outcome.table("quality").dropna(subset="flag")["sample"]}
     flagged |= {*outcome.verdict["outliers"]} if outcome.verdict else set()
     names = [outcome.samples[i] for i in outcome.drawn]
     named = [i for i, name in enumerate(names) if len(names) <= _ALL_NAMED or name in flagged]
     if len(names) <= _ALL_NAMED or 0 < len(named) <= _MOST_NAMED:
         axes.margins(0.2, 0.12)
-        labels = [(drawable(names[i], 14), x[i], y[i], INK) for i in named]
-        label_points(axes, labels, np.c_[x, y], 6, "normal")
+        labels = [(drawable(names[i], 14), points[i, 0], points[i, 1], INK) for i in named]
+        label_points(axes, labels, points, 6, "normal")
 
 
 def _all_planes(outcome: Outcome, components: _Components) -> Canvas:
     canvas = Canvas("pca", 3, THIRD, about=outcome.heading)
     for first, second in combinations(range(3), 2):
         axes = canvas.panel(f"PC{first + 1} and PC{second + 1}", margins=MARGINS)
-        columns = _draw_clusters(axes, outcome, *components.plane(axes, first, second))
-    _cluster_legend(canvas, outcome)
+        columns = _draw_clusters(canvas, axes, outcome, *components.plane(axes, first, second))
     canvas.table = components.beside(columns)
     canvas.notes += components.notes
     return canvas
@@ -163,16 +167,13 @@ def _by_column(outcome: Outcome, components: _Components, everything: bool) -> I
     # Those that the matrix itself gives, such as the library size, are of interest only if linked.
     idle = {row["column"] for row in outcome.rows("technical", relation="crossed")}
     idle &= {*outcome.sheet.measures}
-    tracks, first = (
-        [t for t in column_tracks(outcome) if t.name not in idle],
-        first_screen_track(outcome),
-    )
+    tracks = [each for each in column_tracks(outcome) if each.name not in idle]
+    first = first_screen_track(outcome)
     if all(first and each.name == first.name for each in tracks) and not (tracks and everything):
         return
     canvas = Canvas("annotation", len(tracks), THIRD if len(tracks) > 2 else (ONE_COLUMN, 3.3))
     for track in tracks:
-        components.colour(canvas.panel(track.name, track.name, margins=TITLED), track)
-        canvas.legend(track.name, track.keys)
+        components.colour(canvas, canvas.panel(track.name, track.name, margins=TITLED), track)
     canvas.table = components.beside({track.name: track.values for track in tracks})
     canvas.notes += components.notes
     yield canvas
@@ -186,15 +187,12 @@ def _adjustment(outcome: Outcome, after: _Components) -> Iterator[Canvas]:
     tracks = tracks_of(sheet.adjusted)[:3]
     known = [name for name in sheet.classes if name not in sheet.adjusted][:1]
     tracks += [track for track in column_tracks(outcome, None) if track.name in known]
-    canvas, stages = (
-        Canvas("adjustment", 2 * len(tracks), (ONE_COLUMN, 3.0)),
-        {"before": before, "after": after},
-    )
+    canvas = Canvas("adjustment", 2 * len(tracks), (ONE_COLUMN, 3.0))
+    stages = {"before": before, "after": after}
     for track in tracks:
         for stage, components in stages.items():
             title = f"{stage.capitalize()}, by {track.name}"
-            components.colour(canvas.panel(title, title, margins=TITLED), track)
-        canvas.legend(track.name, track.keys)
+            components.colour(canvas, canvas.panel(title, title, margins=TITLED), track)
     columns = {track.name: track.values for track in tracks}
     parts = {stage: components.beside(columns) for stage, components in stages.items()}
     canvas.table = pd.concat(parts, names=["stage"]).reset_index(0, allow_duplicates=True)
@@ -202,8 +200,10 @@ def _adjustment(outcome: Outcome, after: _Components) -> Iterator[Canvas]:
     yield canvas
 
 
-def _draw_clusters(axes: Axes, outcome: Outcome, x: Floats, y: Floats) -> dict[str, Any]:
-    """Returns what it shows of each sample."""
+def _draw_clusters(
+    canvas: Canvas, axes: Axes, outcome: Outcome, x: Floats, y: Floats
+) -> dict[str, Any]:
+    """Draw the points by cluster, with a legend. Returns what it shows of each sample."""
     assignments = outcome.table("assignments")
     labels: Ints = outcome.labels(outcome.focus)[outcome.drawn]
     doubtful, size = (assignments["firmness"] == "doubtful").to_numpy()[outcome.drawn], area(len(x))
@@ -218,22 +218,15 @@ def _draw_clusters(axes: Axes, outcome: Outcome, x: Floats, y: Floats) -> dict[s
     axes.margins(0.09)
     if len(x) > _ALL_NAMED:
         label_points(axes, numbers, np.c_[x, y], 8 if labels.max() < 12 else 6)
-    clusters = [cluster or None for cluster in outcome.labels(outcome.focus).tolist()]
-    return {
-        "cluster" if outcome.supported else "candidate": clusters,
-        "firmness": assignments["firmness"],
-    }
-
-
-def _cluster_legend(canvas: Canvas, outcome: Outcome) -> None:
-    labels = outcome.labels(outcome.focus)
-    keys = [outcome.key(cluster) for cluster in range(1, labels.max() + 1)]
-    keys += [Key("doubtful", INK, "○")] * bool(
-        len(outcome.table("assignments", firmness="doubtful"))
-    )
+    keys = [outcome.key(cluster) for cluster in range(1, outcome.labels(outcome.focus).max() + 1)]
+    keys += [Key("doubtful", INK, "○")] * bool(doubtful.any())
     keys += [Key("no cluster", INK, "×")] * bool((labels == 0).any())
     titles = {"structure": "cluster", "too_few": "untested group"}
     canvas.legend(titles.get(outcome.status, "candidate"), keys)
+    return {
+        "cluster" if outcome.supported else "candidate": _clusters(outcome),
+        "firmness": assignments["firmness"],
+    }
 
 
 def area(samples: int) -> float:
