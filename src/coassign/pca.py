@@ -7,7 +7,9 @@
 Each fixes its signs, so that they do not depend on the linear algebra library.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -15,6 +17,7 @@ import numpy as np
 from coassign.arrays import Floats
 from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
+from coassign.streams import stream
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,32 @@ def largest_eigenvalues(matrix: Floats, most: int) -> tuple[Floats, Floats]:
     from scipy.linalg import eigh
 
     size = len(matrix)
+    if size > max(_QUICK_IN_FULL, 12 * most) and (found := _by_lanczos(matrix, most)):
+        return found
     if size > 4 * most:
         values, vectors = eigh(matrix, subset_by_index=(size - most, size - 1), check_finite=False)
         # Where the cut falls among equal eigenvalues, LAPACK can return too few.
         if len(values) == most:
             return largest_first(values, vectors, most)
     return largest_first(*np.linalg.eigh(matrix), most)
+
+
+def _by_lanczos(matrix: Floats, most: int) -> tuple[Floats, Floats] | None:
+    """To full precision, in a time that grows with the square of the size, not its cube."""
+    from scipy.linalg.blas import dsymv
+    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+    # ARPACK's tolerance suits numbers near 1. Past about `size` products, LAPACK is quicker.
+    size, scale = len(matrix), max(matrix.max(), -matrix.min()) or 1.0
+    product = LinearOperator(matrix.shape, partial(dsymv, 1 / scale, matrix.T), dtype=float)
+    start, rounds = stream(0, "lanczos").random(size), size // (most + 16)
+    with suppress(ArpackError):
+        found = eigsh(product, most, which="LA", v0=start, ncv=2 * most + 16, maxiter=rounds)
+        values, vectors = largest_first(*found, most)
+        # Where eigenvalues repeat, as zero does, the iteration can miss some.
+        if (-np.diff(values) > 1e-9 * values[0]).all():
+            return values * scale, vectors
+    return None
 
 
 def largest_first(values: Floats, vectors: Floats, most: int) -> tuple[Floats, Floats]:

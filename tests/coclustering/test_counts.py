@@ -78,8 +78,12 @@ def test_several_tiles_and_their_bins():
     assert_array_equal(coassign.cocluster(labels).C, consensus)
     edges = [0, 1, 500, 1030, 1100]
     got_consensus, got_eligible = binned(labels, np.array(edges))
+    counted = ~np.eye(1100, dtype=bool)
+    counted[0, 0] = True  # Only this sample has a row of its own.
     for i, j in np.ndindex(4, 4):
-        block = slice(*edges[i : i + 2]), slice(*edges[j : j + 2])
+        block = np.zeros_like(counted)
+        block[slice(*edges[i : i + 2]), slice(*edges[j : j + 2])] = True
+        block &= counted
         assert_allclose(got_consensus[i, j], mean_of_defined(consensus[block]))
         assert_allclose(got_eligible[i, j], eligible[block].mean())
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints, divided
-from coassign.coclustering.matrices import cocluster
-from coassign.coclustering.pair_counts import consensus, tiles
+from coassign.coclustering.pair_counts import tiles
+from coassign.kernels import kernel
 
 MOST_ROWS, LEAST_ROWS = 400, 50
 _FEW_SAMPLES = 200
@@ -82,15 +82,7 @@ def blocks_of(labels: Ints, order: Ints, clusters: Ints, rows: int) -> Blocks:
     ordered, edges = labels[:, order], row_edges(clusters[order], rows)
     if len(edges) - 1 == len(order) <= _FEW_SAMPLES:
         return Blocks(order, edges, *_of_few(ordered), len(labels))
-    means, eligible = binned(ordered, edges)
-    for row in np.flatnonzero(np.diff(edges) > 1):
-        # A sample is always with itself, which would draw a false diagonal through any data.
-        within = cocluster(ordered[:, edges[row] : edges[row + 1]])
-        pairs = np.triu_indices(len(within.E), 1)
-        defined = within.C[pairs][within.E[pairs] > 0]
-        means[row, row] = defined.mean() if len(defined) else np.nan
-        eligible[row, row] = within.E[pairs].mean()
-    return Blocks(order, edges, means, eligible, len(labels))
+    return Blocks(order, edges, *binned(ordered, edges), len(labels))
 
 
 def _of_few(labels: Ints) -> tuple[Floats, Floats]:
@@ -101,16 +93,32 @@ def _of_few(labels: Ints) -> tuple[Floats, Floats]:
 
 
 def binned(labels: Ints, edges: Ints) -> tuple[Floats, Floats]:
-    """Mean C, over defined pairs, and mean E in the blocks between `edges`, for a picture."""
-    bin_of = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
-    sums = np.zeros((3, len(edges) - 1, len(edges) - 1))
+    """Give mean C, over defined pairs, and mean E in the blocks between `edges`.
+
+    A sample is always with itself, which would draw a false diagonal through any data. So that
+    pair counts only where the sample has a row of its own.
+    """
+    sizes = np.diff(edges)
+    bin_of, sums = np.repeat(np.arange(len(sizes)), sizes), np.zeros((3, len(sizes), len(sizes)))
     for tile in tiles(labels):
-        rows, row_starts = np.unique(bin_of[tile.rows], return_index=True)
-        columns, column_starts = np.unique(bin_of[tile.columns], return_index=True)
-        values = np.nan_to_num(consensus(tile.together, tile.eligible))
-        for total, block in zip(sums, (values, tile.eligible > 0, tile.eligible), strict=True):
-            part = np.add.reduceat(np.add.reduceat(block, row_starts), column_starts, axis=1)
-            total[np.ix_(rows, columns)] += part
-            if not tile.on_diagonal:
-                total[np.ix_(columns, rows)] += part.T
-    return divided(sums[0], sums[1]), sums[2] / np.outer(np.diff(edges), np.diff(edges))
+        bins = bin_of[tile.rows], bin_of[tile.columns]
+        _add_pairs(tile.together, tile.eligible, *bins, tile.on_diagonal, sums)
+    sums += sums.transpose(0, 2, 1)
+    alone = np.flatnonzero(sizes == 1)
+    runs = np.count_nonzero(labels[:, edges[alone]] >= 0, axis=0)
+    sums[:, alone, alone] = runs > 0, runs > 0, runs
+    pairs = np.outer(sizes, sizes) - np.diag(sizes * (sizes > 1))
+    return divided(sums[0], sums[1]), sums[2] / pairs
+
+
+@kernel
+def _add_pairs(
+    together: Ints, eligible: Ints, rows: Ints, columns: Ints, on_diagonal: bool, sums: Floats
+) -> None:
+    """Add C, 1 and E of each defined pair above the diagonal to its block."""
+    for i in range(len(rows)):
+        for j in range((i + 1) * on_diagonal, len(columns)):
+            if eligible[i, j]:
+                sums[0, rows[i], columns[j]] += together[i, j] / eligible[i, j]
+                sums[1, rows[i], columns[j]] += 1
+                sums[2, rows[i], columns[j]] += eligible[i, j]
