@@ -1,7 +1,13 @@
-"""Each preprocessing step as one function, which fits it and applies it."""
+"""Preprocessing steps as plain functions, which fit them and apply them."""
 
-from coassign.preprocess.fitted import fit_step
+from coassign.preprocess.arrangement import complete
+from coassign.preprocess.fitted import NOTHING, fit_step
+from coassign.preprocess.recipe import Fitter
 from coassign.registry.steps import with_defaults
+
+
+def fit_steps(given, steps, known=NOTHING):
+    return Fitter(given, known, []).fit(complete(steps))
 
 
 def as_function(name):

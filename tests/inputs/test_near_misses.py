@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from one_step import fit_steps
 from told import said, texts
 
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError
 from coassign.inputs.reading import read_samples
-from coassign.preprocess.recipe import fit_steps
 
 FEATURES = "g1,g2,g3,g4"
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import reference
+from one_step import fit_steps
 
 from coassign import assess
 from coassign.arrays import Matrix
@@ -11,7 +12,7 @@ from coassign.inputs.columns import Column
 from coassign.inputs.reading import Reading
 from coassign.preprocess.design import design_of
 from coassign.preprocess.fitted import Known, apply_steps
-from coassign.preprocess.recipe import fit_steps, prepare
+from coassign.preprocess.recipe import prepare
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.evidence import null_statistics
 from coassign.verdict.finding import find

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from one_step import fit_steps
 
 from coassign import CoassignError, assess
 from coassign.arrays import Matrix
@@ -10,7 +11,7 @@ from coassign.clustering.distances import braycurtis, like_the_real
 from coassign.clustering.requirements import check_amounts
 from coassign.inputs.reading import Reading, read_samples
 from coassign.preprocess.fitted import apply_steps
-from coassign.preprocess.recipe import fit_steps, prepare
+from coassign.preprocess.recipe import prepare
 from coassign.settings.methods import parse_method
 from coassign.settings.parse import parse_settings
 

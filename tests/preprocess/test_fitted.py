@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from one_step import fit_steps
 from scipy.sparse import csc_array
 
 from coassign.arrays import Matrix
@@ -16,7 +17,7 @@ from coassign.inputs.columns import Column
 from coassign.inputs.reading import Reading
 from coassign.inputs.sparse import SparseMatrix
 from coassign.preprocess.fitted import FittedStep, Known, apply_steps
-from coassign.preprocess.recipe import fit_steps, prepare
+from coassign.preprocess.recipe import prepare
 from coassign.registry.presets import PRESETS
 from coassign.registry.steps import STEPS
 

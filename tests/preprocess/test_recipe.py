@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from one_step import fit_steps
 from told import said
 
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError
 from coassign.inputs.reading import Reading, read_samples
-from coassign.preprocess.recipe import fit_steps, prepare
+from coassign.preprocess.recipe import prepare
 
 ROOT = Path(__file__).parents[2]
 

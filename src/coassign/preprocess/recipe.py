@@ -17,14 +17,7 @@ from coassign.notes.record import Note
 from coassign.preprocess.arrangement import Steps, complete, first_of, with_settings
 from coassign.preprocess.cautions import about_result, check_logarithms, flat_samples, lost_kind
 from coassign.preprocess.diagnosis import Diagnosis, as_composition, diagnose, of_counts
-from coassign.preprocess.fitted import (
-    NOTHING,
-    FittedStep,
-    Known,
-    State,
-    fit_step,
-    packed,
-)
+from coassign.preprocess.fitted import NOTHING, FittedStep, Known, State, fit_step, packed
 from coassign.preprocess.impute import detection_limit
 from coassign.preprocess.quality import sample_quality
 from coassign.preprocess.spread import varies
@@ -126,13 +119,6 @@ class Fitter:
             matrix, learnt, sentence = fit_step(name, options, matrix, known)
             fitted, sentences = (*fitted, learnt), (*sentences, sentence)
         return _Progress(matrix, fitted, sentences, filled)
-
-
-def fit_steps(
-    matrix: Matrix | SparseMatrix, steps: Steps, known: Known = NOTHING
-) -> tuple[Matrix, list[FittedStep], list[str]]:
-    """Fit and apply `[{name: {options}}, ...]` in turn, and give a sentence for each step."""
-    return Fitter(matrix, known, []).fit(complete(steps))
 
 
 def prepare(reading: Reading, choice: str | Steps, known: Known = NOTHING) -> Prepared:
