@@ -1,5 +1,6 @@
 """Compile inner loops, and keep the machine code on disk where that is possible."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from hashlib import sha256
@@ -12,6 +13,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A full disk, a damaged file, or no folder that can be written.
 _UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
+
+
+def is_loaded() -> bool:
+    """Say whether a kernel can be called without loading numba, which takes 0.3 s and 130 MB."""
+    return "numba" in sys.modules
 
 
 def subroutine(function: Function) -> Function:

@@ -22,6 +22,12 @@ def mean_of_defined(values):
     return np.nanmean(values) if np.isfinite(values).any() else np.nan
 
 
+@pytest.fixture(autouse=True, params=[False, True], ids=["by NumPy", "by kernels"])
+def either_counter(request, monkeypatch):
+    for module in ("pair_counts", "histogram"):
+        monkeypatch.setattr(f"coassign.coclustering.{module}.is_loaded", lambda: request.param)
+
+
 @pytest.fixture(params=range(12))
 def rng(request):
     return np.random.default_rng(request.param)

@@ -9,7 +9,7 @@ from coassign.arrays import Bools, Floats, Ints
 from coassign.clustering.points import above_diagonal
 from coassign.coclustering.pair_counts import Tile, consensus, tiles
 from coassign.errors import CoassignError
-from coassign.kernels import kernel
+from coassign.kernels import is_loaded, kernel
 
 _SHIFT = 32
 
@@ -84,7 +84,7 @@ class PairHistogram:
 def _tally(tile: Tile) -> tuple[Ints, Ints]:
     together, eligible = tile.together, tile.eligible
     width = int(eligible.max(initial=0)) + 1
-    if width**2 > 4 * eligible.size:
+    if width**2 > 4 * eligible.size or not is_loaded():
         if tile.on_diagonal:
             above = above_diagonal(len(together))
             together, eligible = together[above], eligible[above]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
-from coassign.kernels import kernel
+from coassign.arrays import Bools, Floats, Ints
+from coassign.kernels import is_loaded, kernel
 
 TILE = 1024
+_FEW_LABELS, _FEW_CLUSTERS = 300_000, 16
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Tile:
 def tiles(labels: Ints, size: int = TILE) -> Iterator[Tile]:
     """The blocks on and above the diagonal, from runs x samples; negative is not eligible."""
     blocks = [slice(at, min(at + size, labels.shape[1])) for at in range(0, labels.shape[1], size)]
+    is_small = labels.size <= _FEW_LABELS and labels.max(initial=0) <= _FEW_CLUSTERS
+    if len(blocks) == 1 and is_small and not is_loaded():
+        together = sum(_both(labels == cluster) for cluster in range(labels.max(initial=0) + 1))
+        yield Tile(blocks[0], blocks[0], np.asarray(together), _both(labels >= 0))
+        return
     parts = [np.array(labels[:, block], order="C") for block in blocks]
     for i, rows in enumerate(blocks):
         for columns, part in zip(blocks[i:], parts[i:], strict=True):
@@ -37,6 +43,12 @@ def tiles(labels: Ints, size: int = TILE) -> Iterator[Tile]:
 def consensus(together: Ints, eligible: Ints) -> Floats:
     """C, which is NaN where a pair was never eligible."""
     return np.divide(together, eligible, out=np.full(together.shape, np.nan), where=eligible > 0)
+
+
+def _both(marked: Bools) -> Ints:
+    """Count the runs that mark both samples. Single precision adds so few ones exactly."""
+    ones = marked.astype(np.float32)
+    return (ones.T @ ones).astype(np.int32)
 
 
 @kernel

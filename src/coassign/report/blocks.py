@@ -11,10 +11,8 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints, divided
 from coassign.coclustering.pair_counts import tiles
-from coassign.kernels import kernel
 
 MOST_ROWS, LEAST_ROWS = 400, 50
-_FEW_SAMPLES = 200
 _CELLS = 4_500_000
 """For all solutions together. A cell adds 1 to 2 bytes to the page."""
 
@@ -79,17 +77,8 @@ def row_edges(ordered_clusters: Ints, rows: int) -> Ints:
 
 def blocks_of(labels: Ints, order: Ints, clusters: Ints, rows: int) -> Blocks:
     """`labels` is runs x samples."""
-    ordered, edges = labels[:, order], row_edges(clusters[order], rows)
-    if len(edges) - 1 == len(order) <= _FEW_SAMPLES:
-        return Blocks(order, edges, *_of_few(ordered), len(labels))
-    return Blocks(order, edges, *binned(ordered, edges), len(labels))
-
-
-def _of_few(labels: Ints) -> tuple[Floats, Floats]:
-    """Give C and E. For so few samples, loading the compiled counter would take far longer."""
-    drawn, members = 1.0 * (labels >= 0), (1.0 * (labels == c) for c in range(labels.max() + 1))
-    eligible = drawn.T @ drawn
-    return divided(sum(each.T @ each for each in members), eligible), eligible
+    edges = row_edges(clusters[order], rows)
+    return Blocks(order, edges, *binned(labels[:, order], edges), len(labels))
 
 
 def binned(labels: Ints, edges: Ints) -> tuple[Floats, Floats]:
@@ -101,24 +90,14 @@ def binned(labels: Ints, edges: Ints) -> tuple[Floats, Floats]:
     sizes = np.diff(edges)
     bin_of, sums = np.repeat(np.arange(len(sizes)), sizes), np.zeros((3, len(sizes), len(sizes)))
     for tile in tiles(labels):
-        bins = bin_of[tile.rows], bin_of[tile.columns]
-        _add_pairs(tile.together, tile.eligible, *bins, tile.on_diagonal, sums)
+        cells = (bin_of[tile.rows, None] * len(sizes) + bin_of[tile.columns]).ravel()
+        eligible = np.triu(tile.eligible, 1) if tile.on_diagonal else tile.eligible
+        shares = tile.together * (eligible > 0) / np.maximum(eligible, 1)
+        for total, terms in zip(sums, (shares, eligible > 0, eligible), strict=True):
+            total += np.bincount(cells, terms.ravel(), total.size).reshape(total.shape)
     sums += sums.transpose(0, 2, 1)
     alone = np.flatnonzero(sizes == 1)
     runs = np.count_nonzero(labels[:, edges[alone]] >= 0, axis=0)
     sums[:, alone, alone] = runs > 0, runs > 0, runs
     pairs = np.outer(sizes, sizes) - np.diag(sizes * (sizes > 1))
     return divided(sums[0], sums[1]), sums[2] / pairs
-
-
-@kernel
-def _add_pairs(
-    together: Ints, eligible: Ints, rows: Ints, columns: Ints, on_diagonal: bool, sums: Floats
-) -> None:
-    """Add C, 1 and E of each defined pair above the diagonal to its block."""
-    for i in range(len(rows)):
-        for j in range((i + 1) * on_diagonal, len(columns)):
-            if eligible[i, j]:
-                sums[0, rows[i], columns[j]] += together[i, j] / eligible[i, j]
-                sums[1, rows[i], columns[j]] += 1
-                sums[2, rows[i], columns[j]] += eligible[i, j]
