@@ -15,12 +15,15 @@ example: .venv/installed
 test: .venv/installed
 	$(MAKE) --no-print-directory --jobs 2 lint pytest
 
+# Two workers have a core each, and threads of BLAS would only wait for it.
+pytest test-deployment test-oldest: export OMP_NUM_THREADS := 1
+
 pytest: .venv/installed
 	$(VENV) pytest -n 2 --dist loadgroup
 
-# Reruns, faults, Slurm, S3, MultiQC and installation.
+# Reruns, faults, Slurm, S3, MultiQC and installation. Some mostly wait, hence a third worker.
 test-deployment: .venv-deployment/installed
-	.venv-deployment/bin/python -m pytest -n 2 --dist worksteal tests/deployment
+	.venv-deployment/bin/python -m pytest -n 3 --dist worksteal tests/deployment
 
 # The tests of `make test`, with every dependency at its lower bound.
 test-oldest: .venv-oldest/installed

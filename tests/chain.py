@@ -7,6 +7,7 @@ from contextlib import chdir
 from functools import cache
 from io import StringIO
 from unittest.mock import patch
+from uuid import uuid4
 
 from reference import ROOT
 
@@ -80,3 +81,9 @@ class Scripts:
         assert set(job.spec) == set(KEYS[job.rule]), f"Declare the plan's settings in {job.rule}."
         self._call(job.rule, job.spec, **self.inputs(job), output=output)
         return output
+
+
+def afresh(folder, config, target="all"):
+    """Give what a first run on this folder's files would publish, at a tenth of its cost."""
+    with chdir(folder):
+        return Scripts(folder / uuid4().hex, config).publish(target)

@@ -9,8 +9,11 @@ from synthetic import write_study
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With `--dist loadgroup`, tests that share their fixtures stay in one process."""
-    for item in items:
+    """With `--dist loadgroup`, tests that share their fixtures stay in one process.
+
+    All processes share `base`, so its slow tests are dealt out singly, and even out the end.
+    """
+    for item in (each for each in items if "base" not in each.fixturenames):
         shared = item.path.parent if item.path.parent.name == "report" else item.path
         item.add_marker(pytest.mark.xdist_group(shared.name))
 

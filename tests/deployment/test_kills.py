@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 import pytest
 import yaml
+from chain import Scripts
 from pipeline import QUICK, TINY, python, rules_run, run, tables, with_modules
 from reference import ROOT
 from synthetic import write_study
@@ -80,9 +81,25 @@ def assert_same_counts(outdir, base):
     assert made and made.items() <= tables(base / "results").items()
 
 
-def test_the_same_command_finishes_after_a_kill_at_every_stage(folder, base):
+def test_every_job_leaves_nothing_until_it_moves_its_whole_output_into_place(folder, monkeypatch):
+    """So to a kill, all jobs with one kind of output are alike."""
+    moved, replace = set(), Path.replace
+
+    def noted(draft, path):
+        if "-draft-" in str(draft) and not path.exists():
+            moved.add(path)
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", noted)
+    monkeypatch.chdir(folder)
+    scripts = Scripts(folder, TINY)
+    assert {scripts.output(job.address) for job in scripts.plan.jobs("all")} <= moved
+
+
+def test_the_same_command_finishes_after_a_kill_at_every_kind_of_job(folder, base):
     needed, finished = Counter(rules_run(base / "results")), Counter()
-    stages = {"fingerprint", "check_settings", *needed, "publish"}
+    stages = {"fingerprint", "prepare", "check_settings", "publish"}
+    stages |= {"cluster_shard", "test_structure", "reduce", "validate", "report"}
     kills = cycle([Held.kill_everything, Held.kill_the_command, Held.kill_snakemake])
     while stages:
         held = Held(folder, stages, *RUN)

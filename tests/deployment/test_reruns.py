@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 from collections import Counter
-from uuid import uuid4
 
 import pandas as pd
 import pytest
+from chain import afresh
 from pipeline import (
     CLUSTERING,
     DRAWING,
@@ -53,12 +53,6 @@ class Rerun:
         lines = re.findall(r"(\w+): (\d+) of \d+ job", self.said)
         return Counter({rule: int(jobs) for rule, jobs in lines})
 
-    def afresh(self, config, *target):
-        ignore = shutil.ignore_patterns("results", ".snakemake")
-        folder = shutil.copytree(self.copies[0], self.scratch / uuid4().hex, ignore=ignore)
-        run(folder, config, *target, env=self.env)
-        return folder
-
     def __call__(self, config, *target, same_as=None):
         """The jobs that ran, by rule."""
         foretold = self.foretold(config, *target)
@@ -73,11 +67,10 @@ class Rerun:
                 shutil.copy2(made, to)
         run(with_records, config, *target, env=self.env)
         assert rules_run(self.results) == []
-        if same_as is None:
-            same_as = self.afresh(config, *target)
+        expected = same_as / "results" if same_as else afresh(without, config, *target[1:])
         for outdir in (folder / "results" for folder in self.copies):
-            assert tables(outdir) == tables(same_as / "results")
-            assert on_show(outdir) == {*published(same_as / "results"), "provenance.json"}
+            assert tables(outdir) == tables(expected)
+            assert on_show(outdir) == {*published(expected), "provenance.json"}
         return foretold
 
 
@@ -165,14 +158,14 @@ def test_a_method_added_changed_and_removed(rerun, base):
 def test_the_other_k_keep_their_results(rerun, base):
     wider = TINY | {"k": [2, 3, 4]}
     rerun(wider, *QUICK)
-    run(rerun.copies[0], wider)
-    before, after = tables(base / "results"), tables(rerun.results)
+    whole = afresh(rerun.copies[0], wider)
+    before, after = tables(base / "results"), tables(whole)
     matrices = {name: text for name, text in before.items() if name.startswith("coclustering/")}
     assert matrices and matrices.items() < after.items()
     for name in ("partitions", "consensus", "indices", "nulls"):
         before, after = (
             pd.read_csv(outdir / f"tables/{name}.tsv", sep="\t", dtype=str)
-            for outdir in (base / "results", rerun.results)
+            for outdir in (base / "results", whole)
         )
         assert after[after.k != "4"].reset_index(drop=True).equals(before)
 

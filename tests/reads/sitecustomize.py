@@ -17,4 +17,12 @@ def note(event, arguments):
                 print(Path(sys.argv[0]).stem, file=log)
 
 
-sys.addaudithook(note)
+class Watcher:
+    """The hook slows all of Python, so it waits until a process imports the readers."""
+
+    def find_spec(self, name, *_):
+        if name == "coassign.inputs":
+            sys.addaudithook(note)
+
+
+sys.meta_path.insert(0, Watcher())

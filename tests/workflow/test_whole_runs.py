@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+from chain import afresh
 from pipeline import QUICK, TINY, WATCHED, published, python, rules_run, run
 from reference import ROOT
 from synthetic import blobs, write_study
@@ -74,10 +75,10 @@ def test_a_changed_config_gives_what_a_new_folder_would(copy):
 
     write_study(folder / "in $HOME; 'x'")
     files = {key: f"in $HOME; 'x'/{config['input'][key]}" for key in ("matrix", "sample_sheet")}
-    afresh = changed | {"input": config["input"] | files, "resampling": {"runs": 15}}
-    afresh["outdir"] = 'out "1"'
-    run(folder, afresh, "--cores", "1", "--", "coclustering")
-    assert published(outdir) == published(folder / afresh["outdir"])
+    anew = changed | {"input": config["input"] | files, "resampling": {"runs": 15}}
+    anew["outdir"] = 'out "1"'
+    run(folder, anew, "--cores", "1", "--", "coclustering")
+    assert published(outdir) == published(folder / anew["outdir"])
 
     run(folder, config)
     assert rules_run(outdir) == []
@@ -96,16 +97,16 @@ def test_new_content_under_an_old_date_is_noticed(copy):
 def test_the_stored_steps_turn_the_samples_as_read_into_the_stored_matrix(tmp_path):
     counts = ROOT / "tests/data/formats/featurecounts.txt"
     config = {"input": {"matrix": str(counts)}, "methods": ["ward"], "k": [2]}
-    run(tmp_path, config | {"resampling": {"runs": 2}}, *QUICK)
-    results = coassign.load(tmp_path / "results")
+    results = coassign.load(afresh(tmp_path, config | {"resampling": {"runs": 2}}, "coclustering"))
     assert any(step.state for step in results.fitted_steps[1:])
     applied = apply_steps(read_samples(counts).matrix, results.fitted_steps)
     pd.testing.assert_frame_equal(applied.to_frame(), results.matrix, check_exact=True)
 
 
 def test_a_folder_of_format_1_takes_a_new_run(copy):
-    folder, config, _ = copy
+    folder, config, finished = copy
     outdir = shutil.copytree(ROOT / "tests/data/stored/format_1", folder / "old")
+    (finished / "work").rename(outdir / "work")
     run(folder, config | {"outdir": "old"}, *QUICK)
     assert coassign.load(outdir).provenance["format_version"] == 3
     assert not list(outdir.rglob("nmf*"))
@@ -174,7 +175,7 @@ def test_snakemakes_own_report_has_the_figures_with_captions_and_categories(copy
         "report.html",
         "results.xlsx",
     }
-    for text in ("Why this k", "The score of each k", "Groups can overlap here"):
+    for text in ("Why this k", "The score of each k", "Each point is a sample"):
         assert text in page
 
 
