@@ -64,11 +64,11 @@ def detached_pairs(points: Points, labels: Ints) -> Bools:
     for cluster in np.flatnonzero(np.bincount(labels) >= 5):
         rows = np.flatnonzero(labels == cluster)
         nearest, distances = _two_nearest(points.squared, rows)
-        # The pair's own distances must not widen the yardstick of a small cluster.
         two = [far := distances[:, 1].argmax(), nearest[far]]
-        rest = np.delete(rows, two)[:: 1 + len(rows) // 100]
-        typical = np.median(points.squared[np.ix_(rest, rest)][above_diagonal(len(rest))])
         if nearest[two[1]] == far:
+            # The pair's own distances must not widen the yardstick of a small cluster.
+            rest = np.delete(rows, two)[:: 1 + len(rows) // 100]
+            typical = np.median(points.squared[np.ix_(rest, rest)][above_diagonal(len(rest))])
             gap = distances[two, 1].min()
             to_others = points.squared[rows[two]][:, labels != cluster].min(initial=np.inf)
             found[rows[two]] = gap > max(ISOLATION**2 * typical, to_others / ISOLATION**2)

@@ -35,11 +35,11 @@ def separations(scores: Floats, ks: Sequence[int], rng: np.random.Generator) -> 
 
 def discriminant_score(scores: Floats, second: Ints) -> float:
     """The score of two groups, marked 0 and 1, along their linear discriminant."""
-    means = np.array([scores[second == group].mean(axis=0) for group in (0, 1)])
-    residuals = scores - means[second]
-    within = residuals.T @ residuals + RIDGE * len(scores) * np.diag(scores.var(axis=0))
-    whitened = np.linalg.solve(np.linalg.cholesky(within), scores.T)
-    return best_separation(np.ascontiguousarray(whitened), second.astype(np.int64), 2, 1)
+    axes, members = np.ascontiguousarray(scores.T), np.array([1.0 - second, second])
+    residuals = axes - (axes @ members.T / members.sum(axis=1)) @ members
+    within = residuals @ residuals.T + RIDGE * len(scores) * np.diag(axes.var(axis=1))
+    whitened = np.linalg.inv(np.linalg.cholesky(within)) @ axes
+    return best_separation(whitened, second.astype(np.int64), 2, 1)
 
 
 @kernel
