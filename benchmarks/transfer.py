@@ -59,7 +59,7 @@ def transferred(matrix: Matrix, classes: Any, preprocess: str) -> dict[str, floa
     def assigned(values: Floats, is_raw: bool = True, known: Any = labels) -> Assignment:
         names = list(map(str, range(len(values))))
         given = Matrix(values, names, matrix.features if is_raw else ready.features)
-        arrivals = arrive(given, ready.features, prepared.fitted if is_raw else [], NOTHING)
+        arrivals = arrive(given, ready, prepared.fitted if is_raw else [], NOTHING)
         rows = np.flatnonzero(known > 0)
         stored = Clustered(ready.keep_samples(rows), None, None)
         return Assignment(stored, Answer([known[rows]], 0), arrivals, False)

@@ -4,6 +4,15 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints, divided
 
+FOLDS = 10
+
+
+def folds_of(clusters: Ints, units: Ints) -> Ints:
+    """Deal each cluster's units out to the folds of a cross-validation, and give each sample's."""
+    by_cluster = dict.fromkeys(units[np.argsort(clusters, kind="stable")].tolist())
+    fold_of = {unit: place % FOLDS for place, unit in enumerate(by_cluster)}
+    return np.array([fold_of[unit] for unit in units.tolist()])
+
 
 def units_among(units: Ints | None, rows: Ints) -> Ints | None:
     """Give the units of these samples, numbered afresh."""

@@ -3,8 +3,9 @@
 import pytest
 
 from coassign.errors import CoassignError
-from coassign.inputs.features import FeatureIndex, read_feature_sheet
+from coassign.inputs.features import FeatureIndex, feature_info
 from coassign.inputs.files import InputFile
+from coassign.inputs.tables import read_table
 from coassign.profiling.gene_names import gene_names
 
 GENES = ["TP53", "CD4", "IL2", "HBB", "MYC", "1", "2", "7157"]
@@ -42,14 +43,16 @@ def test_the_symbols_are_found_beside_aliases_and_descriptions(tmp_path, header)
     sheet = file(
         tmp_path, "g.csv", f"probe,Alternative.symbols,Description,{header}\np,ER,x,ESR1\n"
     )
-    assert read_feature_sheet(sheet, ["p"])[0] == {"p": {"symbol": "ESR1", "description": "x"}}
+    assert feature_info(read_table(sheet), ["p"])[0] == {
+        "p": {"symbol": "ESR1", "description": "x"}
+    }
 
 
 def test_a_setting_names_the_column_of_symbols(tmp_path):
     sheet = file(tmp_path, "g.csv", "probe,symbol,human\np,Trp53,TP53\n")
-    assert read_feature_sheet(sheet, ["p"], "Human")[0]["p"]["symbol"] == "TP53"
+    assert feature_info(read_table(sheet), ["p"], "Human")[0]["p"]["symbol"] == "TP53"
     with pytest.raises(CoassignError, match=r"features\.symbol.*'human'"):
-        read_feature_sheet(sheet, ["p"], "humna")
+        feature_info(read_table(sheet), ["p"], "humna")
 
 
 @pytest.mark.parametrize(

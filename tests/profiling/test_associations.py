@@ -8,7 +8,7 @@ import reference
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
 from coassign.profiling.associations import Survival, Target, association_tables
-from coassign.profiling.survival import Curve, cox, expected_events, logrank
+from coassign.profiling.survival import Curve, expected_events, logrank
 
 R = reference.expected("study", "survival")
 TIME, EVENT, GROUP = np.array(R["time"], float), np.array(R["event"]) == 1, np.array(R["group"])
@@ -41,8 +41,12 @@ def test_the_logrank_test_equals_survdiff():
 
 
 def test_survival_along_a_gradient_equals_coxph():
-    found = cox(TIME, EVENT, POSITION)
-    reference.assert_close([found.statistic, found.effect], [R["score"], R["ratio"]], 1e-7)
+    survival = Survival.of(FollowUp("os", TIME, EVENT), None)
+    found = tables(Target(None, None, POSITION), [], survival)
+    [row], [term] = found["associations"].itertuples(), found["cox"].itertuples()
+    reference.assert_close(row.statistic, R["score"], 1e-7)
+    ratio = reference.expected("cox", "position")["estimates"][0]
+    reference.assert_close([row.effect, term.hazard_ratio], [ratio] * 2, 1e-7)
 
 
 def test_each_column_gets_the_test_of_its_type_and_a_q_value():

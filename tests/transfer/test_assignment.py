@@ -32,7 +32,7 @@ def assign():
     answer = Answer([1 + (GROUPS[OLD] > 0), GROUPS[OLD] + 1], 1)
 
     def assigned(values, features=GENES, center=False):
-        new = arrive(named(values, features), old.matrix.features, old.fitted, NOTHING)
+        new = arrive(named(values, features), old.matrix, old.fitted, NOTHING)
         return Assignment(Clustered(old.matrix, None, None), answer, new, center)
 
     return assigned
@@ -63,9 +63,19 @@ def test_features_are_matched_by_name_and_the_missing_are_counted(assign):
     order = np.random.default_rng(0).permutation(len(GENES))[:1200]
     found = assign(READS[NEW][:, order], [GENES[j].replace(".1", ".7") for j in order])
     np.testing.assert_array_equal(found.headline.clusters, GROUPS[NEW] + 1)
-    assert "play no part" in said(found)[0]
-    with pytest.raises(CoassignError, match="needs half of them"):
-        assign(READS[NEW][:, :500], GENES[:500])
+    assert "clustered features matched by name" in said(found)[0]
+
+
+def test_what_the_matched_features_recover_decides_and_not_their_number(assign):
+    logs = np.log1p(READS[OLD])
+    effects = np.ptp([logs[GROUPS[OLD] == group].mean(axis=0) for group in range(3)], axis=0)
+    order = np.argsort(effects / logs.std(axis=0))
+    few, many = order[-40:], order[:900]
+    found = assign(READS[NEW][:, few], [GENES[j] for j in few])
+    np.testing.assert_array_equal(found.headline.clusters, GROUPS[NEW] + 1)
+    assert found.recovered.min() >= 0.95
+    with pytest.raises(CoassignError, match=r"they recover [0-5]?\d% .* recover 100%"):
+        assign(READS[NEW][:, many], [GENES[j] for j in many])
 
 
 def test_strangers_and_mixtures_are_doubted(assign):
@@ -107,7 +117,7 @@ def test_a_cloud_with_the_same_correlation_rarely_replicates(monkeypatch, shape)
             np.linalg.eigh(np.cov(old.values.T)),
         )
         cloud = old.values.mean(axis=0) + zscore(drawn) * variances**0.5 @ axes.T
-        new = arrive(named(cloud, old.features), old.features, [], NOTHING)
+        new = arrive(named(cloud, old.features), old, [], NOTHING)
         found += replicated(
             Assignment(Clustered(old, None, None), Answer([truth + 1], 0), new, False)
         )
@@ -125,6 +135,6 @@ def test_a_sample_that_is_mostly_missing_is_not_imputed_into_a_cluster():
     values = READS[60:63].copy()
     values[0, :1000] = values[1, :30] = np.nan
     old = prepare(Reading(named(np.log1p(READS[OLD]))), "log_expression")
-    new = arrive(named(np.log1p(values)), old.matrix.features, old.fitted, NOTHING)
+    new = arrive(named(np.log1p(values)), old.matrix, old.fitted, NOTHING)
     assert new.failures == {0: "over half of its values are missing"}
     assert said(new) == ["Imputed 30 missing values, as for the old samples."]

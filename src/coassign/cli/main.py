@@ -194,7 +194,23 @@ def init(settings: Settings, to: Path) -> None:
 )
 @click.option("--covariates", metavar="A,B", multiple=True, help="Further columns to test, or all.")
 @click.option(
-    "--center", "--centre", is_flag=True, help="Centre a new batch or platform on its own."
+    "--features",
+    metavar="SHEET",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The new features' symbols, to match another platform by.",
+)
+@click.option(
+    "--symbol", metavar="COLUMN", help="Its column of symbols, if the name does not tell."
+)
+@click.option("--center", "--centre", is_flag=True, help="Centre a new batch on its own.")
+@click.option(
+    "--standardize",
+    "--standardise",
+    is_flag=True,
+    help="Centre and scale each feature within its cohort, as another platform needs.",
+)
+@click.option(
+    "--preprocess", metavar="PRESET", help="The cohort's own, with --standardize.  [default: auto]"
 )
 @click.option("--samples-in", type=click.Choice(["columns", "rows"]), help="The orientation.")
 @click.option("--layer", metavar="NAME", help="Which values, in a file that holds several.")

@@ -11,7 +11,7 @@ from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import MISSING, is_number, squash
 from coassign.inputs.controls import is_on_list
 from coassign.inputs.files import InputFile
-from coassign.inputs.tables import Table, read_page, read_table
+from coassign.inputs.tables import Table, read_page
 from coassign.notes import values as say
 from coassign.notes.record import Note
 
@@ -29,21 +29,21 @@ _VERSION = re.compile(r"(ens[a-z]*\d{11})\.\d+")
 _BETWEEN_NAMES = re.compile(r"\s*(?:[|;,()]+|///)\s*|[\s_](?=ens[a-z]*\d{11})|(?<=\d{11})[\s_]")
 
 
-def read_feature_sheet(
-    file: InputFile, features: Sequence[str], symbol_column: str | None = None
+def feature_info(
+    table: Table, features: Sequence[str], symbol_column: str | None = None
 ) -> tuple[FeatureInfo, list[Note]]:
-    """Read the symbol and description of each feature that the sheet has, and give notes."""
-    table, wanted = read_table(file), set(map(_unversioned, features))
+    """Give the symbol and description of each feature that a sheet has, and notes."""
+    wanted = set(map(_unversioned, features))
     columns = list(zip(*(row.cells() for row in table.rows), strict=True))
     matches = [len(wanted.intersection(map(_unversioned, cells))) for cells in columns]
     key = matches.index(max(matches))
     if not matches[key]:
         raise CoassignError(
-            f"{file} has no column with the matrix's features, which are {some(features)}. Its "
-            f"columns are {some(table.header, 12)}."
+            f"{table.source} has no column with the matrix's features, which are "
+            f"{some(features)}. Its columns are {some(table.header, 12)}."
         )
     if _unversioned(table.header[key]) in wanted:
-        raise CoassignError(f"{file} has no header. Add a first line, such as: id, symbol.")
+        raise CoassignError(f"{table.source} has no header. Add a first line, such as: id, symbol.")
     symbol, description = _naming_columns(table, key, symbol_column)
     rows = defaultdict(list)
     for i, cell in enumerate(columns[key]):

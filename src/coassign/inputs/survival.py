@@ -54,6 +54,8 @@ class FollowUp:
     name: str
     time: Sequence[float | None]
     event: Sequence[bool | None]
+    adjust_for: Sequence[Column] = ()
+    """The covariates of the Cox model."""
 
 
 def read_survival(

@@ -67,7 +67,7 @@ def missing(column: str, samples: int, says_null: bool) -> Note:
 
 
 def numbers_as_groups(columns: Sequence[str]) -> Note:
-    cure = for_config(" For an amount, write {{{0[0]}: numeric}} in input.covariates.")
+    cure = for_config(" For an amount, write {{{0[0]}: numeric}} where the column is named.")
     return note("The whole numbers in {0:20} were taken for groups." + cure, columns)
 
 

@@ -98,6 +98,17 @@ def apply_steps(
     return dense(matrix)
 
 
+def adjusted_for(fitted: Sequence[FittedStep]) -> dict[str, Any]:
+    """Give each column that the steps adjust for, with its levels or, for amounts, their mean."""
+    levels: dict[str, Any] = {}
+    for step in fitted:
+        if step.name == "adjust":
+            levels |= unpacked(step.state["coding"])
+        elif step.name == "combat":
+            levels[step.options["batch"]] = unpacked(step.state["levels"])
+    return levels
+
+
 def packed(names: Any) -> NDArray[np.uint8]:
     """Give names as JSON, since an array of text would pad each to the longest."""
     return np.frombuffer(json.dumps(names).encode(), np.uint8)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coassign.arrays import Ints, Matrix
+from coassign.errors import called
 from coassign.inputs.sparse import SparseMatrix, dense
 from coassign.preprocess.fitted import FittedStep, packed, unpacked
 from coassign.preprocess.survey import LARGEST_LOG, counts_behind, survey
@@ -134,8 +135,6 @@ def mismatch(old: Scale, new: Scale, center: bool) -> str | None:
     return (
         f"The new values are of another kind than the old ones{not_counts}. The stored steps were "
         f"fitted to {old}, and the new matrix holds {new}. Give the new samples' values as the old "
-        "matrix had them, before any preprocessing."
-    ) + centring_mends * (
-        " If they come from another platform, and hold a similar mix of subtypes, centre the "
-        "cohort instead: --center, or center=True."
+        "matrix had them, before any preprocessing. If they come from another platform, and hold "
+        f"a similar mix of subtypes, use {called('--standardize')} instead."
     )

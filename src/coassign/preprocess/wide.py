@@ -1,6 +1,7 @@
 """Every feature that passed the filters, on the scale of those that are clustered."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,20 +28,29 @@ def widened(
     Gaps stay, so that markers rest on measured values. There is none if a step refuses the
     features that were not chosen.
     """
-    roles = list(map(role, later))
-    rescaled = roles.index("rescale") if "rescale" in roles else len(roles)
-    # A logarithm or a limit that follows a rescaling is meant for the new scale.
-    steps = [
-        step
-        for i, (step, its) in enumerate(zip(later, roles, strict=True))
-        if its == "adjust" or (its in ("filter", "normalise") and i < rescaled)
-    ]
     try:
-        matrix = run(matrix, steps)
+        matrix = run(matrix, list(compress(later, _reaching_wide(later))))
     except CoassignError as error:
         return None, [say.unscored_features(str(error))]
     matrix, notes = _affordable(matrix)
     return _compact(matrix), notes
+
+
+def changes_to_wide(steps: Sequence[Step], sentences: Sequence[str]) -> list[str]:
+    """Give the sentences of those steps that change the values of all features."""
+    done = compress(zip(steps, sentences, strict=True), _reaching_wide(steps))
+    return [sentence for step, sentence in done if role(step) != "filter"]
+
+
+def _reaching_wide(steps: Sequence[Step]) -> list[bool]:
+    """Say for each step whether the features that were not chosen go through it too."""
+    roles = list(map(role, steps))
+    rescaled = roles.index("rescale") if "rescale" in roles else len(roles)
+    # A logarithm or a limit that follows a rescaling is meant for the new scale.
+    return [
+        its == "adjust" or (its in ("filter", "normalise") and i < rescaled)
+        for i, its in enumerate(roles)
+    ]
 
 
 def _affordable(matrix: Matrix | SparseMatrix) -> tuple[Matrix | SparseMatrix, list[Note]]:

@@ -1,7 +1,7 @@
 """Covariates, known classes and survival against the answer, with each unit counted once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,8 @@ from coassign.errors import Undefined, count
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
 from coassign.profiling.column_tests import along_position, of_amounts, of_categories
-from coassign.profiling.survival import Curve, Result, cox, expected_events, logrank
+from coassign.profiling.cox import cox_rows
+from coassign.profiling.survival import Curve, Result, expected_events, logrank, score_test
 from coassign.units import mixed_units, shared
 
 ALL = "all"
@@ -61,6 +62,7 @@ class Survival:
     event: Bools
     known: Bools
     mixed: int
+    adjust_for: Sequence[Column]
 
     @staticmethod
     def of(given: FollowUp, units: Ints | None) -> "Survival":
@@ -69,7 +71,21 @@ class Survival:
         outcomes = np.unique(np.nan_to_num(np.c_[time, event]), axis=0, return_inverse=True)[1]
         mixed = mixed_units(np.where(np.isnan(time), np.nan, outcomes.ravel()), units)
         time, event = shared(time, units), shared(event, units)
-        return Survival(given.name, time, event == 1, ~np.isnan(time + event), mixed)
+        columns = [column.of_units(units) for column in given.adjust_for]
+        return Survival(given.name, time, event == 1, ~np.isnan(time + event), mixed, columns)
+
+    def regressed(self, answer: Target, columns: Sequence[Column] = ()) -> list[dict[str, Any]]:
+        """Fit a Cox model of the clusters, or of the position in standard deviations, and these."""
+        if answer.of_units is None:
+            return []
+        rows = np.flatnonzero(self.known & ~np.isnan(answer.of_units))
+        if len(set(target := answer.of_units[rows])) < 2:
+            return []
+        own = Column.of_amounts("position", target / target.std(ddof=1))
+        if answer.against == "clusters":
+            own = Column.of_groups("cluster", [str(int(cluster)) for cluster in target])
+        others = [column.of_rows(rows.tolist()) for column in columns]
+        return cox_rows(self.time[rows], self.event[rows], [own, *others])
 
 
 def association_tables(
@@ -97,6 +113,7 @@ def association_tables(
         yield "characteristics", with_columns(rows_of, column=column.name)
     if survival:
         yield from _survival_tables(survival, answer)
+        yield "cox", survival.regressed(answer, survival.adjust_for)
 
 
 def _of_column(column: Column, answer: Target, seed: int) -> dict[str, Any]:
@@ -124,9 +141,11 @@ def _of_column(column: Column, answer: Target, seed: int) -> dict[str, Any]:
 def _of_survival(survival: Survival, answer: Target) -> dict[str, Any]:
     def test(rows: Bools, target: Floats) -> Result:
         time, event = survival.time[rows], survival.event[rows]
-        if answer.against == "clusters":
-            return logrank(time, event, target.astype(int))
-        return cox(time, event, target)
+        ratios = np.array([row["hazard_ratio"] for row in survival.regressed(answer)], float)
+        if answer.against == "position":
+            return replace(score_test(time, event, target), effect=ratios[0])
+        worst_to_best = ratios.max(initial=1) / ratios.min(initial=1)
+        return replace(logrank(time, event, target.astype(int)), effect=worst_to_best)
 
     fixed = {"column": survival.name, "type": "survival"}
     return fixed | _tested(test, survival.known, answer, survival.mixed)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,20 @@ def listed_name(feature: str, info: FeatureInfo, views: Sequence[str]) -> str:
     return symbol_of(feature, info) or (feature if view is None else feature[len(view) + 1 :])
 
 
+def genes_of(
+    features: Sequence[str], info: FeatureInfo, views: Sequence[str] = ()
+) -> list[tuple[str, str | None]]:
+    """Give each feature's view and gene. A single matrix has the empty name."""
+    genes: list[tuple[str, str | None]] = []
+    for view, members in groupby(features, lambda name: view_of(name, views) or ""):
+        own = list(members)
+        identifiers = [listed_name(name, {}, views) for name in own]
+        genes += (
+            (view, gene) for gene in gene_names(identifiers, [symbol_of(n, info) for n in own])
+        )
+    return genes
+
+
 def _likeness(one: Floats, other: Floats) -> float:
     return float(np.nan_to_num(correlations(np.array([one, other]))[1][0], nan=-1))
 
@@ -57,20 +72,15 @@ class Rankings:
         limits: Mapping[str, float | None] | None = None,
     ) -> None:
         """`wide` holds measured values, and `limits` each view's detection limit, if any."""
-        owners = [view_of(name, views) or "" for name in wide.features]
+        owners, self._genes = zip(*genes_of(wide.features, info, views), strict=True)
         stems = {view: f"{stem}." for view, stem in file_stems(views).items()}
         self._views = [stems.get(view, "") for view in owners]
         self._features, self._info, self._clustered = wide.features, info, set(clustered)
         self._wide, self._labels, parts, start = wide, clusters, [], 0
-        self._genes: list[str | None] = []
         for view, size in Counter(owners).items():
             own = slice(start, start := start + size)
             values = wide.values[:, own] if views else wide.values
             parts.append(score(values, clusters, (limits or {}).get(view)))
-            self._genes += gene_names(
-                [listed_name(name, {}, views) for name in wide.features[own]],
-                [symbol_of(name, info) for name in wide.features[own]],
-            )
         self._scores = joined(parts)
         self._clusters = range(1, int(clusters.max()) + 1)
 

@@ -73,7 +73,7 @@ def expected_events(time: Floats, event: Bools, members: Bools) -> float:
 
 
 def logrank(time: Floats, event: Bools, clusters: Ints) -> Result:
-    """Its effect is the highest ratio of observed to expected events, over the lowest."""
+    """Test whether the clusters' curves differ. The effect is left to a Cox model."""
     from scipy.stats import chi2
     from statsmodels.duration.survfunc import survdiff
 
@@ -89,17 +89,15 @@ def logrank(time: Floats, event: Bools, clusters: Ints) -> Result:
         statistic = survdiff(time[rows], event[rows], clusters[rows])[0]
     except np.linalg.LinAlgError:
         raise Undefined("all events fall at one time, and nobody outlives it") from None
-    ratios = [event[clusters == cluster].sum() / events for cluster, events in expected.items()]
-    effect = max(ratios) / min(ratios) if min(ratios) else np.nan
     note = None
     if min(expected.values()) < _FEW_EVENTS:
         note = f"a cluster expects under {_FEW_EVENTS} events, so p is rough"
     p_value = chi2.sf(statistic, len(expected) - 1)
-    return Result("logrank", "hazard_ratio", effect, statistic, p_value, note)
+    return Result("logrank", "hazard_ratio", np.nan, statistic, p_value, note)
 
 
-def cox(time: Floats, event: Bools, position: Floats) -> Result:
-    """The score test, with Breslow's ties. Its effect is for one standard deviation of position."""
+def score_test(time: Floats, event: Bools, position: Floats) -> Result:
+    """Give the score test of a position, with Breslow's ties. The effect is left to a full fit."""
     from scipy.stats import chi2
     from statsmodels.duration.hazard_regression import PHReg
 
@@ -110,11 +108,7 @@ def cox(time: Floats, event: Bools, position: Floats) -> Result:
     scaled = (position - position.mean()) / position.std(ddof=1)
     model, zero = PHReg(time, scaled[:, None], event.astype(float)), np.zeros(1)
     statistic = model.score(zero).item() ** 2 / -model.hessian(zero).item()
-    # Where each event strikes the one furthest along, the likelihood has no maximum.
-    ends = [(scaled[i], scaled[time >= time[i]]) for i in np.flatnonzero(event)]
-    unbounded = any(all(own == end(rest) for own, rest in ends) for end in (np.min, np.max))
-    effect = np.nan if unbounded else np.exp(model.fit().params.item())
-    return Result("cox", "hazard_ratio", effect, statistic, chi2.sf(statistic, 1))
+    return Result("cox", "hazard_ratio", np.nan, statistic, chi2.sf(statistic, 1))
 
 
 def _from(time: Floats, moments: Floats) -> Ints:

@@ -109,6 +109,13 @@ _CAPTIONS = {
         "the event. Below are the numbers still at risk.",
         "Age, stage and treatment are not allowed for, and a curve's end rests on few samples.",
     ),
+    "cox": Caption(
+        _ANNOTATION,
+        "Hazard ratios, each given the others",
+        "A square is a hazard ratio, and its line the 95% limits. Right of 1, the event comes "
+        "sooner than in the group named second, or sooner with each unit of an amount.",
+        "A line that crosses 1 leaves the direction open. Only these columns are allowed for.",
+    ),
     "sensitivity": Caption(
         _EVIDENCE,
         "The answer under other preprocessing",
@@ -130,6 +137,13 @@ _CAPTIONS = {
         "Pale points are the old samples, which alone made the axes. The others are new.",
         "With many features, new samples lie nearer the middle than old ones, and one that is "
         "like no cluster can lie anywhere.",
+    ),
+    "marker_agreement": Caption(
+        _CLUSTERS,
+        "The markers in both cohorts",
+        "Each point is a marker, placed by how far its cluster differs from the rest in standard "
+        "deviations. At the top right and the bottom left, it goes the same way in both cohorts.",
+        "These features also assigned the new samples, so most would agree even without clusters.",
     ),
     "choice": Caption(
         _EVIDENCE,

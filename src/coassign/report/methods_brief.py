@@ -5,7 +5,7 @@ from typing import Any
 
 from coassign.errors import count
 from coassign.report.outcome import Outcome
-from coassign.report.study_text import TESTS
+from coassign.report.study_text import TESTS, cox_sentences
 from coassign.report.wording import listed, number, span
 
 
@@ -58,6 +58,8 @@ def _associations(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]
             f"Survival was estimated by the Kaplan-Meier method{cite('Kaplan & Meier 1958')}"
             f"{''.join(uses)}."
         )
+    if outcome.table("cox")["column"].nunique() > 1:
+        yield from cox_sentences(outcome, cite)
 
 
 def _data(outcome: Outcome, spec: Mapping[str, Any]) -> Iterator[str]:

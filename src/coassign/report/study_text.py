@@ -9,6 +9,7 @@ from coassign.profiling.rankings import LEAST_EFFECT, SET_SIZE
 from coassign.report.findings import Findings
 from coassign.report.outcome import Outcome
 from coassign.report.wording import listed, number
+from coassign.units import FOLDS
 
 Cite: TypeAlias = Callable[[str], str]
 
@@ -105,6 +106,18 @@ def association_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
             f"with log-log 95% limits, from {count(everyone['samples'], 'sample')} with "
             f"{count(everyone['events'], 'event')}."
         )
+    yield from cox_sentences(findings, cite)
+
+
+def cox_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
+    """Describe the Cox model, if it gave any estimate."""
+    if len(terms := findings.table("cox").dropna(subset="hazard_ratio")):
+        yield (
+            f"Hazard ratios came from a Cox model{cite('Cox 1972')} of "
+            f"{listed(terms['column'].unique())}, with Efron's method for ties, in the "
+            f"{terms['samples'].iloc[0]:,} samples that lacked none of these. Proportional hazards "
+            f"were tested by weighted residuals{cite('Grambsch & Therneau 1994')}."
+        )
 
 
 def marker_sentences(outcome: Outcome) -> Iterator[str]:
@@ -120,3 +133,9 @@ def marker_sentences(outcome: Outcome) -> Iterator[str]:
                 "Only measured values were used, but where a feature was measured on one side and "
                 "mostly missing on the other, those gaps were set to the detection limit."
             )
+    if whole := outcome.row("signature", group="all"):
+        yield (
+            f"A nearest-centroid signature of {count(whole['features'], 'standardised feature')} "
+            f"was chosen by {FOLDS}-fold cross-validation, and its accuracy estimated by a second "
+            "one around that choice."
+        )

@@ -21,8 +21,8 @@ from coassign.store.table_layout import TABLES
 
 _OF_THE_SOLUTION = (
     *("assignments", "factors", "factor_pairs", "gradient", "clusters", "levels", "cluster_pairs"),
-    *("composition", "technical", "markers", "marker_sets"),
-    *("associations", "characteristics", "survival", "survival_curves"),
+    *("composition", "technical", "markers", "marker_sets", "signature"),
+    *("associations", "characteristics", "survival", "survival_curves", "cox"),
     *("quality", "confounding", "batch_components", "sensitivity", "views", "view_support"),
 )
 _OF_ALL = ("consensus", "indices", "nulls", "external")

@@ -101,7 +101,8 @@ class Input(Section):
         None,
         description="`{time, event}`: the sheet's columns of follow-up. `time` may list "
         "several, of which each sample's first filled one counts. Where the coding is not "
-        "plain, `event_value` lists the values that mean an event.",
+        "plain, `event_value` lists the values that mean an event. `adjust_for` lists the "
+        "covariates of a Cox model.",
     )
     unit: Text | None = Field(
         None,

@@ -88,6 +88,7 @@ class Survival(Section):
     time: Annotated[list[Text], Field(min_length=1), ONE_OR_MORE]
     event: Text
     event_value: Values = Field([])
+    adjust_for: TypedColumns = Field([])
 
     @model_validator(mode="before")
     @classmethod
@@ -100,6 +101,9 @@ class Survival(Section):
     def _two_columns(self) -> Self:
         if self.event.casefold() in map(str.casefold, self.time):
             raise ValueError(f"time and event both name {self.event!r}. They are two columns.")
+        outcome = set(map(str.casefold, [*self.time, self.event]))
+        if named := [name for name in kinds_of(self.adjust_for) if name.casefold() in outcome]:
+            raise ValueError(f"adjust_for names {named[0]!r}, which is the outcome itself.")
         return self
 
 

@@ -24,6 +24,7 @@ from coassign.store.layout import (
 from coassign.store.tables import write_tables
 from coassign.study.dataset import Annotation, Dataset, Screen
 
+STORED_SYMBOLS = "store/symbols.json"
 _SCREEN = "screen.json"
 
 
@@ -36,6 +37,9 @@ def write_dataset(folder: Path, dataset: Dataset) -> None:
     if details := dataset.details:
         write_matrix(folder / ANNOTATED / WIDE, details.wide)
         write_json(folder / ANNOTATED / FEATURE_INFO, details.feature_info)
+        info = details.feature_info
+        if symbols := {name: each["symbol"] for name, each in info.items() if each.get("symbol")}:
+            write_json(folder / STORED_SYMBOLS, symbols)
         write_tables(folder / ANNOTATED, iter(details.tables.items()))
         for digest, variant in details.variants.items():
             write_matrix(folder / variant_file(digest), *variant)

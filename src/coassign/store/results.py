@@ -1,20 +1,20 @@
 """Open a published output folder."""
 
 import warnings
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coassign.arrays import Floats, Ints, Matrix
+from coassign.arrays import Floats, Ints, Row
 from coassign.clustering.labels import Runs
 from coassign.coclustering.matrices import Coclustering, cocluster
-from coassign.errors import CoassignError, unknown
-from coassign.inputs.sparse import SparseMatrix
-from coassign.notes.cohort import no_sheet
-from coassign.preprocess.fitted import NOTHING, FittedStep, Known
+from coassign.errors import CoassignError, calling, unknown
+from coassign.preprocess.fitted import FittedStep
 from coassign.store import archives
-from coassign.store.datasets import read_steps
+from coassign.store.cohort_layout import OF_COLUMNS, OF_SURVIVAL
+from coassign.store.datasets import STORED_SYMBOLS, read_steps
 from coassign.store.files import checksum, read_json
 from coassign.store.layout import (
     FORMAT_VERSION,
@@ -22,12 +22,26 @@ from coassign.store.layout import (
     STORED_ANSWER,
     STORED_MATRIX,
     STORED_STEPS,
+    TABLE_FOLDER,
     stored_runs,
 )
-from coassign.study.given import as_matrix, carried
+from coassign.store.table_layout import TABLES
+from coassign.store.tables import read_table
+from coassign.study.given import carried
 
 if TYPE_CHECKING:
+    from coassign.study.cohort import Inherited, NewCohort
     from coassign.transfer.assignment import Assignment
+    from coassign.transfer.origin import Origin
+
+_ARGUMENTS = {
+    "input.sample_sheet": "sheet",
+    "input.covariates": "covariates",
+    "features.sheet": "the argument features",
+    "features.symbol": "the argument symbol",
+    "--center": "center=True",
+    "--standardize": "standardize=True",
+}
 
 
 class Results:
@@ -79,27 +93,61 @@ class Results:
         """C and E, counted anew from the stored labels."""
         return cocluster(self.runs(method, k))
 
-    def assign(self, new: Any, *, center: bool = False) -> Any:
+    def assign(self, new: Any, sheet: Any = None, **options: Any) -> Any:
         """Give new samples the verdict's clusters: assigned.tsv, as a DataFrame indexed by sample.
 
-        `new` is a DataFrame of samples x features as `read_matrix` gives it, not preprocessed.
-        With `center`, a cohort from another platform is centred on its own, which assumes a
-        similar mix of subtypes. Whatever is lacking or doubtful gives a warning, and values of
-        another kind than the old ones, such as logarithms for counts, are refused.
+        It takes the arguments of `validate`, but tests nothing.
         """
-        import pandas as pd
+        with calling(_ARGUMENTS):
+            return _frame(list(self._assigned(new, sheet, **options)[0].rows())).set_index("sample")
 
-        if not isinstance(new, pd.DataFrame):
-            raise CoassignError("assign takes a DataFrame, since features are matched by name.")
-        matrix = as_matrix(new)
-        found = assignment_of(self, matrix, NOTHING, center)
-        is_adjusted = any(step.name in ("adjust", "combat") for step in self.fitted_steps or ())
-        for note in [*found.notes, *[no_sheet()] * is_adjusted]:
-            warnings.warn(note.text, stacklevel=2)
-        frame = pd.DataFrame(found.rows()).set_index("sample")
-        return frame.astype(
-            {name: "Int64" for name in frame if name.endswith("cluster") and frame[name].hasnans}
-        )
+    def validate(
+        self,
+        new: Any,
+        sheet: Any = None,
+        *,
+        features: Any = None,
+        symbol: str | None = None,
+        covariates: Sequence[str] = (),
+        center: bool = False,
+        standardize: bool = False,
+        preprocess: Any = None,
+    ) -> dict[str, Any]:
+        """Assign a cohort, and give the tables of `coassign assign` as DataFrames by their names.
+
+        `new` is a DataFrame of samples x features as `read_matrix` gives it, not preprocessed.
+        `sheet` has a row for each sample. `features` gives the new features' symbols: a file, a
+        DataFrame whose column `symbol` may be named, or a Series or dict by identifier. `center`
+        centres each feature within the cohort. `standardize` also scales it, after the cohort's
+        own `preprocess`, which is "auto" by default. Both assume a similar mix of subtypes.
+        Whatever is lacking or doubtful gives a warning, and values of another kind are refused.
+        """
+        with calling(_ARGUMENTS):
+            given = features, symbol, covariates, center, standardize, preprocess
+            tables = compared(self, *self._assigned(new, sheet, *given))
+        return {name: _frame(rows) for name, rows in tables.items()}
+
+    def _assigned(
+        self,
+        new: Any,
+        sheet: Any,
+        features: Any = None,
+        symbol: str | None = None,
+        covariates: Sequence[str] = (),
+        center: bool = False,
+        standardize: bool = False,
+        preprocess: Any = None,
+    ) -> tuple["Assignment", "NewCohort"]:
+        from coassign.study.cohort import new_cohort
+        from coassign.study.frames import feature_table, given_reading
+
+        origin, named = origin_of(self), [covariates] if isinstance(covariates, str) else covariates
+        old = inherited(self, origin, standardize)
+        cohort = new_cohort(given_reading(new, sheet), old, named, feature_table(features), symbol)
+        found = origin.assign(cohort, center, standardize, preprocess)
+        for note in dict.fromkeys([*cohort.notes, *found.notes]):
+            warnings.warn(note.text, stacklevel=3)
+        return found, cohort
 
     def _stored(self, name: str) -> Path:
         """A later run may have replaced the files since these results were opened."""
@@ -112,9 +160,10 @@ class Results:
         return path
 
 
-def check_assignable(results: Results) -> None:
-    """Refuse results to which no new sample can be assigned, and say why."""
+def origin_of(results: Results) -> "Origin":
+    """Give what new samples need of these results, or say why none can be assigned to them."""
     from coassign.store.answers import read_answer
+    from coassign.transfer.origin import Origin
 
     where, settings = f"The results in {results._folder}", results.provenance["settings"]
     if results.fitted_steps is None:
@@ -126,33 +175,66 @@ def check_assignable(results: Results) -> None:
         raise CoassignError(f"{where} have no verdict. Run with a matrix first.")
     if settings.get("cluster") == "features":
         raise CoassignError(f"{where} are clusters of features, to which no sample can belong.")
-    if read_answer(results._stored(STORED_ANSWER)).clusters is None:
+    if (answer := read_answer(results._stored(STORED_ANSWER))).clusters is None:
         raise CoassignError(f"{where} have no clusters, so there are none to assign.")
     if settings["input"].get("views"):
         raise CoassignError(f"{where} join several views. Assign to a single view's results.")
+    has_symbols = STORED_SYMBOLS in results.provenance["files"]
+    symbols = read_json(results._stored(STORED_SYMBOLS)) if has_symbols else {}
+    looks = settings["report"].get("clusters", {})
+    return Origin(
+        archives.read_clustered(results._stored(STORED_MATRIX)),
+        answer,
+        results.fitted_steps,
+        {feature: {"symbol": symbol} for feature, symbol in symbols.items()},
+        {int(number): look["name"] for number, look in looks.items()},
+    )
 
 
-def assignment_of(
-    results: Results, new: Matrix | SparseMatrix, known: Known, center: bool
-) -> "Assignment":
-    """New samples beside these results, or a CoassignError that says why they cannot be."""
-    from coassign.preprocess.scales import stored_scale
-    from coassign.store.answers import read_answer
-    from coassign.transfer.assignment import Assignment
-    from coassign.transfer.batches import arrive_in_batches
-    from coassign.transfer.new_samples import arrive, check_scale
+def inherited(results: Results, origin: "Origin", standardize: bool) -> "Inherited":
+    """Give the old analysis's columns. Its batches' effects mean nothing on another scale."""
+    from coassign.study.cohort import Inherited
 
-    check_assignable(results)
-    old, fitted = archives.read_clustered(results._stored(STORED_MATRIX)), results.fitted_steps
-    answer = read_answer(results._stored(STORED_ANSWER))
-    assert fitted is not None
-    assert answer.clusters is not None
-    check_scale(new, old.matrix.features, fitted, stored_scale(fitted, old.matrix), center)
-    through = partial(arrive, new, old.matrix.features, fitted)
-    arrivals = arrive_in_batches(through, known, fitted, old.matrix.values, answer.clusters)
-    looks = results.provenance["settings"]["report"].get("clusters", {})
-    names = {int(number): look["name"] for number, look in looks.items()}
-    return Assignment(old, answer, arrivals, center, names)
+    tests = _old_table(results, "associations")
+    tested = [row["column"] for row in tests if row["role"] == "covariate"]
+    adjusted = {} if standardize else origin.adjusted
+    return Inherited(results.provenance["settings"]["input"], adjusted, tested)
+
+
+def compared(results: Results, found: "Assignment", new: "NewCohort") -> dict[str, Sequence[Row]]:
+    """Give a new cohort's tables, with those of these results on the same columns."""
+    from coassign.transfer.comparison import cohort_tables
+
+    settings = results.provenance["settings"]
+    tables = cohort_tables(found, new, settings["verdict"]["level"], settings["seed"])
+    shared = {row["column"] for row in tables.get("associations", ())}
+    for name in OF_COLUMNS + OF_SURVIVAL:
+        if rows := tables.get(name):
+            # As in the published table.
+            tables[name] = [{key: row[key] for key in TABLES[name].columns.split()} for row in rows]
+            old = _old_table(results, name)
+            if old := [row for row in old if name in OF_SURVIVAL or row["column"] in shared]:
+                tables[f"old_{name}"] = old
+    return tables
+
+
+def _old_table(results: Results, name: str) -> list[Row]:
+    """Give a published table's rows. There are none if it was deleted or edited."""
+    file = f"{TABLE_FOLDER}/{name}.tsv"
+    path, stated = results._folder / file, results.provenance["files"].get(file)
+    if not path.is_file() or checksum(path) != stated:
+        return []
+    table = read_table(path.parent, name)
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _frame(rows: Sequence[Row]) -> Any:
+    import pandas as pd
+
+    frame = pd.DataFrame(rows)
+    return frame.astype(
+        {name: "Int64" for name in frame if name.endswith("cluster") and frame[name].hasnans}
+    )
 
 
 def load(outdir: str | PathLike[str]) -> Results:

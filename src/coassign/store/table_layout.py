@@ -74,6 +74,12 @@ TABLES = {
         "least 0.5. `position` is the feature's place among all, from 1. The file omits those "
         "without a `listed_as`.",
     ),
+    "signature": Table(
+        "group samples features given_back cross_validated",
+        "The share of `all` members, and of each cluster's, that `signature/centroids.tsv` has "
+        "`given_back` their cluster. `cross_validated` is that share when the `features` are "
+        "chosen without the sample. It is missing for a cluster of one independent sample.",
+    ),
     "associations": Table(
         "column role type against test effect measure statistic p_value q_value samples reason "
         "note",
@@ -93,6 +99,14 @@ TABLES = {
     "survival_curves": Table(
         "group time at_risk events censored survival low high",
         "The Kaplan-Meier curves, with 95% limits on the log-log scale.",
+    ),
+    "cox": Table(
+        "term hazard_ratio low high p_value column level reference column_p proportional_p "
+        "samples events left_out reason note",
+        "One Cox model of the clusters, or of the position, and of `survival.adjust_for`, with 95% "
+        "limits. A ratio is for a `level` against its `reference`, or for one unit of an amount. "
+        "`column_p` tests all of a column's levels at once, and a small `proportional_p` says that "
+        "its ratios change with time. Samples that lack a covariate are `left_out`.",
     ),
     "quality": Table(
         "sample flag reason library_size features_detected missing_share top_share correlation "

@@ -20,7 +20,7 @@ _NEEDS_QUOTES = re.compile("[\t\r\n\"'#]|^NA$")
 _NAMES = {"sample", "method", "other_method", "column", "feature", "first", "second"}
 _NAMES |= {"variant", "view", "other_column", "group"}
 _OTHER_TEXT = {"reason", "note", "label", "level", "confounded_with", "symbol", "description"}
-_OTHER_TEXT |= {"listed_as", "other_label", "flag", "name", "other_level"}
+_OTHER_TEXT |= {"listed_as", "other_label", "flag", "name", "other_level", "term", "reference"}
 
 
 def add_rows(folder: Path, name: str, rows: Iterable[Row], **fixed: Any) -> None:

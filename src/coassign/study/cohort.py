@@ -1,8 +1,8 @@
 """Read new samples as an earlier analysis read its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Ints
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, called
+from coassign.inputs.features import FeatureInfo, feature_info
 from coassign.inputs.oddities import refuse_or_warn
 from coassign.inputs.reading import Reading, read_samples
 from coassign.inputs.subsets import Subset
+from coassign.inputs.tables import Table
 from coassign.notes import files as of_files
 from coassign.notes import sheet as of_sheet
 from coassign.notes.record import Note
-from coassign.preprocess.fitted import Known
+from coassign.preprocess.fitted import NOTHING, Known
 from coassign.settings.names import Kind
 from coassign.settings.parse import parsed
 from coassign.settings.sections import Input
@@ -25,7 +27,8 @@ from coassign.settings.study import Long, Survival, kinds_of
 from coassign.study.dataset import Sheet
 from coassign.study.sheet import Columns, Roles
 
-_INHERITED = "classes unit keep survival survival.time survival.event survival.event_value"
+_INHERITED = "classes unit keep survival"
+_INHERITED += " survival.time survival.event survival.event_value survival.adjust_for"
 OLD_SETTINGS = {f"input.{key}": f"the old analysis's {key}" for key in _INHERITED.split()}
 """What messages call the settings that a new cohort takes over."""
 
@@ -35,44 +38,73 @@ class NewCohort:
     """New samples, with those of the old analysis's columns that their sheet has."""
 
     reading: Reading
-    sheet: Sheet
-    units: Ints | None
-    known: Known
+    sheet: Sheet = field(default_factory=Sheet)
+    units: Ints | None = None
+    known: Known = NOTHING
     """Their own values of whatever the old samples were adjusted for."""
-    notes: Sequence[Note]
+    symbols: FeatureInfo | None = None
+    notes: Sequence[Note] = ()
 
 
-def read_cohort(
-    matrix: Path,
-    sheet: Sequence[Path],
-    old: Mapping[str, Any],
-    adjusted: Mapping[str, Kind],
+@dataclass(frozen=True)
+class Inherited:
+    """What the old analysis says of how to take a new cohort."""
+
+    stored: Mapping[str, Any]
+    """Its section `input`."""
+    adjusted: Mapping[str, Kind]
+    tested: Sequence[str]
+    """The covariates that it tested, which are all that its `all` stands for in another sheet."""
+
+    @property
+    def input(self) -> dict[str, Any]:
+        """Earlier versions stored fewer settings."""
+        return Input.model_validate({"matrix": "old"}).model_dump() | dict(self.stored)
+
+
+def read_alike(
+    matrix: Path, sheet: Sequence[Path], old: Inherited, options: Mapping[str, Any]
+) -> Reading:
+    """Read new samples' files. `options` go to `read_samples`."""
+    reading = _read_alike(matrix, sheet, old.input, options)
+    odd = refuse_or_warn(reading.matrix, is_listed=bool(sheet))
+    return replace(reading, notes=[*reading.notes, *odd])
+
+
+def new_cohort(
+    reading: Reading,
+    inherited: Inherited,
     covariates: Sequence[str],
-    **options: Any,
+    features: Table | None,
+    symbol: str | None,
 ) -> NewCohort:
-    """Read a cohort. `old` is the stored section `input`; `options` go to `read_samples`."""
-    # Earlier versions stored fewer settings.
-    old = Input.model_validate({"matrix": "old"}).model_dump() | dict(old)
-    reading = _kept(_read_alike(matrix, sheet, old, options), old["keep"])
-    offered = set(map(str.casefold, reading.sheet.names))
+    """Type the sheet's columns that the old analysis or `covariates` names, and find symbols."""
+    old = inherited.input
+    reading = _kept(reading, old["keep"])
+    offered, notes = set(map(str.casefold, reading.sheet.names)), list(reading.notes)
 
-    def there(names: Sequence[str]) -> list[str]:
+    def there(names: Iterable[str]) -> list[str]:
         return [name for name in names if name.casefold() in offered]
 
     kinds, unit = kinds_of(old["covariates"]), [old["unit"]] if old["unit"] else []
+    if kinds.get("all", "numeric") is None:
+        del kinds["all"]
+        kinds = dict.fromkeys(inherited.tested) | kinds
     survival = Survival.model_validate(old["survival"]) if old["survival"] else None
     follow_up = [*survival.time, survival.event] if survival else []
-    lacking = {*old["classes"], *unit, *kinds, *follow_up} - {"all"}
-    lacking -= set(there(list(lacking)))
-    notes = [*reading.notes, *refuse_or_warn(reading.matrix, is_listed=bool(sheet))]
+    in_model = kinds_of(survival.adjust_for) if survival else {}
+    lacking = {*old["classes"], *unit, *kinds, *follow_up, *in_model}
+    lacking -= set(there(lacking))
     notes += [of_sheet.lacks_old_columns(sorted(lacking))] * bool(lacking and offered)
+    if survival:
+        kept = [{name: in_model[name]} if in_model[name] else name for name in there(in_model)]
+        survival = survival.model_copy(update={"adjust_for": kept})
     roles = Roles(
         classes=there(old["classes"]),
         unit=there(unit),
-        covariates={n: k for n, k in kinds.items() if offered and n not in lacking}
-        | {name: kinds.get(name) for name in covariates},
+        covariates={name: kinds.get(name) for name in [*there(kinds), *covariates]},
         survival=survival if lacking.isdisjoint(follow_up) else None,
-        adjust={name: adjusted[name] for name in there(list(adjusted))},
+        adjust={name: inherited.adjusted[name] for name in there(inherited.adjusted)},
     )
     samples = reading.matrix.samples
     try:
@@ -82,9 +114,17 @@ def read_cohort(
         columns = Columns(reading.sheet, samples, replace(roles, survival=None))
         described = columns.by_role()
         notes.append(of_sheet.no_survival(str(error)))
-    units, known = columns.units(), Known(columns.named(roles.adjust))
+    units, known, symbols = columns.units(), Known(columns.named(roles.adjust)), None
     notes += [note for note in columns.notes if note.name != "unused_columns"]
-    return NewCohort(reading, described, units, known, notes)
+    if features:
+        symbols, said = feature_info(features, reading.matrix.features, symbol)
+        notes += said
+    elif symbol:
+        raise CoassignError(
+            f"{called('features.symbol')} names a column of {called('features.sheet')}, which "
+            "is not given."
+        )
+    return NewCohort(reading, described, units, known, symbols, notes)
 
 
 def _kept(reading: Reading, keep: Mapping[str, Sequence[str]]) -> Reading:

@@ -1,19 +1,23 @@
-"""The test of the known factors, for a caller's matrix and DataFrame."""
+"""A caller's DataFrames as sheets, and the test of the known factors on them."""
 
 import warnings
 from collections import Counter
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from coassign.errors import CoassignError, count, some, unknown
 from coassign.inputs.columns import Column, JoinedSheet
+from coassign.inputs.files import InputFile
+from coassign.inputs.reading import Reading
 from coassign.inputs.rows import typed_rows
-from coassign.inputs.tables import Table
+from coassign.inputs.tables import Table, read_table
 from coassign.settings.models import Arguments
 from coassign.settings.parse import parsed
 from coassign.study.factors import COLUMNS, PAIR_COLUMNS, Factors
-from coassign.study.given import given_study, index_of, is_anndata
+from coassign.study.given import as_matrix, given_study, index_of, is_anndata
 
 
 def factors(
@@ -67,6 +71,35 @@ def factors(
     return pd.DataFrame(rows, columns=COLUMNS.split()).pipe(_numbers)
 
 
+def given_reading(new: Any, sheet: Any) -> Reading:
+    """Take a caller's new samples, and any DataFrame that has a row for each."""
+    import pandas as pd
+
+    if not (isinstance(new, pd.DataFrame) or is_anndata(new)):
+        raise CoassignError("assign takes a DataFrame or an AnnData, whose features have names.")
+    if sheet is None:
+        return Reading(as_matrix(new))
+    sheet = _matched(sheet, index_of(new)) if isinstance(sheet, pd.DataFrame) else ()
+    if len(sheet) != len(new):
+        raise CoassignError("sheet must be a DataFrame with a row for each sample.")
+    joined = JoinedSheet(_table(sheet, "sheet"), list(range(len(sheet))))
+    return Reading(as_matrix(new), joined, is_listed=True)
+
+
+def feature_table(features: Any) -> Table | None:
+    """Take a feature sheet's path, a DataFrame, or the symbols by their identifiers."""
+    import pandas as pd
+
+    if features is None:
+        return None
+    if isinstance(features, str | PathLike):
+        return read_table(InputFile(Path(features), "features"))
+    if not isinstance(features, pd.DataFrame):
+        features = pd.Series(features).to_frame("symbol")
+    is_numbered = isinstance(features.index, pd.RangeIndex) or features.index.name in features
+    return _table(features.reset_index(drop=is_numbered), "features")
+
+
 def _matched(sheet: Any, samples: Any) -> Any:
     """Put the sheet's rows in this Index's order. Only unnamed samples are taken by position."""
     import pandas as pd
@@ -108,14 +141,17 @@ def _places(names: list[str], among: list[str]) -> list[int] | None:
     return [places[name] for name in names] if all(times[name] == 1 for name in names) else None
 
 
-def _typed(sheet: Any) -> list[Column]:
-    names = list(map(str, sheet.columns))
+def _table(frame: Any, argument: str) -> Table:
+    names = list(map(str, frame.columns))
     if not names or len(set(names)) < len(names):
-        raise CoassignError("sheet needs at least one column, and a different name for each.")
-    cells = sheet.astype(object).where(sheet.notna(), "NA").to_numpy().tolist()
-    table = Table("sheet", typed_rows(cells), [], is_exact=True, header=names, header_line=0)
-    joined, columns = JoinedSheet(table, list(range(len(sheet)))), []
-    for name, dtype in zip(names, sheet.dtypes, strict=True):
+        raise CoassignError(f"{argument} needs at least one column, and a different name for each.")
+    cells = frame.astype(object).where(frame.notna(), "NA").to_numpy().tolist()
+    return Table(argument, typed_rows(cells), [], is_exact=True, header=names, header_line=0)
+
+
+def _typed(sheet: Any) -> list[Column]:
+    joined, columns = JoinedSheet(_table(sheet, "sheet"), list(range(len(sheet)))), []
+    for name, dtype in zip(joined.table.header, sheet.dtypes, strict=True):
         is_groups = dtype.name == "category"
         column, notes = joined.typed(name, {"input.classes": "categorical" if is_groups else None})
         columns.append(column)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from coassign.settings.study import Survival, Sweep, kinds_of
 from coassign.study.dataset import Sheet
 
 _COVARIATES, _OTHERS = "input.covariates", "report.other_columns"
+_IN_MODEL = "input.survival.adjust_for"
 _IDENTIFIER = re.compile(
     r"(?i:(?:^|[\W_])(?:id|identifier|barcode|accession|mrn)$"
     r"|^(?:patient|subject|donor|case|sample)[\W_]?(?:id|no\.?|number)?$)|[a-z](?:ID|Id)$"
@@ -78,6 +79,7 @@ class Roles:
             "input.unit": dict.fromkeys(self.unit, "categorical"),
             _COVARIATES: covariates,
             "input.survival.time": dict.fromkeys(times, "numeric"),
+            _IN_MODEL: kinds_of(self.survival.adjust_for) if self.survival else {},
             "adjust": self.adjust,
             "preprocess": dict.fromkeys(self.in_steps, "categorical"),
             _OTHERS: dict.fromkeys([] if isinstance(self.others, bool) else self.others),
@@ -113,15 +115,19 @@ class Columns:
     def by_role(self) -> Sheet:
         """Give all that describe the samples. Those that steps remove are added with the steps."""
         roles, survival = self._roles, None
-        covariates = self.named(roles.typed[_COVARIATES])
+        covariates, in_model = (self.named(roles.typed[key]) for key in (_COVARIATES, _IN_MODEL))
         if roles.survival:
             times = list(self.named(roles.survival.time).values())
             survival, said = read_survival(self._joined, self._samples, times, roles.survival)
+            survival = replace(survival, adjust_for=list(in_model.values()))
             self.notes += said
         if roles.wants_all:
             spent = [*covariates, *roles.unit, *roles.named["input.survival.event"]]
             covariates |= self._rest(_COVARIATES, [*spent, *roles.typed["input.survival.time"]])
-        if coded := [n for n, c in covariates.items() if not roles.covariates.get(n) and _coded(c)]:
+        asked = {
+            n for key in (_COVARIATES, _IN_MODEL) for n, kind in roles.typed[key].items() if kind
+        }
+        if coded := [n for n, c in (covariates | in_model).items() if n not in asked and _coded(c)]:
             self.notes.append(say.numbers_as_groups(coded))
         others = self.named(roles.typed[_OTHERS])
         if roles.others is True:

@@ -10,12 +10,13 @@ from coassign.arrays import Matrix
 from coassign.errors import CoassignError, some
 from coassign.hashing import content_hash
 from coassign.inputs.columns import JoinedSheet
-from coassign.inputs.features import FeatureIndex, FeatureInfo, read_feature_sheet
+from coassign.inputs.features import FeatureIndex, FeatureInfo, feature_info
 from coassign.inputs.files import InputFile
 from coassign.inputs.imported import ImportedRuns, read_runs
 from coassign.inputs.reading import Reading, read_samples
 from coassign.inputs.sheet import join, read_sheet
 from coassign.inputs.subsets import Subset
+from coassign.inputs.tables import read_table
 from coassign.notes.record import Note
 from coassign.preprocess.fitted import Known
 from coassign.settings.fields import as_list
@@ -100,7 +101,7 @@ def read_features(
     notes: list[Note] = []
     if wanted.sheet:
         file = InputFile(paths["features.sheet"], "features.sheet", encoding)
-        info, notes = read_feature_sheet(file, names, wanted.symbol)
+        info, notes = feature_info(read_table(file), names, wanted.symbol)
     index = FeatureIndex(names if wanted.keep or wanted.drop else [], info)
     keep, drop = set[str](), set[str]()
     for key, lists, found in (

@@ -5,21 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
-from coassign.arrays import Bools, Clustered, Floats, Ints, Row
+from coassign.arrays import Bools, Clustered, Floats, Ints, Matrix, Row
 from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, called, count
+from coassign.inputs.features import FeatureInfo
 from coassign.notes import cohort as say
 from coassign.notes.record import Note
-from coassign.transfer.judging import Judge, Judgement
-from coassign.transfer.new_samples import LEAST_SHARE, Arrivals
+from coassign.preprocess.spread import centred, standard_deviations, varies
+from coassign.transfer.judging import Judge, Judgement, recovered
+from coassign.transfer.new_samples import MOSTLY_MISSING, Arrivals
 from coassign.transfer.replication import replication
+from coassign.transfer.rescaling import SHIFTED_FROM, rescaled, shift, signs_of_another_mix
 from coassign.units import unit_means
 from coassign.verdict.answer import Answer
 
-FEWEST_TO_CENTRE = 10
-SHIFTED_FROM = 0.5
-"""The cohort's common offset, over a member's usual distance from its centre."""
+LEAST_RECOVERED, MOST_LOST = 0.8, 0.05
+"""The matched features must recover so much of the clusters, or nearly as much as all do."""
 
 
 class Assignment:
@@ -32,33 +34,52 @@ class Assignment:
         new: Arrivals,
         center: bool,
         names: Mapping[int, str | None] | None = None,
+        symbols: FeatureInfo | None = None,
+        scale: bool = False,
     ) -> None:
-        """`names` are the user's for the headline's clusters."""
+        """`names` are the user's for the headline's clusters. `scale` standardises both cohorts."""
         assert answer.headline is not None
-        self.answer, self.is_centred = answer, center
-        self.samples, self.notes, self._failures = new.samples, list(new.notes), dict(new.failures)
-        self.names = names or {}
+        self.answer, self.arrivals, self.samples, self.names = answer, new, new.samples, names or {}
+        self.rescaling = "standardised" if scale else "centred" if center else None
         self._levels, self._headline = answer.levels, answer.headline
-        features = new.usable & ~np.isnan(old.matrix.values).any(axis=0)
-        self.old, values = old.matrix.values[:, features], new.values[:, features]
-        gaps, means = np.isnan(values), self.old.mean(axis=0)
-        for row in np.flatnonzero(gaps.mean(axis=1) > 1 - LEAST_SHARE).tolist():
-            self._failures.setdefault(row, "over half of its values are missing")
-        self.placed: Bools = ~np.isin(np.arange(len(values)), list(self._failures))
-        if (gaps := gaps & self.placed[:, None]).any():
-            self.notes.append(say.taken_for_the_mean(int(gaps.sum())))
-        values = np.where(np.isnan(values), means, values)
-        self._is_old = _repeats(self.samples, values, old.matrix.samples, self.old)
-        if repeated := int(self._is_old.sum()):
-            self.notes.append(say.old_samples(repeated))
-        if center:
-            values = self._centred(values, gaps)
-        self.values = values
+        self.symbols, self._failures = symbols or {}, dict(new.failures)
+        whole = ~np.isnan(old.matrix.values).any(axis=0)
+        for row in np.flatnonzero(np.isnan(new.values[:, new.usable]).mean(axis=1) > 0.5).tolist():
+            self._failures.setdefault(row, MOSTLY_MISSING)
+        self.placed: Bools = ~np.isin(np.arange(len(new.samples)), list(self._failures))
+        used = new.usable & whole & varies(old.matrix.values) if scale else new.usable & whole
+        if scale and self.placed.sum() > 1:
+            used &= varies(new.values[self.placed])
+        if not used.any():
+            raise CoassignError("Each matched feature has gaps in the old samples, or is constant.")
+        own = old.matrix.keep_features(np.flatnonzero(used))
+        self.features, self.old, values = own.features, own.values, new.values[:, used]
+        self.gaps, means = np.isnan(values), self.old.mean(axis=0)
+        self.values = np.where(self.gaps, means, values)
+        self._is_old = _repeats(self.samples, self.values, own)
+        if scale:
+            self.old = centred(self.old) / standard_deviations(self.old)
+            self.values = rescaled(values, self.placed, scales=True)
+            self._is_old |= _measured_again(self.samples, self.values, own.with_values(self.old))
+        elif center:
+            self.values = means + rescaled(values, self.placed, scales=False)
         rows = fitted_rows(Points(self.old))
         units = rows if old.units is None else old.units[rows]
         self._judges = [Judge(self.old[rows], labels[rows], units) for labels in answer.levels]
-        if not center and (shift := self._about_shift()):
-            self.notes.append(shift)
+        self._further = [
+            judge.allow_for(self.values[self.placed]) for judge in self._judges if scale
+        ]
+        self.recovered = self._recovered(old.matrix.values[np.ix_(rows, whole)], rows, units)
+        """For each cluster, the share of held-out old members that the matched features give it."""
+        self.notes = list(self._notes())
+
+    @property
+    def matching(self) -> str:
+        """As in "247 of the 966 clustered features matched through symbols"."""
+        new = self.arrivals
+        matched = len(new.partners) - new.partners.count(None)
+        how = "through symbols" if new.by_symbol else "by name"
+        return f"{matched:,} of the {count(len(new.features), 'clustered feature')} matched {how}"
 
     @cached_property
     def judgements(self) -> list[Judgement]:
@@ -123,7 +144,15 @@ class Assignment:
                 unit_means(is_far[:, None].astype(float), own)[:, 0] > 0.5,
             )
         found = replication(judge.model, values, is_far, level, seed)
-        return [{**row, "name": self.names.get(row["cluster"])} for row in found]
+        sizes = np.bincount(self._levels[self._headline].clip(0)).tolist()
+        return [
+            {
+                **row,
+                "old_samples": sizes[row["cluster"]],
+                "recovered": self.recovered[row["cluster"] - 1],
+            }
+            for row in found
+        ]
 
     def _cells(self, found: Judgement, i: int) -> Row:
         if not self.placed[i]:
@@ -136,32 +165,68 @@ class Assignment:
             "doubt": bool(is_far or found.is_between[i]),
         }
 
-    def _centred(self, values: Floats, gaps: Bools) -> Floats:
-        if self.placed.sum() < FEWEST_TO_CENTRE:
-            raise CoassignError(
-                f"To be centred on its own, a cohort needs {FEWEST_TO_CENTRE} samples, and this "
-                f"one has {self.placed.sum()}."
-            )
-        present = ~gaps & self.placed[:, None]
-        offsets = np.sum(values - self.old.mean(axis=0), axis=0, where=present)
-        self.notes.append(say.centred())
-        return values - present * offsets / present.sum(axis=0).clip(1)
+    def _recovered(self, everything: Floats, rows: Ints, units: Ints) -> Floats:
+        """Give `recovered`, and stop if too much was lost with the features that are lacking."""
+        labels, new = self._levels[self._headline][rows], self.arrivals
+        found = self._judges[self._headline].recovered
+        if new.blur is not None and None in new.partners:
+            found = recovered(everything, labels, units, everything @ new.blur)
+        if not np.isnan(found).all() and (mean := np.nanmean(found)) < LEAST_RECOVERED:
+            best = np.nanmean(recovered(everything, labels, units, everything))
+            if mean < best - MOST_LOST:
+                cure = f" If the names differ, give their symbols in {called('features.sheet')}."
+                raise CoassignError(
+                    f"{self.matching}{', and standardised' * (self.rescaling == 'standardised')}. "
+                    f"In held-out old samples they recover {mean:.0%} of a cluster on average, "
+                    f"where all features as clustered recover {best:.0%}. Under "
+                    f"{LEAST_RECOVERED:.0%}, new samples cannot be assigned."
+                    f"{cure * (not new.by_symbol and None in new.partners)}"
+                )
+        return found
 
-    def _about_shift(self) -> Note | None:
-        """Another mix of subtypes moves the mean too, so it is measured from each one's centre."""
-        if (size := int(self.placed.sum())) < FEWEST_TO_CENTRE:
-            return None
-        judge = self._judges[self._headline]
-        residuals = judge.model.residuals(self.values, self.headline.clusters - 1)[self.placed]
-        squared = np.sum(residuals.mean(axis=0) ** 2) - residuals.var(axis=0, ddof=1).sum() / size
-        if (shift := max(squared, 0) ** 0.5 / judge.typical_distance) < SHIFTED_FROM:
-            return None
-        return say.shifted(shift)
+    def _notes(self) -> Iterator[Note]:
+        judge, new = self._judges[self._headline], self.arrivals
+        if new.by_symbol or None in new.partners:
+            yield say.matched(self.matching, float(np.nanmean(self.recovered)))
+        yield from new.notes
+        if idle := int(new.usable.sum()) - len(self.features):
+            yield say.idle_features(idle)
+        for cluster in np.flatnonzero(self.recovered < 0.5).tolist():
+            yield say.poorly_recovered(cluster + 1, self.recovered[cluster])
+        if gaps := int(self.gaps[self.placed].sum()):
+            yield say.taken_for_the_mean(gaps)
+        if repeated := int(self._is_old.sum()):
+            yield say.old_samples(repeated)
+        if self.rescaling:
+            yield say.rescaled(self.rescaling)
+            if self._further:
+                yield say.allowed_for(self._further[self._headline])
+            if signs := signs_of_another_mix(judge, self.values[self.placed]):
+                yield say.another_mix("; ".join(signs), self.rescaling)
+        elif (offset := shift(judge, self.values, self.headline, self.placed)) >= SHIFTED_FROM:
+            said = say.shifted(offset, called("--center"), called("--standardize"))
+            # Two platforms' probes for one gene share no baseline, whatever the scale is called.
+            if new.by_symbol:
+                raise CoassignError(said.text)
+            yield said
 
 
-def _repeats(names: list[str], values: Floats, old_names: list[str], old: Floats) -> Bools:
-    rows = dict(zip(old_names, old, strict=True))
+def _repeats(names: list[str], values: Floats, old: Matrix) -> Bools:
+    rows = dict(zip(old.samples, old.values, strict=True))
     pairs = zip(names, values, strict=True)
     return np.array(
         [n in rows and np.allclose(own, rows[n], 1e-3, 1e-3 * np.ptp(own)) for n, own in pairs]
     )
+
+
+def _measured_again(names: list[str], values: Floats, old: Matrix) -> Bools:
+    """Mark the old samples' namesakes, if most correlate with them more than with any other.
+
+    Names alone cannot tell, since two studies may both number their samples from 1.
+    """
+    namesakes = np.isin(names, old.samples)
+    if not namesakes.any():
+        return namesakes
+    lengths = np.linalg.norm(old.values, axis=1).clip(1e-300)
+    nearest = np.array(old.samples)[(values[namesakes] @ old.values.T / lengths).argmax(axis=1)]
+    return namesakes & (np.mean(nearest == np.array(names)[namesakes]) > 0.5)

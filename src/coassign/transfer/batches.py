@@ -13,19 +13,8 @@ from coassign.arrays import Floats, Ints
 from coassign.inputs.columns import Column
 from coassign.notes import cohort as say
 from coassign.notes.record import Note
-from coassign.preprocess.fitted import FittedStep, Known, unpacked
+from coassign.preprocess.fitted import FittedStep, Known, adjusted_for
 from coassign.transfer.new_samples import Arrivals
-
-
-def adjusted_for(fitted: Sequence[FittedStep]) -> dict[str, Any]:
-    """Give each column that the steps adjust for, with its levels or, for amounts, their mean."""
-    levels: dict[str, Any] = {}
-    for step in fitted:
-        if step.name == "adjust":
-            levels |= unpacked(step.state["coding"])
-        elif step.name == "combat":
-            levels[step.options["batch"]] = unpacked(step.state["levels"])
-    return levels
 
 
 def arrive_in_batches(

@@ -7,26 +7,25 @@ from typing import Any
 
 from coassign import __version__
 from coassign.errors import CoassignError, calling
+from coassign.inputs.files import InputFile
+from coassign.inputs.tables import read_table
 from coassign.notes.record import published
-from coassign.profiling.tables import sheet_tables
-from coassign.report.assigned import render_assigned, sentences, write_assigned_workbook
-from coassign.settings.names import Kind
+from coassign.report.assigned import AssignedReport
+from coassign.store.cohort_layout import cohort_table
 from coassign.store.files import (
     checksum,
     drafts_in,
     read_json,
     read_rows,
     write_json,
-    write_text,
     writing_in,
 )
 from coassign.store.layout import PROVENANCE, REPORT
 from coassign.store.publishing import replace_listed
-from coassign.store.results import assignment_of, check_assignable, load
-from coassign.store.tables import write_rows, write_tables
-from coassign.study.cohort import OLD_SETTINGS, read_cohort
+from coassign.store.results import compared, inherited, load, origin_of
+from coassign.store.tables import write_rows
+from coassign.study.cohort import OLD_SETTINGS, new_cohort, read_alike
 from coassign.study.sources import source
-from coassign.transfer.batches import adjusted_for
 
 _ASSIGNED, _RECORD = "assigned.tsv", "inputs.json"
 _ALIKE = "samples_in layer sample_id exclude_samples missing encoding covariates feature_id long"
@@ -35,60 +34,68 @@ _FLAGS = {
     **{f"input.{key}": f"--{key.replace('_', '-')}" for key in _ALIKE.split()},
     "input.matrix": "MATRIX",
     "input.sample_sheet": "--samples",
+    "features.sheet": "--features",
+    "features.symbol": "--symbol",
+    "preprocess": "--preprocess",
 }
 
 
 @calling(_FLAGS)
 def assign_files(
-    folder: Path, matrix: Path, sheet: Sequence[Path], outdir: Path, center: bool, **reading: Any
+    folder: Path,
+    matrix: Path,
+    sheet: Sequence[Path],
+    *,
+    outdir: Path,
+    covariates: Sequence[str],
+    features: Path | None,
+    symbol: str | None,
+    center: bool,
+    standardize: bool,
+    preprocess: str | None,
+    **reading: Any,
 ) -> list[str]:
     """Assign the samples of a matrix, write their results, and return what to tell the user.
 
-    `reading` has `covariates`, and the options of `read_samples`.
+    `reading` has the options of `read_samples`.
     """
-    check_assignable(results := load(folder))
-    settings, covariates = results.provenance["settings"], reading.pop("covariates")
+    origin = origin_of(results := load(folder))
     if (outdir / PROVENANCE).exists():
         raise CoassignError(
             f"{outdir} holds an analysis, whose report would be lost. Choose another --outdir."
         )
-    levels = adjusted_for(results.fitted_steps or ())
-    kinds: dict[str, Kind] = {
-        name: "categorical" if isinstance(each, list) else "numeric"
-        for name, each in levels.items()
-    }
-    new = read_cohort(matrix, sheet, settings["input"], kinds, covariates, **reading)
+    old = inherited(results, origin, standardize)
+    symbols = (
+        read_table(InputFile(features, "features.sheet", reading["encoding"])) if features else None
+    )
+    new = new_cohort(read_alike(matrix, sheet, old, reading), old, covariates, symbols, symbol)
     files = {"matrix": (matrix, new.reading.files)}
     for place, path in enumerate(sheet, start=1):
         files["sample sheet" + f" {place}" * (place > 1)] = path, [path]
+    files |= {"feature sheet": (features, [features])} if features else {}
     files["old analysis"] = folder / PROVENANCE, [folder / PROVENANCE]
     inputs = {key: asdict(source(*each, checksum)) for key, each in files.items()}
-    record = {
-        "coassign": __version__,
-        "inputs": inputs,
-        "layer": reading["layer"],
+    record = {"coassign": __version__, "inputs": inputs, "layer": reading["layer"]}
+    record |= {
         "center": center,
+        "standardize": standardize,
+        "preprocess": preprocess,
+        "symbol": symbol,
     }
-    assignment = assignment_of(results, new.reading.matrix, new.known, center)
+    assignment = origin.assign(new, center, standardize, preprocess)
     replaces = _replaces(outdir, record, assignment.samples)
-    replication = assignment.replication(new.units, settings["verdict"]["level"], settings["seed"])
+    tables = compared(results, assignment, new)
     notes = list(dict.fromkeys([*new.notes, *assignment.notes]))
-    answer = assignment.new_answer
     with writing_in(outdir), drafts_in(outdir) as drafts:
         write_json(drafts / _RECORD, record)
-        write_rows(drafts / _ASSIGNED, list(assignment.rows()))
-        write_rows(drafts / "replication.tsv", replication)
-        if answer.levels:
-            write_tables(
-                drafts / "tables", sheet_tables(answer, new.sheet, new.units, settings["seed"])
-            )
-        found = drafts, assignment, replication
-        write_text(drafts / REPORT, render_assigned(*found, settings, published(notes), inputs))
-        write_assigned_workbook(*found, settings["report"]["title"], inputs)
+        for name, rows in tables.items():
+            write_rows(drafts / cohort_table(name), rows)
+        report = AssignedReport(drafts, assignment, tables, results.provenance["settings"], inputs)
+        report.write(published(notes))
         replace_listed(outdir, drafts)
     return [
         *(f"  {note}" for note in notes if not note.warning),
-        " ".join(sentences(assignment, replication)),
+        " ".join(report.sentences),
         *(str(note) for note in notes if note.warning),
         *["This cohort had been assigned before, and those results were replaced."] * replaces,
         f"Report: {outdir / REPORT}",

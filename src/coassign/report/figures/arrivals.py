@@ -1,10 +1,13 @@
-"""New samples, drawn on the principal components of the old ones."""
+"""New samples on the principal components of the old ones, and the markers in both cohorts."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from coassign.arrays import Row
 from coassign.pca import principal_components
-from coassign.report.colours import ABSENT, INK, MARKERS, Key, tint
+from coassign.report.colours import ABSENT, INK, MARKERS, MUTED, Key, tint
 from coassign.report.figures.canvas import ONE_COLUMN, Canvas
 from coassign.report.figures.scatter import MARGINS, area, jitter
 from coassign.report.findings import Findings
@@ -48,3 +51,23 @@ def arrivals_figure(assignment: Assignment, findings: Findings) -> Canvas:
     shown = {"sample": [assignment.samples[i] for i in rows], "cluster": clusters, "doubt": doubted}
     canvas.table = pd.DataFrame(shown | {"PC1": new[:, 0], "PC2": new[:, 1]})
     return canvas
+
+
+def agreement_figures(markers: Sequence[Row], findings: Findings) -> Iterator[Canvas]:
+    """Draw each marker's effect in the new cohort against that in the old."""
+    table = pd.DataFrame([row for row in markers if row["same_way"] is not None])
+    if table.empty:
+        return
+    canvas = Canvas("marker_agreement", 1, (ONE_COLUMN, 3.5))
+    axes, keys = canvas.panel("marker_agreement", margins=MARGINS), []
+    for cluster, own in table.groupby("cluster"):
+        keys.append(key := findings.key(cluster))
+        effects = own["old_effect"], own["new_effect"]
+        axes.scatter(*effects, area(len(table)), key.colour, marker=MARKERS[key.glyph], lw=0)
+    for line in (axes.axhline, axes.axvline):
+        line(0, color=MUTED, lw=0.6, ls=":")
+    axes.set(xlabel="Cohen's d in the old cohort", ylabel="Cohen's d in the new cohort")
+    axes.locator_params(nbins=5)
+    canvas.legend("marker of cluster", keys)
+    canvas.table = table
+    yield canvas

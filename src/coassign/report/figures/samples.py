@@ -11,6 +11,7 @@ from coassign.report.figures.canvas import Canvas, save_figures
 from coassign.report.figures.comparisons import comparison_figures
 from coassign.report.figures.curves import choice_figures, curve_figures
 from coassign.report.figures.flow import flow_figures
+from coassign.report.figures.forest import forest_figures
 from coassign.report.figures.groups import correlation_figures, variance_figures
 from coassign.report.figures.heatmaps import consensus_figure, marker_figures
 from coassign.report.figures.measures import quality_figures, technical_figures
@@ -67,6 +68,7 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
         choice_figures: outcome.supported,
         tree_figures: True,
         survival_figures: True,
+        forest_figures: True,
         quality_figures: outcome.table("quality")["flag"].notna().any(),
         technical_figures: outcome.supported and linked,
         variant_figures: changes,

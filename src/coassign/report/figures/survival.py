@@ -1,6 +1,6 @@
 """Kaplan-Meier curves, with the numbers at risk below them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -15,18 +15,33 @@ _DASHES = ("-", "--", ":", "-.")
 _MOST_TICKED = 500
 
 
-def survival_figures(findings: Findings) -> Iterator[Canvas]:
-    """One for each cluster, or one for all samples where there are no clusters."""
-    table, test = findings.table("survival_curves"), findings.row("associations", role="survival")
-    if table.empty or test is None:
+def survival_figures(cohorts: Mapping[str, Findings] | Findings) -> Iterator[Canvas]:
+    """Draw a panel for each cohort, with a curve for each cluster or else one for all samples."""
+    cohorts = {"": cohorts} if isinstance(cohorts, Findings) else cohorts
+    tables = {n: t for n, each in cohorts.items() if len(t := each.table("survival_curves"))}
+    if not tables:
         return
+    import pandas as pd
+
+    below = 0.68 + _ROW * max(max(1, table["group"].nunique() - 1) for table in tables.values())
+    canvas = Canvas("survival", len(tables), (ONE_COLUMN, below + _PLOT + 0.3))
+    keys = [key for name in tables for key in _draw(canvas, name, cohorts[name], below)]
+    canvas.legend("cluster", list({key.label: key for key in keys}.values()))
+    canvas.table = pd.concat(tables, names=["cohort"]).reset_index(level=0, drop="" in tables)
+    yield canvas
+
+
+def _draw(canvas: Canvas, name: str, findings: Findings, below: float) -> list[Key]:
+    table, [test] = (
+        findings.table("survival_curves"),
+        findings.rows("associations", role="survival"),
+    )
     curves = dict(list(table.groupby("group", sort=False)))
     if len(curves) > 1:
         del curves["all"]
-    below = 0.68 + _ROW * len(curves)
-    canvas = Canvas("survival", 1, (ONE_COLUMN, below + _PLOT + 0.3))
-    title = f"Log-rank p = {number(test['p_value'], 2)}" if test["test"] == "logrank" else ""
-    axes = canvas.panel("survival", title, margins=(_LEFT, below, _RIGHT, 0.3))
+    p = f"Log-rank p = {number(test['p_value'], 2)}" if test["test"] == "logrank" else ""
+    title = ". ".join(filter(None, [name, p]))
+    axes = canvas.panel(name or "survival", title, margins=(_LEFT, below, _RIGHT, 0.3))
     end = 1.02 * table["time"].max() or 1
     ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
     canvas.write(0.12, below - 0.58, "At risk", size=6, color=MUTED)
@@ -50,6 +65,4 @@ def survival_figures(findings: Findings) -> Iterator[Canvas]:
         keys.append(Key(key.label, key.colour, "━"))
     axes.set(xlim=(0, end), ylim=(0, 1.02), xticks=ticks, ylabel="share without the event")
     axes.set_xlabel(drawable(test["column"], 40))
-    canvas.legend("cluster", keys)
-    canvas.table = table
-    yield canvas
+    return keys

@@ -1,0 +1,117 @@
+"""The signature as files that are of use without coassign."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from textwrap import fill
+
+import numpy as np
+
+from coassign.arrays import Ints, Matrix, Row
+from coassign.errors import count
+from coassign.inputs.features import FeatureInfo
+from coassign.inputs.sparse import feature_blocks
+from coassign.preprocess.spread import standard_deviations
+from coassign.preprocess.wide import changes_to_wide
+from coassign.profiling.rankings import genes_of, symbol_of
+from coassign.profiling.signature import signature
+from coassign.registry.presets import FEATURES_KEPT
+from coassign.study.dataset import Preprocessing
+
+
+class Handover:
+    """`wide` holds measured values, before any centring or scaling. `found` may be None."""
+
+    def __init__(
+        self,
+        wide: Matrix,
+        clusters: Ints,
+        units: Ints | None,
+        info: FeatureInfo,
+        clustered: Collection[str],
+        views: Sequence[str] = (),
+    ) -> None:
+        genes = genes_of(wide.features, info, views)
+        columns = _candidates(wide, genes, set(clustered))
+        self._features, self._genes = ([x[j] for j in columns] for x in (wide.features, genes))
+        self._info, self.found = (
+            info,
+            signature(
+                wide.values[:, columns],
+                self._genes,
+                clusters,
+                units,
+            ),
+        )
+
+    def centroids(self) -> Iterator[Row]:
+        """Give the rows of centroids.tsv."""
+        assert self.found
+        chosen = self.found.centroids
+        for place, j in enumerate(chosen.columns.tolist()):
+            feature = self._features[j]
+            yield {
+                "feature": feature,
+                "symbol": symbol_of(feature, self._info) and self._genes[j][1],
+                "mean": float(chosen.mean[place]),
+                "sd": float(chosen.sd[place]),
+                **{str(c): x for c, x in enumerate(chosen.centres[:, place].tolist(), start=1)},
+            }
+
+    def about(self, done: Preprocessing, views: Sequence[str]) -> str:
+        """Say how to use centroids.tsv, and on what scale its means are."""
+        assert self.found
+        whole = next(self.found.rows())
+        accuracy = whole["cross_validated"]
+        steps = [f"- {sentence}" for sentence in _scale_of_means(done, views)]
+        tested = "" if accuracy is None else f"Cross-validation gives {accuracy:.1%}. "
+        paragraphs = [
+            f"centroids.tsv has {count(whole['features'], 'feature')}, by which "
+            f"{whole['given_back']:.1%} of {whole['samples']:,} samples get their cluster back. "
+            f"{tested}That reproduces these clusters, and is no proof that they are real.",
+            "To classify a sample, subtract `mean` from each of its values and divide by `sd`. Its "
+            "cluster is the numbered column with the smallest sum of squared differences from the "
+            "result. Leave missing values out. Every sample gets a cluster, even one that is like "
+            "none.",
+            "`mean` and `sd` hold only for values of the same platform and processing. They are "
+            f"those of the matrix {'after these steps:' if steps else 'as it was given.'}",
+            *steps,
+            "For a cohort from another platform or batch, take logarithms if the values need them, "
+            "and use that cohort's own mean and standard deviation of each feature. This assumes a "
+            "similar mix of subtypes.",
+        ]
+        return (
+            "\n\n".join(fill(paragraph, 100, break_on_hyphens=False) for paragraph in paragraphs)
+            + "\n"
+        )
+
+
+def _candidates(
+    wide: Matrix, genes: Sequence[tuple[str, str | None]], clustered: Collection[str]
+) -> list[int]:
+    """Give each view's clustered features, and then its most variable, that a reader can find."""
+    times, columns = Counter(wide.features), []
+    for view in dict.fromkeys(view for view, _ in genes):
+        own = np.array(
+            [
+                j
+                for j, name in enumerate(wide.features)
+                if genes[j][0] == view and genes[j][1] and times[name] == 1
+            ],
+            int,
+        )
+        is_other = np.array([wide.features[j] not in clustered for j in own], bool)
+        if np.sum(~is_other) >= FEATURES_KEPT:
+            own, is_other = own[~is_other], is_other[~is_other]
+        if len(own) > FEATURES_KEPT:
+            blocks = feature_blocks(wide.keep_features(own))
+            order = np.lexsort((-np.concatenate(list(map(standard_deviations, blocks))), is_other))
+            own = np.sort(own[order[:FEATURES_KEPT]])
+        columns += own.tolist()
+    return columns
+
+
+def _scale_of_means(done: Preprocessing, views: Sequence[str]) -> Iterator[str]:
+    """Give the sentences of those steps that changed the values."""
+    for lead in [f"View {view}: " for view in views] or [""]:
+        own = [i for i, sentence in enumerate(done.sentences) if sentence.startswith(lead)]
+        yield from changes_to_wide([done.steps[i] for i in own], [done.sentences[i] for i in own])

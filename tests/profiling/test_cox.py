@@ -1,0 +1,83 @@
+"""Cox regression beside R's, and what it refuses or flags."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import reference
+
+from coassign.inputs.columns import Column
+from coassign.inputs.survival import FollowUp
+from coassign.profiling.associations import Survival, Target, association_tables
+
+R = reference.expected("cox")
+COHORT = pd.DataFrame(R["cohort"])
+ESTIMATES = ["hazard_ratio", "low", "high", "p_value"]
+
+
+def tables(*names, cohort=COHORT, units=None):
+    columns = [
+        Column.of_groups(name, [None if x != x else f"{x:g}" for x in cohort[name]])
+        if name == "grade"
+        else Column.of_amounts(name, cohort[name])
+        for name in names
+    ]
+    survival = Survival.of(FollowUp("os", cohort.time, cohort.event == 1, columns), units)
+    found = association_tables(Target(units, cohort.cluster.to_numpy()), [], [], survival, 1)
+    return {name: pd.DataFrame(rows) for name, rows in found}
+
+
+def expected(model):
+    return np.array(R[model]["estimates"], float).reshape(4, -1).T
+
+
+@pytest.mark.parametrize(
+    ("model", "names"), [("alone", []), ("adjusted", ["age", "grade"]), ("crossing", ["early"])]
+)
+def test_estimates_equal_coxph_and_cox_zph_with_ties_and_gaps(model, names):
+    rows = tables(*names)["cox"]
+    np.testing.assert_allclose(rows[ESTIMATES], expected(model), rtol=1e-6)
+    np.testing.assert_allclose(rows.proportional_p.unique(), R[model]["proportional"], rtol=1e-5)
+    assert set(rows.samples) == set(120 - rows.left_out) == set(R[model]["samples"])
+    assert list(rows.term[rows.note.notna()]) == ["early"] * (model == "crossing")
+
+
+def test_the_association_has_the_unadjusted_ratio_of_the_worst_to_the_best():
+    [row] = tables("age")["associations"].itertuples()
+    assert row.effect == pytest.approx(expected("alone")[1, 0])
+    np.testing.assert_allclose(tables()["cox"].column_p, R["alone"]["wald"] * 2, rtol=1e-5)
+
+
+def test_numbered_groups_are_in_order_and_replicates_count_once():
+    twice = COHORT.loc[COHORT.index.repeat(2)]
+    rows = tables("age", "grade", cohort=twice, units=np.arange(120).repeat(2))["cox"]
+    assert rows.term.tolist() == ["cluster 2", "cluster 3", "age", "grade 3", "grade 10"]
+    np.testing.assert_allclose(rows[ESTIMATES], expected("adjusted"), rtol=1e-6)
+
+
+def test_a_cluster_without_events_has_no_ratio_and_the_others_are_coxphs():
+    found = tables("age", cohort=COHORT.assign(event=COHORT.event * (COHORT.cluster != 3)))
+    rows = found["cox"]
+    assert rows.reason[1] == "it has no event" and rows.loc[1, ESTIMATES].isna().all()
+    np.testing.assert_allclose(rows.loc[[0, 2], ESTIMATES], expected("eventless")[::2], rtol=1e-5)
+    assert np.isnan(found["associations"].effect[0])
+    first = tables(cohort=COHORT.assign(event=COHORT.event * (COHORT.cluster != 1)))["cox"]
+    assert (first.term.tolist(), set(first.reference)) == (["cluster 1", "cluster 3"], {"2"})
+
+
+@pytest.mark.parametrize(
+    ("changed", "reason"),
+    [
+        ({"event": np.arange(120) < 6, "x": np.arange(120) % 7}, None),
+        ({"event": np.arange(120) < 3, "x": np.arange(120) % 7}, "needs 6 events, and has 3"),
+        ({"event": 0, "x": np.arange(120)}, "has 0"),
+        ({"x": COHORT.time}, "would be infinite"),
+        ({"x": COHORT.cluster}, "other terms give it"),
+        ({"x": np.nan}, "has 0"),
+    ],
+)
+def test_what_the_events_cannot_bear_is_refused_or_flagged(changed, reason):
+    last = tables("x", cohort=COHORT.assign(**changed))["cox"].iloc[-1]
+    if reason:
+        assert reason in last.reason and last[ESTIMATES].isna().all()
+    else:
+        assert "6 events are few for 3 terms" in last.note
