@@ -54,7 +54,7 @@ def main(cases: list[str], samples: int, features: int, runs: int, cores: int) -
         matrix = write_matrix(Path(folder, "matrix.tsv"), samples, features)
         for name in filter(CASES.__contains__, cases or CASES):
             method, algorithm, share, (few, more) = CASES[name]
-            time_ours(matrix, method, cores, runs=2)  # Compiles the kernels.
+            time_ours(matrix, method, cores, runs=runs)  # Compiles the kernels.
             ours = median(
                 time_ours(matrix, method, cores, runs=runs, feature_fraction=share)
                 for _ in range(3)

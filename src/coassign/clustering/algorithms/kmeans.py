@@ -11,6 +11,9 @@ from coassign.clustering.points import Points
 from coassign.kernels import kernel, subroutine, summation
 from coassign.registry.algorithms import needs_all_distances
 
+_AT_ONCE = 10
+"""The sums of so many starts stay in the processor's cache."""
+
 
 def kmeans(points: Points, starts: int = 10) -> Fit:
     if not needs_all_distances("kmeans", points.size, points.dimensions):
@@ -35,12 +38,12 @@ def _best_of(squared: Floats, uniform: Floats) -> Ints:
     labels = np.zeros((starts, len(squared)), np.int64)
     for start in range(starts):
         _seed(squared, uniform[start], labels[start])
-    to_members = _summed(squared, labels, k)
     best, lowest = 0, np.inf
-    for start in range(starts):
-        sse = _descend(squared, labels[start], to_members[start])
-        if sse < lowest:
-            best, lowest = start, sse
+    for first in range(0, starts, _AT_ONCE):
+        for place, sums in enumerate(_summed(squared, labels[first : first + _AT_ONCE], k)):
+            sse = _descend(squared, labels[first + place], sums)
+            if sse < lowest:
+                best, lowest = first + place, sse
     return labels[best]
 
 
