@@ -55,7 +55,6 @@ def test_flat_clusters_seldom_get_a_second_level():
     assert sum(len(assess(values, datasets=19).levels) != 1 for values in studies) <= 3
 
 
-@pytest.mark.xfail(strict=True, reason="The first division parts one of the five from the others.")
 def test_five_far_cells_are_a_cluster_at_some_level():
     values, truth = blobs((200, 200, 5), features=50, apart=15)
     assert_same_partition(assess(values, datasets=19).levels[-1], truth)

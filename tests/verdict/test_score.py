@@ -19,13 +19,17 @@ def quickly(values, **options):
     return assess(values, datasets=19, **options)
 
 
-def test_separation_and_connectedness_match_scikit_learn():
-    values, truth = blobs((30, 25, 20), features=40, apart=3)
+def test_the_factors_match_scikit_learn_and_the_definition_of_modularity():
+    values = blobs((30, 25, 20), features=40, apart=7)[0]
     seen = components_of(Points(values))
-    score = Scorer(seen).score(truth)
-    assert_close(score.separation, silhouette_score(seen.profiles, truth))
-    samples, nearest = kneighbors_graph(seen.profiles, 10).nonzero()
-    assert_close(score.connectedness, np.mean(truth[samples] == truth[nearest]))
+    scorer = Scorer(seen)
+    cut, labels = scorer.score(3), scorer.tree.cut(3)
+    depth = np.log1p(np.exp(scorer.tree.valleys[3]))
+    assert_close(cut.separation, silhouette_score(seen.profiles, labels) * depth / (1 + depth))
+    # Leicht & Newman's form for a directed graph, in which every sample is expected equally often.
+    links = kneighbors_graph(seen.profiles, 10).toarray()
+    assert_close(cut.connectedness, np.sum((links - 10 / 75)[labels[:, None] == labels]) / 750)
+    assert_close(cut.score, cut.separation * cut.connectedness * cut.stability)
 
 
 def test_any_partition_has_a_stability_for_each_cluster():

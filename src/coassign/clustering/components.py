@@ -15,8 +15,10 @@ from coassign.pca import affordable, scores_from_features
 from coassign.streams import stream
 
 MOST_COMPONENTS = 64
-PROFILE = 15
-"""Components in a sample's profile. With fewer features than this, all are signal."""
+FEW_FEATURES = 15
+"""With fewer, all components are signal."""
+EDGE = 1.1
+"""Features differ in their variance, which moves the edge of the noise out by about a tenth."""
 CLEAR = 8.0
 """Hidden groups are so many standard deviations apart, and score as much for their separation."""
 _TURNS = 10
@@ -28,13 +30,19 @@ class Components:
     signal: Floats
     """Samples x the components above the noise."""
     profiles: Floats
-    """Samples x leading components, each row scaled to length 1.
+    """The signal, with each row scaled to length 1.
 
     That removes a sample's overall strength, which is the main gradient inside real clusters.
     Rows keep their length where that is much of the signal: in few features, or in a plane.
     """
     were_hidden: bool = False
     """Whether larger factors hid groups, and were evened out."""
+    above_noise: int = 2
+    """How many components are, since the signal has at least two."""
+
+    @property
+    def strong(self) -> Floats:
+        return self.signal[:, : max(1, self.above_noise)]
 
     def of(self, rows: Ints) -> "Components":
         """Keep these samples, on the same axes."""
@@ -43,14 +51,15 @@ class Components:
 
 def components_of(points: Points) -> Components:
     """Find the components above the noise, and bring forward any groups that factors hide."""
-    scores, few = leading_scores(points, MOST_COMPONENTS), points.dimensions < PROFILE
-    signal = scores if few else scores[:, : max(2, above_noise(points, scores))]
+    scores, few = leading_scores(points, MOST_COMPONENTS), points.dimensions < FEW_FEATURES
+    count = scores.shape[1] if few else above_noise(points, scores)
+    signal = scores[:, : max(2, count)]
     if (hidden := behind_factors(points, signal)) is not None:
-        scores = signal = hidden
-    profiles = scores[:, :PROFILE]
+        signal = hidden
+    profiles = signal
     if not few and hidden is None and signal.shape[1] > 2:
         profiles = profiles / np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-300)
-    return Components(signal.copy(), profiles.copy(), hidden is not None)
+    return Components(signal.copy(), profiles.copy(), hidden is not None, count)
 
 
 def above_noise(points: Points, scores: Floats) -> int:
@@ -63,7 +72,7 @@ def above_noise(points: Points, scores: Floats) -> int:
     total = points.squared.mean() / 2 if wide else points.values.var(axis=0).sum()
     rows, columns = (points.size - 1 - taken).clip(1), (points.dimensions - taken).clip(1)
     edge = (total * points.size - squares.cumsum()) * (rows**-0.5 + columns**-0.5) ** 2
-    return int(np.append(squares > edge, False).argmin())
+    return int(np.append(squares > EDGE * edge, False).argmin())
 
 
 def behind_factors(points: Points, signal: Floats) -> Floats | None:

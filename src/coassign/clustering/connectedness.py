@@ -17,3 +17,9 @@ def connectedness(nearest: Ints, labels: Ints) -> Floats:
     """Give the share of each sample's neighbours in its cluster, of as many as that could hold."""
     possible = np.arange(nearest.shape[1]) < (np.bincount(labels)[labels, None] - 1).clip(1)
     return np.sum((labels[nearest] == labels[:, None]) & possible, axis=1) / possible.sum(axis=1)
+
+
+def modularity(nearest: Ints, labels: Ints) -> float:
+    """Give the share of neighbours that are in a sample's cluster, less what chance would give."""
+    by_chance = np.square(np.bincount(labels) / len(labels)).sum()
+    return float(np.mean(labels[nearest] == labels[:, None]) - by_chance)

@@ -144,7 +144,7 @@ ALGORITHMS = by_name(
         effort=3,
         # The edge of the noise depends on the number of features.
         any_axes=False,
-        options=(_COMPONENTS, _starts(4, "Random starts of each k-means that EM begins from.")),
+        options=(_COMPONENTS, _starts(20, "Random starts of each k-means that EM begins from.")),
     ),
     Algorithm(
         "cmeans",

@@ -35,8 +35,8 @@ class Cut:
     separation: float
     connectedness: float
     stability: float
-    is_level: bool
-    reason: str
+    is_level: bool = False
+    reason: str = "No clusters were found."
 
 
 @dataclass(frozen=True)

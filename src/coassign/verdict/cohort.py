@@ -15,6 +15,7 @@ from coassign.gaps import complete_features
 from coassign.pca import FEWEST_TESTED, TESTED_COMPONENTS, affordable
 from coassign.streams import stream
 from coassign.units import unit_means
+from coassign.verdict.gradient import gradient
 
 MOST_ADJUSTED = 0.1
 
@@ -54,9 +55,12 @@ class Cohort:
         """What the test looks at."""
         size = self.points.size + self.observed.set_aside - self.terms
         points, most = off_the_sphere(self.points), affordable(TESTED_COMPONENTS, size)
-        if self.behind_factors:
-            return tested_scores(points, self.components, most)
-        return smoothed_scores(points, most)
+        return tested_scores(points, self.components if self.behind_factors else None, most)
+
+    @cached_property
+    def position(self) -> Floats | None:
+        """Each observation's place along a gradient, if there is one."""
+        return gradient(self.components.strong) if self.testable else None
 
     @property
     def behind_factors(self) -> bool:
@@ -84,9 +88,9 @@ def off_the_sphere(points: Points) -> Points:
     return Points(centred * lengths[:, None])
 
 
-def tested_scores(points: Points, components: Components, most: int) -> Smoothed:
+def tested_scores(points: Points, components: Components | None, most: int) -> Smoothed:
     """Give the leading components with coarse values smoothed, or those that show hidden groups."""
-    if components.were_hidden:
+    if components and components.were_hidden:
         return Smoothed(components.signal[:, :most].copy(), [])
     return smoothed_scores(points, most)
 

@@ -23,25 +23,36 @@ class Curve:
     coefficients: Floats
     positions: Floats
     """Each sample's distance along the curve, from 0 to 1."""
-    squared_distance: float
-    """The samples' mean, from the curve."""
-    scatter: float
-    """That distance over the variance across the plane: 0 on a thin arc, about 0.3 in a cloud."""
-
-    def empty_share(self, gaps: int) -> float:
-        """Of its length, in so many of the widest gaps between samples."""
-        return float(np.sort(np.diff(np.sort(self.positions)))[-gaps:].sum())
+    spread: Floats
+    """A root of the covariance around the curve."""
 
     @property
     def is_covered(self) -> bool:
         """No long stretch is empty, and none holds far more than its share (Kuiper's statistic)."""
-        crowding = np.ptp(np.sort(self.positions) - np.linspace(0, 1, len(self.positions)))
-        return bool(self.empty_share(1) <= WIDEST_GAP and crowding <= MOST_CROWDING)
+        ordered = np.sort(self.positions)
+        crowding = np.ptp(ordered - np.linspace(0, 1, len(ordered)))
+        return bool(np.diff(ordered).max() <= WIDEST_GAP and crowding <= MOST_CROWDING)
 
     def draw(self, size: int, rng: np.random.Generator) -> Floats:
-        """Samples spread smoothly along the curve, as far from it as the data are."""
-        along = chebvander(rng.uniform(-1, 1, size), len(self.coefficients) - 1) @ self.coefficients
-        return along + rng.normal(0, self.squared_distance**0.5, along.shape)
+        """Spread samples along the curve, as far from it as the data are.
+
+        Half follow the data's density and half an even one, so that the curve keeps no valley.
+        """
+        grid, degree = np.linspace(-1, 1, len(_GRID)), len(self.coefficients) - 1
+        lengths = _lengths(chebvander(grid, degree) @ self.coefficients)
+        ranks = np.interp(rng.uniform(-1, 3, size), grid + 2 * lengths / lengths[-1], grid)
+        along = chebvander(ranks, degree) @ self.coefficients
+        return along + rng.normal(size=along.shape) @ self.spread
+
+
+def curve_through(scores: Floats, positions: Floats, degree: int) -> Curve:
+    """Fit by least squares. Ranks keep a few far samples from pulling the polynomial about."""
+    size, ordered = len(scores), np.sort(positions)
+    ranks = ordered.searchsorted(positions) + ordered.searchsorted(positions, "right")
+    terms = chebvander(ranks / size - 1, max(1, min(degree, size // 4)))
+    coefficients = np.linalg.lstsq(terms, scores)[0].astype(np.float64)
+    residuals = (scores - terms @ coefficients) / (size - len(coefficients)) ** 0.5
+    return Curve(coefficients, positions, np.linalg.qr(residuals, "r"))
 
 
 def fit_curve(plane: Floats) -> Curve:
@@ -84,20 +95,17 @@ def _off_conic(whitened: Floats, planes: Floats) -> Floats:
     return np.linalg.eigvalsh(terms @ terms.transpose(0, 2, 1) / len(whitened))[:, 0]
 
 
+def _lengths(path: Floats) -> Floats:
+    return np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
+
+
 def _settled(plane: Floats, positions: Floats) -> tuple[float, Curve]:
-    """Fit and project in turn. Ranks keep a few far samples from pulling the polynomial about."""
-    size = len(plane)
-    degree = max(1, min(DEGREE, size // 4))
+    """Fit and project in turn. Also give how badly the last polynomial fitted."""
     for _ in range(ROUNDS):
-        ordered = np.sort(positions)
-        ranks = ordered.searchsorted(positions) + ordered.searchsorted(positions, "right")
-        terms = chebvander(ranks / size - 1, degree)
-        coefficients = np.linalg.lstsq(terms, plane)[0].astype(np.float64)
-        path = chebvander(_GRID, degree) @ coefficients
+        curve = curve_through(plane, positions, DEGREE)
+        path = chebvander(_GRID, len(curve.coefficients) - 1) @ curve.coefficients
         nearest = (np.sum(path**2, axis=1) - 2 * plane @ path.T).argmin(axis=1)
-        lengths = np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
-        positions = lengths[nearest]
-    squared = float(np.sum((plane - path[nearest]) ** 2) / size)
+        positions = _lengths(path)[nearest]
+    distance = np.linalg.norm(plane - path[nearest]) / len(plane) ** 0.5
     scaled = (positions - positions.min()) / (np.ptp(positions) or 1)
-    curve = Curve(coefficients, scaled, squared, squared / float(plane.var(axis=0).min()))
-    return float(np.sum((plane - terms @ coefficients) ** 2)), curve
+    return np.square(curve.spread).sum(), Curve(curve.coefficients, scaled, distance * np.eye(2))

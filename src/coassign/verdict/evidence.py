@@ -12,13 +12,15 @@ from coassign.errors import count
 from coassign.pca import FEWEST_TESTED
 from coassign.streams import stream
 from coassign.verdict.cohort import Cohort
-from coassign.verdict.null_clouds import along_components, along_factors
+from coassign.verdict.null_clouds import along_components, along_factors, along_path
 
 LARGEST_K = 8
 """Fixed, so that no setting can change the status. More clusters show among the first 8 too."""
 NULL_MODELS = (along_components, along_factors)
 LEAST_SPREAD = 0.3
 """Scores spread by about 1. Much less is an accident of the few null sets that gave a score."""
+LEAST_SCORE = 3
+"""A shallower valley is no evidence: in a large study it only shows where a null model misfits."""
 BORDERLINE_ERRORS = 2
 SEARCHES = 5
 """The data are searched so often, and the median p counts, so that no lucky start decides."""
@@ -53,20 +55,20 @@ def null_statistics(cohort: Cohort, seed: int, datasets: range) -> Floats:
     if not cohort.testable:
         return np.empty((len(datasets), len(NULL_MODELS), 2, 0))
     ks = _tested_ks(cohort)
-    found = np.empty((len(datasets), len(NULL_MODELS), 2, len(ks)))
-    for model, fit in enumerate(NULL_MODELS):
-        cloud = fit(cohort.smoothed.scores)
+    scores = cohort.smoothed.scores
+    clouds = [fit(scores) for fit in NULL_MODELS]
+    if cohort.position is not None:
+        clouds.append(along_path(scores, cohort.position))
+    found = np.empty((len(datasets), len(clouds), 2, len(ks)))
+    for model, cloud in enumerate(clouds):
         for row, dataset in enumerate(datasets):
             rng = stream(seed, "verdict", model, dataset)
             found[row, model] = separations(cloud.draw(rng, cohort.removed), ks, rng)
     return found
 
 
-def weigh(cohort: Cohort, nulls: Floats, level: float, p_on_path: float = 0.0) -> Evidence:
-    """`nulls` holds the results of `null_statistics`, concatenated in order.
-
-    `p_on_path` is that of a third null model, for clusters that are stretches of one path.
-    """
+def weigh(cohort: Cohort, nulls: Floats, level: float) -> Evidence:
+    """Test for structure. `nulls` holds the results of `null_statistics`, concatenated in order."""
     points = cohort.points
     if not cohort.testable:
         reason, sizes = too_few(cohort), (points.dimensions, cohort.observed.set_aside)
@@ -75,14 +77,13 @@ def weigh(cohort: Cohort, nulls: Floats, level: float, p_on_path: float = 0.0) -
     # The seed picks the null sets alone, so the Monte Carlo error covers all that it changes.
     rng = stream(0, "verdict", "observed")
     searches = (separations(scores, _tested_ks(cohort), rng) for _ in range(SEARCHES))
-    drawn = median(max(p_value(each, null) for null in nulls.swapaxes(0, 1)) for each in searches)
-    p, datasets = max(drawn, p_on_path), len(nulls)
-    error = (drawn * (1 - drawn) / datasets) ** 0.5 if p == drawn else 0.0
+    p = median(max(p_value(each, null) for null in nulls.swapaxes(0, 1)) for each in searches)
+    error = (p * (1 - p) / len(nulls)) ** 0.5
     return Evidence(
         status="structure" if p <= level else "none",
         p_value=p,
         monte_carlo_se=error,
-        borderline=abs(p - level) < BORDERLINE_ERRORS * error and p > 1 / (datasets + 1),
+        borderline=abs(p - level) < BORDERLINE_ERRORS * error and p > 1 / (len(nulls) + 1),
         tested=points.size,
         components=scores.shape[1],
         variance_share=min(1.0, float(scores.var(axis=0).sum() / points.values.var(axis=0).sum())),
@@ -110,7 +111,7 @@ def p_value(observed: Floats, nulls: Floats) -> float:
     times = scored.sum(axis=0).clip(1)
     centred = np.where(scored, everything - everything.sum(axis=0, where=scored) / times, 0)
     z = centred / np.sqrt(np.square(centred).sum(axis=0) / times).clip(LEAST_SPREAD)
-    best = z.max(axis=(1, 2), where=scored, initial=-np.inf)
+    best = z.max(axis=(1, 2), where=everything >= LEAST_SCORE, initial=-np.inf)
     return float(np.mean(best >= best[0]))
 
 

@@ -1,7 +1,6 @@
 """From the matrix and its null data to the answer. The pipeline and `assess` both end here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from coassign.verdict.answer import Alternative, Assessment
 from coassign.verdict.cohort import Cohort, cohort_of
 from coassign.verdict.evidence import null_statistics, weigh
 from coassign.verdict.extension import extended_levels, extended_positions
-from coassign.verdict.gradient import Spine, gradient
+from coassign.verdict.gradient import Spine
 from coassign.verdict.levels import NEARLY, judged, numbered_from
 from coassign.verdict.pairs import PairTests
 from coassign.verdict.score import Scorer
@@ -28,22 +27,18 @@ def find(
     if cohort.points.distinct < 2:
         evidence, failed = weigh(cohort, nulls, level), np.full(cohort.whole.size, FAILED)
         return Assessment(evidence, failed, min(ks), 0, [], [], [], [], None, [])
-    scorer, signal, rows = Scorer(cohort.components), cohort.components.signal, cohort.observed.rows
-    tree, scores = scorer.tree, scorer.cuts
-    ranked = sorted(scores, key=lambda k: -scores[k].value)
+    evidence, scorer = weigh(cohort, nulls, level), Scorer(cohort.components)
+    tree, cuts, rows = scorer.tree, scorer.cuts(), cohort.observed.rows
+    ranked = sorted(cuts, key=lambda k: -cuts[k].score)
     k, *others = [each for each in ranked if each in ks] or [min(ks)]
+    cuts |= {each: scorer.score(each) for each in range(len(cuts) + 2, tree.cut(k).max() + 2)}
 
-    position, p_on_path = gradient(signal) if cohort.testable else None, 0.0
-    # To take clusters back, or to stand beside them, the path must hold in every component.
-    on_path = position is not None and (spine := Spine(signal)).is_path
-    if on_path:
-        p_on_path = spine.p_of_gap(map(tree.cut, scores))
-    evidence = weigh(cohort, nulls, level, p_on_path)
-    if evidence.status == "structure" and not on_path:
+    position, has_structure = cohort.position, evidence.status == "structure"
+    # To stand beside clusters, the path must hold in every component.
+    if has_structure and position is not None and not Spine(cohort.components.strong).is_path:
         position = None
 
     fitted = cohort.observed.labels(tree.cut(k))
-    has_levels = nested and evidence.status == "structure"
     tests = PairTests(cohort.values, cohort.units, seed, len(nulls), level)
 
     def cut(k: int) -> Ints:
@@ -52,19 +47,15 @@ def find(
 
     def is_apart(k: int) -> bool:
         newest = cut(k) == k
-        rest = np.isin(cut(k - 1), cut(k - 1)[newest]) & ~newest
-        return has_levels and tests.apart(rest, newest)
+        return tests.apart(np.isin(cut(k - 1), cut(k - 1)[newest]) & ~newest, newest)
 
-    forced = range(len(scores) + 2, int(tree.cut(k).max()) + 2)
-    cuts = judged(scores | {each: scorer.score(tree.cut(each)) for each in forced}, k, is_apart)
-    if evidence.status != "structure":
-        cuts = [replace(c, is_level=False, reason="No clusters were found.") for c in cuts]
+    scores = judged(cuts, k, is_apart) if has_structure and nested else list(cuts.values())
     candidate = numbered_by_size(placed(cohort.whole, cohort.rows, cut(k)))
-    levels = extended_levels(cohort, [cut(each.k) for each in cuts if each.is_level], candidate)
-    levels = numbered_from(candidate, levels) if has_levels else []
+    levels = extended_levels(cohort, [cut(each.k) for each in scores if each.is_level], candidate)
+    levels = numbered_from(candidate, levels) if levels else []
 
     def relation(other: int) -> str:
-        is_close = scores[other].value >= NEARLY * scores[k].value
+        is_close = cuts[other].score >= NEARLY * cuts[k].score
         return "near_tie" if is_close else "coarser" if other < k else "finer"
 
     return Assessment(
@@ -72,7 +63,7 @@ def find(
         candidate,
         cut_at=k,
         best_k=ranked[0] if ranked else 0,
-        scores=cuts,
+        scores=scores,
         alternatives=[Alternative(other, relation(other)) for other in others[:ALTERNATIVES]],
         levels=levels,
         pairs=[tests.pairs(labels[cohort.rows], int(labels.max())) for labels in levels],

@@ -1,12 +1,10 @@
 """A gradient: samples strung along the spine of their spanning tree. See docs/verdict.md."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
-from coassign.clustering.connectedness import connectedness, neighbours
+from coassign.arrays import Floats
 from coassign.clustering.starts import round_clusters
 from coassign.streams import stream
 
@@ -17,8 +15,6 @@ WIDEST_GAP = 0.2
 LEAST_ORDER = 2 / 3
 """Equally distant groups can be joined in any order, which then says little of the distances."""
 CLOUDS = 19
-THINNEST = 0.5
-"""A gradient's density may fall to this share of its mean, as time courses are sampled unevenly."""
 
 
 class Spine:
@@ -54,32 +50,16 @@ class Spine:
         along = (along - along.min()) / np.ptp(along)
         return along if along @ self._scores[:, 0] >= 0 else 1 - along
 
-    @property
-    def widest_gap(self) -> float:
-        return float(np.diff(np.sort(self.positions)).max())
-
     @cached_property
     def is_path(self) -> bool:
         """Whether it holds most of the tree, has no long gap, and explains the distances."""
         from scipy.spatial.distance import pdist
 
-        if self._share < LEAST_SHARE or self.widest_gap > WIDEST_GAP:
+        if self._share < LEAST_SHARE or np.diff(np.sort(self.positions)).max() > WIDEST_GAP:
             return False
         some = slice(None, None, 1 + len(self._scores) // 500)
         distances = pdist(self.positions[some, None]), pdist(self._scores[some])
         return bool(np.corrcoef(distances)[0, 1] >= LEAST_ORDER)
-
-    def p_of_gap(self, partitions: Iterable[Ints]) -> float:
-        """Bound the chance of the widest gap, if the partitions only cut up this path; else 0.
-
-        Clusters that hold all of their members' neighbours are more than stretches of it.
-        """
-        if not self.is_path:
-            return 0.0
-        nearest, size = neighbours(self._scores), len(self._scores)
-        if any(connectedness(nearest, labels).min() == 1 for labels in partitions):
-            return 0.0
-        return min(1.0, (size - 1) * (1 - THINNEST * self.widest_gap) ** size)
 
 
 def gradient(scores: Floats) -> Floats | None:

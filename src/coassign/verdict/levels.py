@@ -1,34 +1,33 @@
 """The headline and the other levels, which are all cuts of one tree. See docs/verdict.md."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from coassign.arrays import Ints
 from coassign.verdict.answer import Cut
-from coassign.verdict.score import STABLE, Score
+from coassign.verdict.score import STABLE
 
 MOST_LEVELS = 4
 NEARLY = 0.9
 """A score of this share of another's is about as good."""
 
 
-def judged(
-    scores: Mapping[int, Score], headline: int, is_apart: Callable[[int], bool]
-) -> list[Cut]:
+def judged(cuts: Mapping[int, Cut], headline: int, is_apart: Callable[[int], bool]) -> list[Cut]:
     """Say of each cut whether it is a level, and why.
 
     `is_apart` tells whether the two newest clusters at a k are.
     """
 
     def kept_by_next(k: int) -> float:
-        return scores[k + 1].value / max(scores[k].value, 1e-300) if k + 1 in scores else 0.0
+        return cuts[k + 1].score / max(cuts[k].score, 1e-300) if k + 1 in cuts else 0.0
 
-    stable = [k for k in scores if scores[k].least_stable >= STABLE]
+    stable = [k for k in cuts if cuts[k].stability >= STABLE]
     finest = next((k for k in reversed(stable) if k > headline and is_apart(k)), None)
-    cuts: list[Cut] = []
-    for k in sorted(scores, key=lambda k: (k not in (headline, finest), kept_by_next(k))):
-        score, is_level = scores[k], False
+    found: list[Cut] = []
+    for k in sorted(cuts, key=lambda k: (k not in (headline, finest), kept_by_next(k))):
+        is_level = False
         if k == headline:
             is_level, reason = True, "It has the highest score of the k allowed."
         elif k == finest:
@@ -37,15 +36,14 @@ def judged(
             reason = "Not all of its clusters are found again when samples are left out."
         elif kept_by_next(k) >= NEARLY:
             reason = "The next k scores about as well, or better."
-        elif sum(cut.is_level for cut in cuts) == MOST_LEVELS:
+        elif sum(cut.is_level for cut in found) == MOST_LEVELS:
             reason = f"Only {MOST_LEVELS} levels are reported."
         elif not is_apart(k):
             reason = "Its two newest clusters were not shown to be apart."
         else:
             is_level, reason = True, "It is a level: it is stable, and the score falls after it."
-        factors = score.separation, score.connectedness, score.stability
-        cuts.append(Cut(k, score.value, *factors, is_level, reason))
-    return sorted(cuts, key=lambda cut: cut.k)
+        found.append(replace(cuts[k], is_level=is_level, reason=reason))
+    return sorted(found, key=lambda cut: cut.k)
 
 
 def numbered_like(labels: Ints, other: Ints) -> Ints:

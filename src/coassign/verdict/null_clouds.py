@@ -7,14 +7,15 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.kernels import kernel
-from coassign.verdict.curves import Curve, fit_curve, thinnest_plane
+from coassign.verdict.curves import Curve, curve_through, fit_curve, thinnest_plane
 from coassign.verdict.log_concave import Density, flattest_density
 
 ROTATED = 6
 SWEEPS = 3
 ANGLES = np.linspace(0, np.pi / 2, 30, endpoint=False)
 FIRST_CURVE, NEXT_CURVE = 0.03, 0.15
-"""The most scatter around a curve. Where there is one, a fainter second is seldom chance."""
+"""The most variance around a curve, of a cloud's 0.3. After one, a fainter is seldom chance."""
+PATH_DEGREE = 8
 FEWEST_FOR_CURVES = 20
 """Among fewer samples, some plane shows a curve by chance."""
 
@@ -25,7 +26,7 @@ class Cloud:
 
     size: int
     curves: list[Curve]
-    """Each takes up two factors, the first ones."""
+    """They take up the first factors."""
     densities: list[Density]
     rotation: Floats
     """Factors x components."""
@@ -74,12 +75,21 @@ def along_factors(scores: Floats) -> Cloud:
             break
         plane = thinnest_plane(whitened @ rest.T)
         curve = fit_curve(whitened @ rest.T @ plane.T)
-        if curve.scatter > (NEXT_CURVE if curves else FIRST_CURVE) or not curve.is_covered:
+        if (
+            curve.spread[0, 0] ** 2 > (NEXT_CURVE if curves else FIRST_CURVE)
+            or not curve.is_covered
+        ):
             break
         rest[:] = np.vstack([plane, null_space(plane).T]) @ rest
         curves.append(curve)
     rest[:] = independent_axes(whitened @ rest.T) @ rest
     return _cloud(scores, rotation, curves)
+
+
+def along_path(scores: Floats, positions: Floats) -> Cloud:
+    """Every component follows a gradient smoothly, so the hollow of a bend is no valley."""
+    curve, lengths = curve_through(scores, positions, PATH_DEGREE), np.linalg.norm(scores, axis=0)
+    return Cloud(len(scores), [curve], [], np.eye(scores.shape[1]), lengths)
 
 
 def independent_axes(whitened: Floats) -> Floats:

@@ -1,40 +1,24 @@
 """How many clusters? One score for every cut of the tree. See docs/verdict.md."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.clustering.algorithms.tmix_tree import Tree
 from coassign.clustering.components import Components
-from coassign.clustering.connectedness import connectedness, neighbours
+from coassign.clustering.connectedness import modularity, neighbours
 from coassign.settings.sections import MOST_CLUSTERS
 from coassign.streams import stream
+from coassign.verdict.answer import Cut
 
 FOLDS = 5
 """The tree is grown again so many times, each without another fifth of the samples."""
-STABLE = 0.75
-"""The Jaccard overlap from which a cluster is said to be found again (Hennig 2007)."""
+STABLE = 0.75**2
+"""A cluster is said to be found again from a Jaccard overlap of 0.75 (Hennig 2007)."""
 FIRST_CUTS = 8
 
 
-@dataclass(frozen=True)
-class Score:
-    k: int
-    separation: float
-    connectedness: float
-    stability: float
-    least_stable: float
-    """The stability of the cluster that has least."""
-
-    @property
-    def value(self) -> float:
-        return self.separation * self.connectedness * self.stability
-
-
 class Scorer:
-    """Scores the cuts of the samples' tree, or any other partition of them, numbered from 0."""
+    """Scores the cuts of the samples' tree."""
 
     def __init__(self, seen: Components) -> None:
         self.tree, self._profiles = Tree(seen), seen.profiles
@@ -43,26 +27,28 @@ class Scorer:
         self._regrown = [(folds != fold, Tree(seen.of(folds != fold))) for fold in range(FOLDS)]
         self._distances: dict[bytes, Floats] = {}
 
-    @cached_property
-    def cuts(self) -> dict[int, Score]:
+    def cuts(self) -> dict[int, Cut]:
         """Score from k = 2 to 9, and twice as far while the upper half is stable or the best."""
-        found: dict[int, Score] = {}
+        found: dict[int, Cut] = {}
         top = FIRST_CUTS
         while True:
             for k in range(len(found) + 2, int(self.tree.cut(top + 1).max()) + 2):
-                found[k] = self.score(self.tree.cut(k))
+                found[k] = self.score(k)
             upper = [each for each in found.values() if each.k > top / 2]
             best = max(found.values(), key=lambda s: s.separation * s.connectedness, default=None)
-            goes_on = best in upper or any(each.least_stable >= STABLE for each in upper)
+            goes_on = best in upper or any(each.stability >= STABLE for each in upper)
             if top >= MOST_CLUSTERS or not goes_on:
                 return found
             top *= 2
 
-    def score(self, labels: Ints) -> Score:
-        stability = self.stability(labels)
-        together = float(connectedness(self._neighbours, labels).mean())
-        means = self._silhouette(labels), together, float(stability.mean()), float(stability.min())
-        return Score(int(labels.max()) + 1, *means)
+    def score(self, k: int) -> Cut:
+        labels, depth = self.tree.cut(k), float(np.logaddexp(0, self.tree.valleys[k]))
+        # The halves of one long cluster have a good silhouette too, but no valley.
+        separation = max(0.0, self._silhouette(labels)) * depth / (1 + depth)
+        together = max(0.0, modularity(self._neighbours, labels))
+        # Squared, since even an arbitrary cluster overlaps its best match by about a half.
+        stability = float(self.stability(labels).min()) ** 2
+        return Cut(k, separation * together * stability, separation, together, stability)
 
     def stability(self, labels: Ints) -> Floats:
         """Give each cluster's mean Jaccard overlap with its best match in the regrown trees."""

@@ -1,20 +1,21 @@
 """The verdict's algorithm, `trimmed`: a tree in which a t mixture divides one cluster at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats, Ints
+from coassign.arrays import Floats, Ints
 from coassign.clustering.algorithms.hierarchical import cut, tree
 from coassign.clustering.algorithms.tmix import from_partition
 from coassign.clustering.components import Components, components_of
-from coassign.clustering.connectedness import neighbours
 from coassign.clustering.fitting import Fit
 from coassign.clustering.observations import observations, standard_order
 from coassign.clustering.outliers import detached_pairs, isolated, strays
 from coassign.clustering.points import Points
 from coassign.clustering.starts import parallel_clusters, round_clusters, without_outliers
-from coassign.clustering.valleys import discriminant_score
+from coassign.clustering.valleys import best_separation, discriminant_score
 from coassign.errors import Undefined
 from coassign.pca import affordable, scores_from_features
 from coassign.streams import stream
@@ -25,6 +26,16 @@ MOST_FOR_WARD = 500
 """Samples behind the start from Ward's tree. EM then sees all."""
 
 
+@dataclass(frozen=True)
+class Division:
+    half: Ints
+    """The rows of one of the two halves."""
+    valley: float
+    """The pair score of the halves, along their linear discriminant."""
+    parted: float
+    """The sum of squares between the halves."""
+
+
 class Tree:
     """Nested partitions, grown only as far as they are asked for.
 
@@ -32,65 +43,71 @@ class Tree:
     the cluster in which that parts the most variance.
     """
 
-    def __init__(self, seen: Components, components: int = 8, starts: int = 4) -> None:
+    def __init__(self, seen: Components, components: int = 8, starts: int = 20) -> None:
         self._seen, self._components, self._starts = seen, components, starts
         self._cuts = [np.zeros(len(seen.signal), np.int64)]
-        self._divisions: dict[int, tuple[float, Ints]] = {}
+        self._possible: dict[int, Division | None] = {}
+        self.valleys: dict[int, float] = {}
+        """For each k that was cut, the valley of its newest division."""
 
     def cut(self, k: int) -> Ints:
         """Label k clusters from 0, or fewer if no more can be made. The newest has k - 1."""
         while len(self._cuts) < k:
             labels, count = self._cuts[-1].copy(), len(self._cuts)
-            for cluster in set(range(count)) - set(self._divisions):
-                self._divisions[cluster] = self._divide(np.flatnonzero(labels == cluster))
-            chosen = max(range(count), key=lambda cluster: self._divisions[cluster][0])
-            if not self._divisions[chosen][0]:
+            for cluster in set(range(count)) - set(self._possible):
+                self._possible[cluster] = self._divide(np.flatnonzero(labels == cluster))
+            divisions = {c: each for c in range(count) if (each := self._possible[c])}
+            if not divisions:
                 break
-            labels[self._divisions.pop(chosen)[1]] = count
+            chosen = max(divisions, key=lambda cluster: divisions[cluster].parted)
+            del self._possible[chosen]
+            labels[divisions[chosen].half] = count
+            self.valleys[count + 1] = divisions[chosen].valley
             self._cuts.append(labels)
         return self._cuts[:k][-1]
 
-    def _divide(self, rows: Ints) -> tuple[float, Ints]:
-        """Give the sum of squares between two halves, and one half; 0 if there are none."""
+    def _divide(self, rows: Ints) -> Division | None:
         part = self._seen.of(rows)
         if len(rows) < 2 * SMALLEST or (part.signal == part.signal[0]).all():
-            return 0.0, rows
+            return None
         wanted = max(2, affordable(self._components, len(rows) // 2))
-        scores = scores_from_features(part.signal, wanted)
-        if not (usable := self._halves(scores, part.profiles)):
-            return 0.0, rows
-        second = max(usable, key=lambda second: discriminant_score(scores, second * 1))
-        step = part.signal[second].mean(axis=0) - part.signal[~second].mean(axis=0)
-        return float(step @ step * second.var() * len(rows)), rows[second]
+        scores, profiles = scores_from_features(part.signal, wanted), part.profiles.T.copy()
+        # Taking one group from two others keeps whole the middle one, which a fit of two may halve.
+        marks = (
+            (labels == group) != (labels[0] == group)
+            for labels in self._partitions(scores, part.profiles)
+            for group in range(labels.max() + 1)
+        )
+        different = {half.tobytes(): half for half in marks}.values()
+        halves = [half for half in different if SMALLEST <= half.sum() <= len(rows) - SMALLEST]
+        if not halves:
+            return None
+        valleys = np.nan_to_num([discriminant_score(scores, half * 1) for half in halves])
+        in_profiles = np.nan_to_num([best_separation(profiles, half * 1, 2, 1) for half in halves])
+        half = halves[best := int(np.argmax(valleys + in_profiles))]
+        step = part.signal[half].mean(axis=0) - part.signal[~half].mean(axis=0)
+        return Division(rows[half], valleys[best], float(step @ step * half.var() * len(rows)))
 
-    def _halves(self, scores: Floats, profiles: Floats) -> list[Bools]:
-        """Fit from Ward's division, from round clusters of the profiles, and from long ones.
+    def _partitions(self, scores: Floats, profiles: Floats) -> Iterator[Ints]:
+        """Give k-means' halves of the profiles, and mixtures of two and of three groups.
 
-        Where Ward's parts no sample from its neighbours, a mixture could only blur its border.
+        Each mixture starts from round clusters of the profiles, from long ones, and from Ward's.
         """
         rng = stream(0, "tree")
         some, drawn = Points(scores).at_most(MOST_FOR_WARD, rng)
-        by_ward = np.full(len(scores), -1)
-        by_ward[some] = cut(tree(drawn, "ward"), 2)
-        if by_ward.min() == 0 and (by_ward[neighbours(scores)] == by_ward[:, None]).all():
-            return _large_enough([by_ward])
-        starts = [
-            round_clusters(profiles, 2, self._starts, rng),
-            without_outliers(scores[:, :3], lambda x: parallel_clusters(x, 2, self._starts, rng)),
-            by_ward,
-        ]
-        fitted = (from_partition(scores, start, 2).labels for start in starts)
-        return _large_enough(fitted) or _large_enough(starts)
+        merges = tree(drawn, "ward")
+        for k in (2, 3)[: len(scores) // SMALLEST - 1]:
+            by_ward = np.full(len(scores), -1)
+            by_ward[some] = cut(merges, k)
+            by_kmeans = round_clusters(profiles[:, : 2 * self._components], k, self._starts, rng)
+            long = partial(parallel_clusters, k=k, starts=self._starts, rng=rng)
+            starts = by_kmeans, without_outliers(scores[:, : k + 1], long), by_ward
+            if k == 2:
+                yield by_kmeans
+            yield from (from_partition(scores, start, k).labels for start in starts)
 
 
-def _large_enough(divisions: Iterable[Ints]) -> list[Bools]:
-    """Mark the second half of each different division whose halves could be clusters."""
-    halves = ((labels == 1) != (labels[0] == 1) for labels in divisions)
-    different = {second.tobytes(): second for second in halves}.values()
-    return [each for each in different if SMALLEST <= each.sum() <= len(each) - SMALLEST]
-
-
-def trimmed(points: Points, components: int = 8, starts: int = 4) -> Fit:
+def trimmed(points: Points, components: int = 8, starts: int = 20) -> Fit:
     """Cut one tree at each k, with outliers left as noise."""
     if (gaps := np.isnan(points.values).any(axis=0)).all():
         raise Undefined("every feature has missing values")
