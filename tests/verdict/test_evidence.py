@@ -50,7 +50,7 @@ def test_an_outlier_and_the_rest_have_no_score():
 
 def test_the_search_is_paid_for():
     """Among exchangeable data sets, each takes its own rank, however many scores were searched."""
-    sets = np.random.default_rng(0).normal(size=(40, 2, 7)) * np.arange(1, 8)
+    sets = np.random.default_rng(0).normal(size=(40, 2, 7)) * np.arange(1, 8) + 50
     sets[::3, 0, 2] = np.nan
     ranks = sorted(p_value(sets[i], np.delete(sets, i, axis=0)) for i in range(40))
     assert_close(ranks, np.arange(1, 41) / 40)
@@ -78,7 +78,18 @@ def test_borderline_means_near_the_level_but_never_the_smallest_p():
     values = blobs((20, 15, 10), features=40, apart=12)[0]
     smallest = evidence(values, datasets=19)
     assert (smallest.p_value, smallest.borderline) == (0.05, False)
-    assert evidence(noise(40), level=evidence(noise(40)).p_value + 0.01).borderline
+    faint = next(
+        values
+        for apart in np.arange(3, 8, 0.25)
+        if 0.05 < evidence(values := blobs((10, 10), features=40, apart=apart)[0]).p_value < 1
+    )
+    assert evidence(faint, level=evidence(faint).p_value + 0.01).borderline
+
+
+def test_a_shallow_valley_is_no_evidence_however_unusual():
+    nulls = np.random.default_rng(0).normal(size=(39, 2, 7)) / 2
+    assert p_value(np.full((2, 7), 2.9), nulls) == 1
+    assert p_value(np.full((2, 7), 3.1), nulls) == 1 / 40
 
 
 @pytest.mark.parametrize("gradient", ["random", "exponential"])

@@ -24,8 +24,7 @@ def test_the_factors_match_scikit_learn_and_the_definition_of_modularity():
     seen = components_of(Points(values))
     scorer = Scorer(seen)
     cut, labels = scorer.score(3), scorer.tree.cut(3)
-    depth = np.log1p(np.exp(scorer.tree.valleys[3]))
-    assert_close(cut.separation, silhouette_score(seen.profiles, labels) * depth / (1 + depth))
+    assert_close(cut.separation, silhouette_score(seen.profiles, labels) * scorer.tree.clarity[3])
     # Leicht & Newman's form for a directed graph, in which every sample is expected equally often.
     links = kneighbors_graph(seen.profiles, 10).toarray()
     assert_close(cut.connectedness, np.sum((links - 10 / 75)[labels[:, None] == labels]) / 750)

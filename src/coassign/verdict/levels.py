@@ -21,7 +21,9 @@ def judged(cuts: Mapping[int, Cut], headline: int, is_apart: Callable[[int], boo
     """
 
     def kept_by_next(k: int) -> float:
-        return cuts[k + 1].score / max(cuts[k].score, 1e-300) if k + 1 in cuts else 0.0
+        """Connectedness is left out, since it rises with k wherever the tree is cut."""
+        both = [cuts[j].separation * cuts[j].stability if j in cuts else 0.0 for j in (k, k + 1)]
+        return both[1] / max(both[0], 1e-300)
 
     stable = [k for k in cuts if cuts[k].stability >= STABLE]
     finest = next((k for k in reversed(stable) if k > headline and is_apart(k)), None)
@@ -29,19 +31,19 @@ def judged(cuts: Mapping[int, Cut], headline: int, is_apart: Callable[[int], boo
     for k in sorted(cuts, key=lambda k: (k not in (headline, finest), kept_by_next(k))):
         is_level = False
         if k == headline:
-            is_level, reason = True, "It has the highest score of the k allowed."
+            is_level, reason = True, "It has the highest score of the numbers allowed."
         elif k == finest:
             is_level, reason = True, "It is a level: the finest that is stable and shown apart."
         elif k not in stable:
             reason = "Not all of its clusters are found again when samples are left out."
         elif kept_by_next(k) >= NEARLY:
-            reason = "The next k scores about as well, or better."
+            reason = "One more cluster is about as separate and stable, or more so."
         elif sum(cut.is_level for cut in found) == MOST_LEVELS:
             reason = f"Only {MOST_LEVELS} levels are reported."
         elif not is_apart(k):
             reason = "Its two newest clusters were not shown to be apart."
         else:
-            is_level, reason = True, "It is a level: it is stable, and the score falls after it."
+            is_level, reason = True, "It is a level: it is stable, and the next division is worse."
         found.append(replace(cuts[k], is_level=is_level, reason=reason))
     return sorted(found, key=lambda cut: cut.k)
 

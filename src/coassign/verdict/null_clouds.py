@@ -75,10 +75,8 @@ def along_factors(scores: Floats) -> Cloud:
             break
         plane = thinnest_plane(whitened @ rest.T)
         curve = fit_curve(whitened @ rest.T @ plane.T)
-        if (
-            curve.spread[0, 0] ** 2 > (NEXT_CURVE if curves else FIRST_CURVE)
-            or not curve.is_covered
-        ):
+        is_thin = curve.spread[0, 0] ** 2 <= (NEXT_CURVE if curves else FIRST_CURVE)
+        if not (is_thin and curve.is_covered):
             break
         rest[:] = np.vstack([plane, null_space(plane).T]) @ rest
         curves.append(curve)

@@ -42,9 +42,9 @@ class Scorer:
             top *= 2
 
     def score(self, k: int) -> Cut:
-        labels, depth = self.tree.cut(k), float(np.logaddexp(0, self.tree.valleys[k]))
+        labels = self.tree.cut(k)
         # The halves of one long cluster have a good silhouette too, but no valley.
-        separation = max(0.0, self._silhouette(labels)) * depth / (1 + depth)
+        separation = max(0.0, self._silhouette(labels)) * self.tree.clarity[k]
         together = max(0.0, modularity(self._neighbours, labels))
         # Squared, since even an arbitrary cluster overlaps its best match by about a half.
         stability = float(self.stability(labels).min()) ** 2

@@ -30,8 +30,8 @@ MOST_FOR_WARD = 500
 class Division:
     half: Ints
     """The rows of one of the two halves."""
-    valley: float
-    """The pair score of the halves, along their linear discriminant."""
+    clarity: float
+    """From 0 to 1, as the valley between the halves deepens. An even spread gives 0.4."""
     parted: float
     """The sum of squares between the halves."""
 
@@ -40,15 +40,15 @@ class Tree:
     """Nested partitions, grown only as far as they are asked for.
 
     Of a cluster's fitted divisions, that with the clearest valley counts. Each step then divides
-    the cluster in which that parts the most variance.
+    the cluster in which that parts the most variance, weighed by the clarity.
     """
 
     def __init__(self, seen: Components, components: int = 8, starts: int = 20) -> None:
         self._seen, self._components, self._starts = seen, components, starts
         self._cuts = [np.zeros(len(seen.signal), np.int64)]
         self._possible: dict[int, Division | None] = {}
-        self.valleys: dict[int, float] = {}
-        """For each k that was cut, the valley of its newest division."""
+        self.clarity: dict[int, float] = {}
+        """For each k that was cut, that of its newest division."""
 
     def cut(self, k: int) -> Ints:
         """Label k clusters from 0, or fewer if no more can be made. The newest has k - 1."""
@@ -59,10 +59,10 @@ class Tree:
             divisions = {c: each for c in range(count) if (each := self._possible[c])}
             if not divisions:
                 break
-            chosen = max(divisions, key=lambda cluster: divisions[cluster].parted)
+            chosen = max(divisions, key=lambda c: divisions[c].parted * divisions[c].clarity)
             del self._possible[chosen]
             labels[divisions[chosen].half] = count
-            self.valleys[count + 1] = divisions[chosen].valley
+            self.clarity[count + 1] = divisions[chosen].clarity
             self._cuts.append(labels)
         return self._cuts[:k][-1]
 
@@ -82,11 +82,15 @@ class Tree:
         halves = [half for half in different if SMALLEST <= half.sum() <= len(rows) - SMALLEST]
         if not halves:
             return None
-        valleys = np.nan_to_num([discriminant_score(scores, half * 1) for half in halves])
-        in_profiles = np.nan_to_num([best_separation(profiles, half * 1, 2, 1) for half in halves])
-        half = halves[best := int(np.argmax(valleys + in_profiles))]
+        valleys = np.array([discriminant_score(scores, half * 1) for half in halves])
+        both = valleys + [best_separation(profiles, half * 1, 2, 1) for half in halves]
+        # Halves with one centre have no score.
+        if not np.isfinite(both[best := int(np.argmax(np.nan_to_num(both, nan=-np.inf)))]):
+            return None
+        half, depth = halves[best], float(np.logaddexp(0, valleys[best]))
         step = part.signal[half].mean(axis=0) - part.signal[~half].mean(axis=0)
-        return Division(rows[half], valleys[best], float(step @ step * half.var() * len(rows)))
+        parted = float(step @ step * half.var() * len(rows))
+        return Division(rows[half], depth / (1 + depth), parted)
 
     def _partitions(self, scores: Floats, profiles: Floats) -> Iterator[Ints]:
         """Give k-means' halves of the profiles, and mixtures of two and of three groups.
