@@ -117,7 +117,7 @@ def _by_lanczos(matrix: Floats, most: int) -> tuple[Floats, Floats] | None:
     start, rounds = stream(0, "lanczos").random(size), size // (most + 16)
     with suppress(ArpackError):
         found = eigsh(product, most, which="LA", v0=start, ncv=2 * most + 16, maxiter=rounds)
-        values, vectors = largest_first(*found, most)
+        values, vectors = largest_first(found[0], found[1], most)
         # Where eigenvalues repeat, as zero does, the iteration can miss some.
         if (-np.diff(values) > 1e-9 * values[0]).all():
             return values * scale, vectors

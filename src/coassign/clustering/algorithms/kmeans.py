@@ -40,10 +40,11 @@ def _best_of(squared: Floats, uniform: Floats) -> Ints:
         _seed(squared, uniform[start], labels[start])
     best, lowest = 0, np.inf
     for first in range(0, starts, _AT_ONCE):
-        for place, sums in enumerate(_summed(squared, labels[first : first + _AT_ONCE], k)):
-            sse = _descend(squared, labels[first + place], sums)
+        sums = _summed(squared, labels[first : first + _AT_ONCE], k)
+        for start in range(first, first + len(sums)):
+            sse = _descend(squared, labels[start], sums[start - first])
             if sse < lowest:
-                best, lowest = first + place, sse
+                best, lowest = start, sse
     return labels[best]
 
 
