@@ -25,9 +25,10 @@ def joined(**views):
     return side_by_side({name: evened(name, each) for name, each in views.items()}, samples, rows)
 
 
-def test_two_views_with_different_splits_give_the_crossed_groups():
+def test_two_views_with_different_splits_give_the_crossed_groups_as_a_level():
     joint = joined(rna=view(HALVES, 1000, 500), protein=view(PARITY, 60, 0.01, seed=1))
-    assert adjusted_rand_score(2 * HALVES + PARITY, assess(joint.values, datasets=19).labels) == 1
+    finest = assess(joint.values, datasets=19).levels[-1]
+    assert adjusted_rand_score(2 * HALVES + PARITY, finest) == 1
 
 
 @pytest.mark.parametrize("features", [12, 5000])

@@ -149,8 +149,9 @@ _CAPTIONS = {
         _EVIDENCE,
         "The score of each k",
         "k is the number of clusters. Its score is the product of separation (how far apart the "
-        "clusters lie), connectedness (whether close neighbours share a cluster) and stability "
-        "(whether the clusters come back without a fifth of the samples).",
+        "clusters lie), connectedness (how much more often than by chance close neighbours share "
+        "a cluster) and stability (whether even the weakest cluster comes back without a fifth of "
+        "the samples).",
         "Some k always scores best. Only the test says whether there are clusters at all.",
     ),
     "nulls": Caption(

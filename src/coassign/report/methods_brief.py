@@ -106,6 +106,6 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         yield (
             f"The {outcome.noun}s were divided step by step with mixtures of t distributions"
             f"{cite('Peel & McLachlan 2000')}, leaving outliers unassigned, and k = "
-            f"{outcome.focus.k} was chosen for the highest product of silhouette width, agreement "
-            "between nearest neighbours and stability."
+            f"{outcome.focus.k} was chosen for the highest product of silhouette width, "
+            "modularity and stability."
         )

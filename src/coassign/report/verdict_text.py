@@ -6,7 +6,7 @@ from typing import Any
 from coassign.errors import count
 from coassign.report.outcome import Outcome
 from coassign.report.wording import listed, number, percent
-from coassign.verdict.evidence import LARGEST_K, SEARCHES
+from coassign.verdict.evidence import LARGEST_K, LEAST_SCORE, SEARCHES
 from coassign.verdict.levels import NEARLY
 from coassign.verdict.pairs import COMPONENTS, SMALLEST
 from coassign.verdict.score import FOLDS, STABLE
@@ -51,12 +51,13 @@ def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]
         "spread over their rounding step. Partitions were sought by k-means and by "
         f"classification EM with a shared covariance, at k = 2 to {LARGEST_K} or as "
         "many as the sample size allowed, and each was scored by how far its best-separated "
-        "cluster stood from its nearest rival. The highest standardised score was compared "
+        f"cluster stood from its nearest rival. Scores under {LEAST_SCORE} standard errors did not "
+        "count. The highest standardised score was compared "
         f"with that of {count(test['null_datasets'], 'data set')} from each of two null "
         "models, which kept the data's covariance, skew and flatness but had no density "
         f"valleys, and which went through the same search; the median p-value of {SEARCHES} "
-        "searches of the data counted. If the clusters were stretches of one path, the widest gap "
-        "along it was tested as well. The largest p-value was "
+        "searches of the data counted. If the data lay along one path, a third null model "
+        "followed it. The largest p-value was "
         f"{number(outcome.verdict['p_value'], 2, [test['level']])}, which is "
         f"{'' if outcome.supported else 'no '}evidence of clusters at the level {test['level']:g}."
     )
@@ -73,12 +74,13 @@ def _choice(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         )
         return
     yield (
-        "A tree was grown by dividing one cluster at a time with a mixture of two t distributions"
+        "A tree was grown by dividing one cluster at a time with mixtures of t distributions"
         f"{cite('Peel & McLachlan 2000')}, on the principal components above the noise, with "
         "outliers left unassigned. Each cut of the tree was scored by the product of its mean "
-        f"silhouette width{cite('Rousseeuw 1987')}, the share of samples' nearest neighbours that "
-        f"were in their cluster, and its clusters' mean Jaccard stability{cite('Hennig 2007')} "
-        f"over {FOLDS} trees that each left out a fifth of the samples. The best cut was taken."
+        f"silhouette width{cite('Rousseeuw 1987')}, weighed by the valley at its last division, "
+        f"its modularity{cite('Newman 2006')} in the graph of nearest neighbours, and the "
+        f"squared Jaccard stability{cite('Hennig 2007')} of its least stable cluster over {FOLDS} "
+        "trees that each left out a fifth of the samples. The best cut was taken."
     )
     if any(each["kind"] == "k_at_limit" for each in verdict["warnings"]):
         yield f"The reported number of clusters, k = {focus.k}, was limited by the k allowed."
@@ -90,8 +92,9 @@ def _levels(outcome: Outcome) -> Iterator[str]:
     if ks := [level["k"] for level in outcome.levels if not level["headline"]]:
         yield (
             f"Other cuts (k = {listed(ks)}) were reported as levels because each of their clusters "
-            f"had a stability of at least {STABLE:g}, the next cut kept under {percent(NEARLY)} of "
-            "their score, and their last division tested apart."
+            f"had a Jaccard stability of at least {STABLE**0.5:g}, their last division tested "
+            f"apart, and either no finer cut did so or the next kept under {percent(NEARLY)} of "
+            "their separation times stability."
         )
 
 

@@ -10,8 +10,8 @@ from coassign.report.wording import listed
 
 _LOSSES = {
     "separation": "the clusters lie closer",
-    "connectedness": "it parts close neighbours",
-    "stability": "the clusters come back less often",
+    "connectedness": "the clusters say less about who is close to whom",
+    "stability": "its weakest cluster comes back less often",
 }
 
 

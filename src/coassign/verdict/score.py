@@ -9,12 +9,15 @@ from coassign.clustering.connectedness import modularity, neighbours
 from coassign.settings.sections import MOST_CLUSTERS
 from coassign.streams import stream
 from coassign.verdict.answer import Cut
+from coassign.verdict.evidence import LEAST_SCORE
 
 FOLDS = 5
 """The tree is grown again so many times, each without another fifth of the samples."""
 STABLE = 0.75**2
 """A cluster is said to be found again from a Jaccard overlap of 0.75 (Hennig 2007)."""
 FIRST_CUTS = 8
+CLEAR = LEAST_SCORE / (1 + LEAST_SCORE)
+"""The clarity of a valley that the test would count."""
 
 
 class Scorer:
@@ -28,7 +31,7 @@ class Scorer:
         self._distances: dict[bytes, Floats] = {}
 
     def cuts(self) -> dict[int, Cut]:
-        """Score from k = 2 to 9, and twice as far while the upper half is stable or the best."""
+        """Score from k = 2 to 9, and twice as far while the upper half has a good cut."""
         found: dict[int, Cut] = {}
         top = FIRST_CUTS
         while True:
@@ -36,7 +39,8 @@ class Scorer:
                 found[k] = self.score(k)
             upper = [each for each in found.values() if each.k > top / 2]
             best = max(found.values(), key=lambda s: s.separation * s.connectedness, default=None)
-            goes_on = best in upper or any(each.stability >= STABLE for each in upper)
+            clear = (each for each in upper if self.tree.clarity[each.k] >= CLEAR)
+            goes_on = best in upper or any(each.stability >= STABLE for each in clear)
             if top >= MOST_CLUSTERS or not goes_on:
                 return found
             top *= 2
