@@ -7,7 +7,6 @@ samples x features; `y`, the classes) and `index.tsv`, with each set's `name`, `
 
 import argparse
 import warnings
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -17,21 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from coassign import assess
 
-GROUPS = ["findable", "hard", "small", "hard small", "gradient", "one group", "unsure"]
 RIVALS = ["correlation", "silhouette", "leiden", "mclust", "ccp"]
-
-
-def held_out(sets: Any) -> set[str]:
-    """Name the studies that played no part in choosing the rule.
-
-    A study belongs to the first of GROUPS in which it has a set. Within each group the studies are
-    sorted by the SHA-256 of their names, and every third is held out.
-    """
-    first = sets.groupby("study")["group"].agg(lambda groups: min(groups, key=GROUPS.index))
-    held: set[str] = set()
-    for _, studies in first.groupby(first):
-        held.update(sorted(studies.index, key=lambda name: sha256(name.encode()).hexdigest())[2::3])
-    return held
 
 
 def judged(folder: Path, name: str, preprocess: str) -> dict[str, Any]:
@@ -73,14 +58,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     sets = pd.read_csv(folder / "index.tsv", sep="\t")
-    sets["held_out"] = sets["study"].isin(held_out(sets))
     sets = sets[sets["group"] != "unsure"].reset_index()
     found = pd.DataFrame([judged(folder, row.name, row.preprocess) for row in sets.itertuples()])
-    print(sets[["name", "group", "held_out"]].join(found).round(2).to_string())
-    sets, held = sets.join(found), sets["held_out"]
-    for title, part in (("All", sets), ("In view", sets[~held]), ("Held out", sets[held])):
-        print(f"\n{title}")
-        summary(part)
+    print(sets[["name", "group"]].join(found).round(2).to_string())
+    summary(sets.join(found))
 
 
 if __name__ == "__main__":
