@@ -38,7 +38,7 @@ TESTED_COMPONENTS = 9
 """The verdict's test sees at most so many."""
 FEWEST_TESTED = 6
 """It needs so many samples: three against three."""
-_QUICK_IN_FULL = 500
+QUICK_IN_FULL = 500
 """A full decomposition is quick up to this many samples or features."""
 _MOST_PRODUCTS = 5_000
 
@@ -96,7 +96,7 @@ def largest_eigenvalues(matrix: Floats, most: int) -> tuple[Floats, Floats]:
     from scipy.linalg import eigh
 
     size = len(matrix)
-    if size > max(_QUICK_IN_FULL, 12 * most) and (found := _by_lanczos(matrix, most)):
+    if size > max(QUICK_IN_FULL, 12 * most) and (found := _by_lanczos(matrix, most)):
         return found
     if size > 4 * most:
         values, vectors = eigh(matrix, subset_by_index=(size - most, size - 1), check_finite=False)
@@ -131,7 +131,7 @@ def largest_first(values: Floats, vectors: Floats, most: int) -> tuple[Floats, F
 
 
 def _decomposed(centred: Floats, most: int | None) -> tuple[Floats, Floats, Floats]:
-    if not most or min(centred.shape) <= max(_QUICK_IN_FULL, 2 * most):
+    if not most or min(centred.shape) <= max(QUICK_IN_FULL, 2 * most):
         return np.linalg.svd(centred, full_matrices=False)
     if centred.shape[1] <= min(len(centred), _MOST_PRODUCTS):
         # The inner products find the leading space, and the SVD within it keeps the precision.

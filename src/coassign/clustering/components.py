@@ -11,7 +11,7 @@ from coassign.clustering.outliers import smallest_cluster
 from coassign.clustering.points import Points, leading_scores
 from coassign.clustering.starts import RIDGE, parallel_partition, round_partition
 from coassign.clustering.valleys import STARTS, best_separation, worst_separation
-from coassign.pca import affordable, scores_from_features
+from coassign.pca import QUICK_IN_FULL, affordable, scores_from_features
 from coassign.streams import stream
 
 MOST_COMPONENTS = 64
@@ -21,6 +21,7 @@ EDGE = 1.1
 """Features differ in their variance, which moves the edge of the noise out by about a tenth."""
 CLEAR = 8.0
 """Hidden groups are so many standard deviations apart, and score as much for their separation."""
+_FIRST = 16
 _TURNS = 10
 _KS = range(2, 9)
 
@@ -51,8 +52,14 @@ class Components:
 
 def components_of(points: Points) -> Components:
     """Find the components above the noise, and bring forward any groups that factors hide."""
-    scores, few = leading_scores(points, MOST_COMPONENTS), points.dimensions < FEW_FEATURES
-    count = scores.shape[1] if few else above_noise(points, scores)
+    few = points.dimensions < FEW_FEATURES
+    is_large = QUICK_IN_FULL < points.size <= points.dimensions
+    # In a large study, those within the noise take the longest to find.
+    for most in (_FIRST, MOST_COMPONENTS) if is_large else (MOST_COMPONENTS,):
+        scores = leading_scores(points, most)
+        count = scores.shape[1] if few else above_noise(points, scores)
+        if count < most:
+            break
     signal = scores[:, : max(2, count)]
     if (hidden := behind_factors(points, signal)) is not None:
         signal = hidden

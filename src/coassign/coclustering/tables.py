@@ -7,7 +7,6 @@ import numpy as np
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import NOISE, Clustering, Fits, Runs, clusters_in
 from coassign.coclustering.consensus import Summary, diagnose, summarise
-from coassign.coclustering.derived import derived_partition
 
 
 def consensus_tables(
@@ -24,7 +23,7 @@ def consensus_tables(
     areas: dict[int, float] = {}
     for k in runs.labels:
         labels = runs.counted(k)
-        partition = fits.labels[k] if fits else derived_partition(labels, k)
+        partition = fits.labels[k] if fits else _derived(labels, k)
         summary = summarise(labels, partition)
         areas[k] = summary.histogram.area()
         cdf = ({"consensus": t / 100, "cdf": summary.histogram.cdf(t / 100)} for t in range(101))
@@ -47,6 +46,13 @@ def partition_rows(
     for i, (sample, cluster) in enumerate(zip(samples, labels.tolist(), strict=True)):
         label = own_labels[i] if own_labels else None
         yield {"sample": sample, "cluster": cluster if cluster > 0 else None, "label": label}
+
+
+def _derived(labels: Ints, k: int) -> Ints:
+    # This loads numba, which only imported runs need here.
+    from coassign.coclustering.derived import derived_partition
+
+    return derived_partition(labels, k)
 
 
 def _overall(summary: Summary, runs: Runs, k: int, areas: dict[int, float]) -> Row:
