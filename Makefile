@@ -6,7 +6,7 @@ IN_VENV := PATH="$$PWD/.venv/bin:$$PATH"
 # Every job starts Python anew, which without bytecode takes seconds.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: example test pytest test-deployment test-oldest test-oldest-snakemake lint format reference
+.PHONY: example test pytest test-deployment test-oldest test-oldest-snakemake lint format reference pins
 
 example: .venv/installed
 	$(VENV) coassign run --config config/config.yaml --cores $(CORES)
@@ -49,6 +49,18 @@ format: .venv/installed
 # Rewrites the pages and the schema that follow from the settings and the registry.
 reference: .venv/installed
 	$(VENV) coassign.cli.reference .
+
+# Pins the newest libraries, and fails unless they have wheels for each platform that is promised.
+PINS := workflow/envs/coassign.yaml
+RESOLVE = MACOSX_DEPLOYMENT_TARGET=14.0 $(VENV) uv pip compile --quiet --no-header --no-annotate \
+	--only-binary :all: --no-binary connection-pool \
+	--python-version $$(sed -n 's/.* python==//p' $(PINS)) --python-platform
+pins: .venv/installed
+	$(RESOLVE) x86_64-manylinux_2_28 --extra all --extra slurm --extra s3 pyproject.toml > .venv/pins.txt
+	$(RESOLVE) aarch64-manylinux_2_28 .venv/pins.txt > /dev/null
+	$(RESOLVE) aarch64-apple-darwin .venv/pins.txt > /dev/null
+	{ sed '/- pip:/q' $(PINS) && sed 's/^/      - /' .venv/pins.txt; } > .venv/pins.yaml
+	mv .venv/pins.yaml $(PINS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

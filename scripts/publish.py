@@ -12,11 +12,12 @@ from coassign.store.files import (
     write_json,
     writing_in,
 )
-from coassign.store.layout import FORMAT_VERSION, MULTIQC, VERDICT
+from coassign.store.layout import FORMAT_VERSION, MULTIQC, SOFTWARE, VERDICT
 from coassign.store.multiqc import multiqc_content
 from coassign.store.publishing import finals_in, publish
 from coassign.workflow.code import software
 from coassign.workflow.naming import Naming
+from coassign.workflow.pins import as_requirements, environment
 from coassign.workflow.script import Folder, Spec, run
 
 _OF_FITS = ("consensus", "failures")
@@ -25,6 +26,7 @@ _OF_FITS = ("consensus", "failures")
 def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
     found, outdir = read_sealed(checked)["provenance"], Path(spec["outdir"])
     provenance = {"format_version": FORMAT_VERSION, **found, "software": software()}
+    provenance["environment"] = environment()
     finals = finals_in(sources, spec["target"])
     failed = failed_throughout(*(_rows(finals.get(f"tables/{name}.tsv")) for name in _OF_FITS))
     methods = [each["name"] for each in found["settings"]["methods"]]
@@ -36,6 +38,8 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
         naming.check()
     had_report = (outdir / "report.html").exists()
     with writing_in(outdir), drafts_in(checked.parent) as drafts:
+        finals[SOFTWARE] = drafts / SOFTWARE
+        finals[SOFTWARE].write_text(as_requirements(provenance["environment"]), "utf-8")
         if verdict:
             finals[MULTIQC] = drafts / "content"
             title = found["settings"]["report"]["title"]

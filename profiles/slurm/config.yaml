@@ -1,4 +1,4 @@
-# `coassign run --slurm`, or `snakemake --profile profiles/slurm`. See docs/slurm-and-cloud.md.
+# `coassign run --slurm`, or `snakemake --profile profiles/slurm`. See docs/facility.md.
 
 executor: slurm
 jobs: 100

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,34 @@ def repository(tmp_path):
     for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
         subprocess.run([*git, *arguments], cwd=source, check=True, capture_output=True)
     return source
+
+
+@pytest.fixture(scope="session")
+def written():
+    """Give the one block of code, in a page of the manual, that holds these words."""
+
+    def block(page, words):
+        blocks = re.findall(r"^```\w+\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
+        [found] = [each for each in blocks if words in each]
+        return found
+
+    return block
+
+
+@pytest.fixture(scope="session")
+def from_conda_forge(tmp_path_factory):
+    """Install a program, and give the folder of its commands."""
+
+    def install(package):
+        if not shutil.which("micromamba"):
+            pytest.skip(f"micromamba, which would install {package}, is not installed.")
+        prefix = tmp_path_factory.mktemp("conda-forge") / "prefix"
+        create = ["micromamba", "create", "--quiet", "--yes", "--prefix", prefix]
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        subprocess.run([*create, *channel, package], check=True)
+        return prefix / "bin"
+
+    return install
 
 
 @pytest.fixture

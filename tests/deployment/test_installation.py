@@ -60,8 +60,18 @@ def test_from_a_git_url_read_only_and_on_the_oldest_dependencies(source, tmp_pat
         mount(environment, "--bind", "-o", "ro", environment)
     with pytest.raises(OSError, match=r"Read-only|Permission"):
         (environment / "file").touch()
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=source, text=True).strip()
     results = use(tmp_path)
     software = json.loads((results / "provenance.json").read_text())["software"]
+    record = (results / "software.txt").read_text()
+    assert f", commit {commit}." in record
+    assert "differ from the versions that it pins" in record
+    assert str(tmp_path) not in record
+    freeze = [sys.executable, "-m", "uv", "pip", "freeze", "--python", environment]
+    installed = subprocess.check_output(freeze, text=True).splitlines()
+    assert (
+        {f"numpy=={software['numpy']}"} < set(re.findall(r"^\w.*", record, re.M)) < set(installed)
+    )
     for name in ("numpy", "snakemake"):
         bound = f'"{name}>={software[name].removesuffix(".0")}'
         assert re.search(rf'{bound}[",]', (ROOT / "pyproject.toml").read_text())

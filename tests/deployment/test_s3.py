@@ -1,29 +1,39 @@
-"""Inputs and results on S3, which moto plays on loopback."""
+"""Inputs and results on S3, which SeaweedFS serves and moto plays, both on loopback."""
 
+import json
 import os
+import shlex
+import socket
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
 from uuid import uuid4
 
+import psutil
 import pytest
-from pipeline import CLUSTERING, LOCAL, MORE, TINY, published, rules_run, run, tables
+import yaml
+from pipeline import CLUSTERING, LOCAL, MORE, TINY, published, python, rules_run, run, tables
 from synthetic import blobs, write_study
 
 import coassign
 
 pytest.importorskip("snakemake_storage_plugin_s3")
-moto_server = pytest.importorskip("moto.server")
 boto3 = pytest.importorskip("boto3")
+tenacity = pytest.importorskip("tenacity")
+
+KEY = "dummy"
+once_started = tenacity.Retrying(
+    stop=tenacity.stop_after_delay(120), wait=tenacity.wait_fixed(0.2), reraise=True
+)
 
 
 class Cloud:
-    def __init__(self, endpoint, scratch):
+    def __init__(self, endpoint, scratch, command):
         self.scratch, self.name = scratch, uuid4().hex
         self.bucket = boto3.Session().resource("s3", endpoint_url=endpoint).Bucket(self.name)
-        self.bucket.create()
-        self.options = [
-            *("--default-storage-provider", "s3"),
-            *("--default-storage-prefix", f"s3://{self.name}/study"),
-            *("--storage-s3-endpoint-url", endpoint),
-        ]
+        command = command.replace(" -- ", f" -- --storage-s3-endpoint-url {endpoint} ")
+        self.command = shlex.split(command.replace("//bucket/", f"//{self.name}/"))
+        once_started(self.bucket.create)
         self.put_inputs()
 
     def put_inputs(self, *study):
@@ -31,11 +41,14 @@ class Cloud:
         for file in (self.scratch / "inputs").iterdir():
             self.bucket.upload_file(str(file), f"study/{file.name}")
 
-    def run(self, config, *arguments, **options):
+    def run(self, config, *arguments, fails=False, **options):
         """Each time from a new and empty directory."""
         self.last = self.scratch / uuid4().hex
         self.last.mkdir()
-        return run(self.last, config, "--", *arguments, *self.options, **options)
+        (self.last / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        done = python(self.last, *self.command, *arguments, **options)
+        assert bool(done.returncode) == fails, done.stderr
+        return done
 
     def download(self):
         folder = self.scratch / uuid4().hex
@@ -47,28 +60,72 @@ class Cloud:
         return folder
 
 
-@pytest.fixture
-def cloud(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def moto():
+    server = pytest.importorskip("moto.server").ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield "http://{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def seaweedfs(from_conda_forge, tmp_path_factory):
+    weed, folder = from_conda_forge("seaweedfs") / "weed", tmp_path_factory.mktemp("weed")
+    parts = ("master", "volume", "filer", "s3")
+    with ExitStack() as held:
+        ports = {
+            f"{part}.{kind}": held.enter_context(
+                socket.create_server(("127.0.0.1", 0))
+            ).getsockname()[1]
+            for part in parts
+            for kind in ("port", "port.grpc")
+        }
+    user = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": KEY}]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [user | {"actions": ["Admin"]}]}))
+    options = {
+        **ports,
+        **dict.fromkeys(["ip", "ip.bind", "s3.ip.bind"], "127.0.0.1"),
+        **{"master.telemetry": "false", "master.peers": "none", "s3.port.iceberg": 0},
+        **{"master.volumeSizeLimitMB": 16, "volume.max": 100, "volume.minFreeSpace": "50MiB"},
+        **{"dir": folder, "s3.config": "s3.json"},
+        **{"s3.localSocket": "s3.sock", "filer.localSocket": "filer.sock"},
+    }
+    command = [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, env={}, stdout=log, stderr=log) as server,
+    ):
+        try:
+            once_started(socket.create_connection, ("127.0.0.1", ports["s3.port"])).close()
+            sockets = psutil.Process(server.pid).net_connections()
+            assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+            yield f"http://127.0.0.1:{ports['s3.port']}"
+        finally:
+            server.kill()
+            for part in parts:  # No option moves these.
+                name = f"seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock"
+                Path("/tmp", name).unlink(missing_ok=True)
+
+
+@pytest.fixture(params=["seaweedfs", "moto"])
+def cloud(request, tmp_path, monkeypatch, written):
     """No client can find real credentials, or any endpoint but this one."""
+    endpoint = request.getfixturevalue(request.param)
     for name in [name for name in os.environ if name.startswith(("AWS_", "SNAKEMAKE_STORAGE"))]:
         monkeypatch.delenv(name)
     for name, value in {
         "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ENDPOINT_URL": endpoint,
         "no_proxy": "*",
         **dict.fromkeys(["AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"], os.devnull),
-        **dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "dummy"),
+        **dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], KEY),
     }.items():
         monkeypatch.setenv(name, value)
-    server = moto_server.ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    try:
-        endpoint = "http://{}:{}".format(*server.get_host_and_port())
-        monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
-        yield Cloud(endpoint, tmp_path)
-    finally:
-        server.stop()
+    return Cloud(endpoint, tmp_path, written("facility.md", "--default-storage-provider"))
 
 
+# This one is too long to run on both servers.
+@pytest.mark.parametrize("cloud", ["seaweedfs"], indirect=True)
 def test_jobs_need_only_their_declared_files_and_a_change_only_its_work(
     cloud, base, tmp_path, plain_python
 ):
@@ -125,3 +182,10 @@ def test_someone_elses_objects_are_not_replaced(cloud):
 
 def test_bad_input_is_explained(cloud):
     assert "Error: Setting k: 16 is too large" in cloud.run(TINY | {"k": [16]}, fails=True).stderr
+
+
+def test_a_prefix_that_snakemake_would_cut_short_is_refused(cloud):
+    before = [each.key for each in cloud.bucket.objects.all()]
+    prefix = ("--default-storage-prefix", f"s3://{cloud.name}/study#2")
+    assert "cannot reach a path with '#' in it" in cloud.run(TINY, *prefix, fails=True).stderr
+    assert [each.key for each in cloud.bucket.objects.all()] == before

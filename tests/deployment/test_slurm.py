@@ -1,30 +1,34 @@
-"""On a real Slurm of one node."""
+"""On a real Slurm of one node, and on a stand-in that refuses every job."""
 
 import os
+import re
+import shlex
 import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from pipeline import LOCAL, NO_SUBMITTING, QUICK, TINY, rules_run, run, tables
+import yaml
+from pipeline import LOCAL, MORE, NO_SUBMITTING, QUICK, TINY, python, rules_run, run, tables
 from synthetic import write_study
 
 ISOLATED = ["unshare", "--mount", "--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
 CANNOT_START = 77
-# This Slurm keeps no accounts, and its jobs are short.
-OPTIONS = [
-    *("--slurm-no-account", "--slurm-status-command", "squeue"),
-    *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
-    *("--retries", "0", "--default-resources", "slurm_partition=main"),
-    *("--set-resources", "cluster_shard:mem_mb=2000", "cluster_shard:runtime=90"),
-    *("test_structure:mem_mb=2000", "test_structure:runtime=90"),
-]
+PROMPTLY = {"slurm-init-seconds-before-status-checks": 1, "seconds-between-status-checks": 1}
+REFUSAL = "sbatch: error: invalid partition specified: short"
+
+
+def with_profile(folder, profile):
+    """An environment that names a site's profile."""
+    (folder / "site").mkdir()
+    (folder / "site/config.yaml").write_text(yaml.safe_dump(PROMPTLY | profile))
+    return os.environ | {"SNAKEMAKE_PROFILE": str(folder / "site")}
 
 
 @pytest.fixture
-def cluster(tmp_path, plain_python):
-    """What to start a Python module with, for it to have a Slurm."""
+def cluster(tmp_path):
+    """What to start a command with, for it to have a Slurm."""
     pytest.importorskip("snakemake_executor_plugin_slurm")
     if lacking := [
         p for p in ("slurmctld", "slurmd", "sbatch", "munged", "ip") if not shutil.which(p)
@@ -40,7 +44,7 @@ def cluster(tmp_path, plain_python):
     trial = subprocess.run([*beside, "true"], capture_output=True, text=True, check=False)
     if trial.returncode == CANNOT_START:
         pytest.skip(f"Slurm cannot start here: {trial.stderr}")
-    return [*beside, plain_python]
+    return beside
 
 
 def test_checking_and_publishing_stay_on_the_submitting_machine(copy):
@@ -50,18 +54,70 @@ def test_checking_and_publishing_stay_on_the_submitting_machine(copy):
     assert rules_run(copy / "results") == []
 
 
-def test_the_tables_equal_a_local_runs(cluster, base, tmp_path):
-    folder, outdir = tmp_path / "a study", "it's $HOME {x}"
+def test_every_job_asks_for_memory_and_time(base):
+    log = (base / "results/logs/coassign.log").read_text()
+    jobs = re.findall(r"^localrule (\w+):.*?resources: (.*?)$", log, re.M | re.S)
+    asked = [(rule, resources) for rule, resources in jobs if rule != "all"]
+    assert {rule for rule, _ in asked} >= set(rules_run(base / "results"))
+    for rule, resources in asked:
+        assert re.search(r"mem_mb=[1-9]", resources) and re.search(r"runtime=[1-9]", resources), (
+            rule
+        )
+
+
+def test_the_tables_equal_a_local_runs(cluster, copy, tmp_path, plain_python, written):
+    folder, outdir = tmp_path / "a study", "it's $HOME {x} #2"
     write_study(folder)
-    run(folder, TINY, "--outdir", outdir, "--slurm", "--", *OPTIONS, launcher=cluster, timeout=1500)
-    assert tables(folder / outdir) == tables(base / "results")
+    (folder / "study.yaml").write_text(yaml.safe_dump(TINY | {"outdir": outdir}))
+    no_accounts = {"slurm-no-account": True, "slurm-status-command": "squeue", "retries": 0}
+    done = python(
+        folder,
+        *shlex.split(written("facility.md", "--slurm --")),
+        *("--set-resources", "cluster_shard:mem_mb=2000", "cluster_shard:runtime=90"),
+        *("--jobs", "2", "coclustering"),
+        launcher=[*cluster, plain_python],
+        env=with_profile(tmp_path, no_accounts),
+        timeout=900,
+    )
+    assert done.returncode == 0, done.stderr
+    run(copy, TINY, *QUICK)
+    assert tables(folder / outdir) == tables(copy / "results")
 
     jobs = [line.split() for line in (tmp_path / "jobs").read_text().splitlines()]
     rules = Counter(job[0].removeprefix("rule_").partition("_wildcards")[0] for job in jobs)
-    assert rules == Counter(rule for rule in rules_run(base / "results") if rule not in LOCAL)
+    assert rules == Counter(rule for rule in rules_run(folder / outdir) if rule not in LOCAL)
+    assert rules.keys() >= {"cluster_shard", "reduce"}
     for name, state, memory, time_limit in jobs:
-        is_set = "cluster_shard" in name or "test_structure" in name
-        assert ((memory, time_limit) == ("2000M", "1:30:00")) == is_set
+        assert ((memory, time_limit) == ("2000M", "1:30:00")) == ("cluster_shard" in name)
         assert state == "COMPLETED"
         assert memory not in ("0", "16000M")
         assert time_limit != "UNLIMITED"
+
+
+def test_inside_one_job_its_memory_is_the_limit(cluster, copy, plain_python, written):
+    (copy / "study.yaml").write_text(yaml.safe_dump(TINY))
+    command = written("facility.md", "sbatch").replace("sbatch", "sbatch --wait --output said")
+    command = command.replace("8G", "300M").replace('"coassign', f'"{plain_python} -m coassign')
+    assert subprocess.run([*cluster, "bash", "-c", command], cwd=copy, check=False).returncode
+    assert "and there are 0.3 GB" in (copy / "said").read_text()
+
+
+def test_a_sites_settings_reach_sbatch_and_its_refusal_the_user(copy, tmp_path, written):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    commands = tmp_path / "bin"
+    commands.mkdir()
+    refusing = f'cat > /dev/null; echo "$*" >> {tmp_path}/asked; echo "{REFUSAL}" >&2; exit 1'
+    scripts = {"sbatch": refusing, "sacctmgr": "echo lab", "scontrol": "echo MinJobAge = 300 sec"}
+    for name in [*scripts, "sacct", "scancel", "sinfo", "squeue", "srun", "sshare"]:
+        (commands / name).write_text(f"#!/bin/sh\n{scripts.get(name, '')}\n")
+        (commands / name).chmod(0o755)
+    site = yaml.safe_load(written("facility.md", "slurm_account")) | {"retries": 1}
+    env = with_profile(tmp_path, site) | {"PATH": f"{commands}:{os.defpath}"}
+    said = run(copy, MORE, "--slurm", *QUICK, env=env, fails=True).stderr
+    assert f"The cluster refused the step cluster_shard:\n{REFUSAL}\nLog: " in said
+    assert "memory" not in said
+    asked = (tmp_path / "asked").read_text().splitlines()
+    assert len(asked) == 2, "The site's number of retries wins over ours."
+    for line in asked:
+        assert " -A lab " in line and " -p short " in line
+        assert line.endswith("/dev/stdin"), "Our profile passes the command as a script."

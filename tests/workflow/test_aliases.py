@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from coassign.errors import CoassignError
+from coassign.settings.parse import parse_settings
 from coassign.workflow.paths import for_snakemake, unaliased
 
 
@@ -22,6 +23,26 @@ def test_a_path_that_looks_like_a_pattern_is_reached_through_a_link(name):
     assert unaliased(alias / "file") == Path(name, "file").absolute()
     with pytest.raises(CoassignError, match="on remote storage"):
         for_snakemake(name, "outdir", on_storage=True)
+
+
+@pytest.mark.parametrize("name", ["run#2.tsv", "why?.tsv"])
+def test_what_a_url_would_lose_is_refused_only_on_remote_storage(name):
+    assert for_snakemake(name, "input.matrix") == Path(name)
+    with pytest.raises(CoassignError, match=r"Setting input\.matrix: on remote storage"):
+        for_snakemake(name, "input.matrix", on_storage=True)
+
+
+@pytest.mark.parametrize(
+    ("config", "advice"),
+    [
+        ({"input": {"matrix": "s3://lab/a/m.tsv"}}, "write a/m.tsv here.*-prefix s3://lab$"),
+        ({"input": {"matrix": "m.tsv"}, "outdir": "s3://lab/out"}, "outdir: a URL.*write out here"),
+        ({"input": {"matrix": "m.tsv", "sample_sheet": "https://example.org/s"}}, "Use a copy"),
+    ],
+)
+def test_a_url_is_refused_with_what_to_write(config, advice):
+    with pytest.raises(CoassignError, match=advice):
+        parse_settings(config)
 
 
 def test_other_paths_need_no_link():

@@ -4,8 +4,10 @@ import json
 import re
 
 import yaml
-from pipeline import TINY, python, run
+from pipeline import TINY, python, run, with_modules
 from reference import ROOT
+
+from coassign.workflow.memory import usable_megabytes
 
 STARTED = re.compile(r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?: .*\n)+)", re.MULTILINE)
 MODULE = f"""
@@ -66,6 +68,18 @@ def test_a_bad_setting_gives_no_traceback(tmp_path):
     said = snakemake(tmp_path, fails=True)
     assert "Did you mean 'seed'?" in said
     assert "Traceback" not in said
+
+
+def test_an_error_before_snakemake_has_started_is_shown(tmp_path):
+    (tmp_path / "snakemake_storage_plugin_broken").mkdir()
+    (tmp_path / "snakemake_storage_plugin_broken/__init__.py").write_text("import not_there")
+    said = run(tmp_path, TINY, "--", "--quiet", env=with_modules(tmp_path), fails=True).stderr
+    assert "No module named 'not_there'" in said
+
+
+def test_jobs_share_no_more_memory_than_there_is(base):
+    log = (base / "results/logs/coassign.log").read_text()
+    assert re.search(rf"Provided resources: .*mem_mb=.*\b{usable_megabytes()}\b", log)
 
 
 def test_nor_does_a_refusal_once_the_jobs_are_planned(copy):

@@ -137,14 +137,15 @@ def test_the_version_number_and_the_command_rerun_nothing(installed):
     ("library", "wanted", "spared"),
     [
         ("numpy", {*WORKING}, set()),
+        ("python", {*WORKING}, set()),
         ("rdata", {"prepare"}, {*CLUSTERING}),
         ("matplotlib", DRAWING, {*WORKING} - DRAWING),
         ("joblib", set(), {*WORKING}),
     ],
 )
 def test_a_librarys_version_reruns_what_uses_it(library, wanted, spared):
-    before, version = jobs(), code._version
-    with patch.object(code, "_version", lambda name: "99" if name == library else version(name)):
+    before, version = jobs(), code.version_of
+    with patch.object(code, "version_of", lambda name: "99" if name == library else version(name)):
         found = {rule for address, rule in jobs().items() if address not in before}
     jobs()
     assert wanted <= found

@@ -16,13 +16,30 @@ from coassign.settings.names import TARGETS
 
 # YAML reads these as text.
 _WHOLE = re.compile(r"\d+[eE]\+?\d|\d\.\d[eE][1-9]|\d{1,3}(?:[, ]\d{3})+")
+_URL = re.compile(r"([a-z][a-z\d]+):/+([^/]*)/?(.*)")
 
 
 def parse_settings(config: Mapping[str, Any]) -> Settings:
     """Fill in the defaults, or raise one CoassignError that names every fault."""
     # Snakemake reads `pathvars` for itself.
     ours = {key: value for key, value in config.items() if key != "pathvars"}
-    return parsed(Settings, {**ours, "input": ours.get("input") or {}})
+    settings = parsed(Settings, {**ours, "input": ours.get("input") or {}})
+    _refuse_urls(settings)
+    return settings
+
+
+def _refuse_urls(settings: Settings) -> None:
+    for setting, path in {**input_files(settings), "outdir": settings.outdir}.items():
+        if url := _URL.fullmatch(path):
+            scheme, bucket, key = url.groups()
+            advice = (
+                f"To work in that bucket, write {key or 'a path'} here, and end the command with: "
+                f"-- --default-storage-provider s3 --default-storage-prefix s3://{bucket}"
+            )
+            raise CoassignError(
+                f"Setting {setting}: a URL is not accepted, only a path. "
+                + (advice if scheme == "s3" else "Use a copy on this machine.")
+            )
 
 
 def parsed(model: type[AnySection], given: Mapping[str, Any]) -> AnySection:

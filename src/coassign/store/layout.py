@@ -7,6 +7,7 @@ from coassign.store.table_layout import TABLES
 
 FORMAT_VERSION = 3
 PROVENANCE = "provenance.json"
+SOFTWARE = "software.txt"
 VERDICT = "verdict.json"
 TABLE_FOLDER = "tables"
 MULTIQC = "coassign_mqc.json"
@@ -43,7 +44,8 @@ def published_files(target: str, has_matrix: bool = True) -> list[str]:
     """Those whose names are known before the run. There is no verdict without a matrix."""
     verdict = [VERDICT, MULTIQC] * (has_matrix and target != "coclustering")
     report = [REPORT, WORKBOOK] * (target == "all")
-    return [*report, *verdict, *(f"tables/{name}.tsv" for name in table_names(target)), PROVENANCE]
+    tables = [f"tables/{name}.tsv" for name in table_names(target)]
+    return [*report, *verdict, *tables, SOFTWARE, PROVENANCE]
 
 
 def published_folders(target: str) -> list[str]:

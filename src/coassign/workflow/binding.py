@@ -12,9 +12,9 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 from uuid import uuid4
 
-import psutil
 from snakemake.io import ancient, directory, local, report
 from snakemake.logging import logger
+from snakemake.settings.types import DeploymentMethod
 
 from coassign.errors import CoassignError
 from coassign.report import catalogue
@@ -25,7 +25,9 @@ from coassign.store.layout import TABLE_FOLDER, VERDICT, published_files
 from coassign.workflow import resources
 from coassign.workflow.addresses import Facts, Job
 from coassign.workflow.failure import marked_in
-from coassign.workflow.paths import ALIASES, for_snakemake, unaliased
+from coassign.workflow.memory import usable_megabytes
+from coassign.workflow.paths import ALIASES, for_snakemake, refuse_lost_characters, unaliased
+from coassign.workflow.pins import use_pins
 from coassign.workflow.plan import Plan, reading
 from coassign.workflow.rules import RULES, work_path
 from coassign.workflow.script import marked
@@ -85,9 +87,16 @@ class Binding:
             # An importing workflow may have yet to make the inputs, and a cluster job needs none.
             if not (on_storage or is_imported or workflow.remote_exec):
                 check_input_files(settings)
+            if on_storage:
+                refuse_lost_characters(storage.default_storage_prefix or "", "The storage prefix")
             self.outdir = for_snakemake(settings.outdir, "outdir", on_storage)
             files = input_files(settings).items()
             self.files = [ancient(for_snakemake(path, key, on_storage)) for key, path in files]
+            is_pinned = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+            self._python = use_pins() if is_pinned else [sys.executable]
+            self._flags = ["--pinned"] * is_pinned
+        if not is_imported:
+            _limit_memory(workflow)
         self._has_matrix = settings.input.has_values
         self._plan = cache(lambda facts: Plan(settings, facts))
         self.fingerprint = self.outdir / "logs/fingerprints" / name
@@ -155,7 +164,7 @@ class Binding:
         workflow, plan, target = self._workflow, self._current_plan(), self._target()
         if workflow.execution_settings and workflow.is_main_process and workflow.local_exec:
             with _plain_errors():
-                resources.check_memory(plan.jobs(target), psutil.virtual_memory().total / 1e6)
+                resources.check_memory(plan.jobs(target), usable_megabytes())
         dataset = self._path("prepare", self._found_by("check_settings")["key"])
         return [*self._outputs(plan.finals[target]), dataset]
 
@@ -176,10 +185,10 @@ class Binding:
         return [self.fingerprint, self.checked, self.done(self._target())]
 
     def script(self, rule: str) -> Callable[..., list[str]]:
-        """Give the words that start a rule's script, with the Python that runs Snakemake."""
+        """Give the words that start a rule's script, with Snakemake's Python or the pinned one."""
         env = ["env", *(f"{library}_THREADS=1" for library in _ONE_THREAD)]
-        words = [*env, sys.executable, "-P", str(RULES[rule].script), "--threads"]
-        return lambda wildcards, input, threads: [*words, str(threads)]
+        words = [*env, *self._python, "-P", str(RULES[rule].script), *self._flags]
+        return lambda wildcards, input, threads: [*words, "--threads", str(threads)]
 
     def planned(self, *keys: str) -> Callable[..., str]:
         """Give, as JSON, the settings that the plan has for a job. `keys` must name them all."""
@@ -309,6 +318,13 @@ class Binding:
         if self.on_storage:
             return self._remote.exists(name)
         return (self._local_outdir / name).exists()
+
+
+def _limit_memory(workflow: Any) -> None:
+    """Keep many cores from starting more large jobs at once than this machine's memory holds."""
+    is_local = workflow.resource_settings.nodes is None
+    if is_local and not {"mem", "mem_mb", "mem_mib"}.intersection(workflow.global_resources):
+        workflow.register_resource("mem_mb", usable_megabytes())
 
 
 def _megabytes(paths: Iterable[str]) -> float:

@@ -1,14 +1,12 @@
 """The code behind each job, so that changed code never meets old work."""
 
-import sys
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from platform import python_version
 
 import coassign
 from coassign.store.files import checksum
 from coassign.workflow.addresses import digest
+from coassign.workflow.pins import version_of
 from coassign.workflow.rules import RULES
 
 PACKAGE = Path(coassign.__file__).parent
@@ -31,25 +29,17 @@ def code_digest(rule: str) -> str:
     parts = sorted(path for path in PACKAGE.glob("[!.]*") if path.stem not in left_out)
     # A wheel has the scripts, the rules and the profiles in `pipeline`, and a checkout has not.
     sums = {path.name: _package_digest(path) for path in parts if path.name != "pipeline"}
-    return digest(checksum(RULES[rule].script), sums, sys.version_info[:2])
+    return digest(checksum(RULES[rule].script), sums, str(version_of("python")).split(".")[:2])
 
 
 def software() -> dict[str, str | None]:
     """Give the versions that provenance.json and the report state."""
-    versions = {name: _version(name) for name in (*_STATED.split(), "openpyxl")}
-    return {"coassign": coassign.__version__, "python": python_version(), **versions}
+    versions = {name: version_of(name) for name in (*_STATED.split(), "openpyxl")}
+    return {"coassign": coassign.__version__, "python": version_of("python"), **versions}
 
 
 @cache
 def _package_digest(package: Path) -> str:
     files = {f.relative_to(PACKAGE): f for f in [package, *package.rglob("[!.]*")] if f.is_file()}
     sums = {str(name): checksum(f) for name, f in files.items() if "__pycache__" not in name.parts}
-    return digest(sums, [_version(name) for name in LIBRARIES.get(package.name, "").split()])
-
-
-@cache
-def _version(distribution: str) -> str | None:
-    try:
-        return version(distribution)
-    except PackageNotFoundError:
-        return None
+    return digest(sums, [version_of(name) for name in LIBRARIES.get(package.name, "").split()])

@@ -31,7 +31,12 @@ class _Events(logging.Handler):
         self._pipe = os.fdopen(pipe, "w", buffering=1)
 
     def emit(self, record: logging.LogRecord) -> None:
+        # Before Snakemake has its own handlers, this one's presence would swallow its errors.
+        if record.levelno >= logging.WARNING and not logging.getLogger(record.name).handlers:
+            print(self.format(record), file=sys.stderr)
         fields = {key: value for key, value in vars(record).items() if key in _FIELDS}
+        if str(record.msg).startswith("Creating conda environment"):
+            fields["event"] = "conda"
         if "event" in fields:
             with suppress(OSError):
                 self._pipe.write(

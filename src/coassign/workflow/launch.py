@@ -22,7 +22,6 @@ from coassign.settings.models import Settings
 from coassign.store.files import write_json, writing_in
 from coassign.store.publishing import refuse_foreign_files
 from coassign.workflow.failure import explain_failure
-from coassign.workflow.memory import usable_megabytes
 from coassign.workflow.paths import snakefile
 from coassign.workflow.progress import show_progress
 
@@ -43,9 +42,6 @@ def launch(
     ]
     if slurm:
         options += _for_slurm(profiles / "slurm")
-    elif not any(each.startswith("-") for each in arguments):
-        # Or many cores would start more large jobs at once than the memory holds.
-        options += ["--resources", f"mem_mb={usable_megabytes()}"]
     # On a cluster, `all` would be the cores of the machine that only submits the jobs.
     if cores or not slurm:
         options += ["--cores", cores or "all"]

@@ -12,6 +12,8 @@ ALIASES = Path(".snakemake/coassign")
 
 # Snakemake has no way to escape a wildcard or a path variable.
 _READ_BY_SNAKEMAKE = re.compile(r"\{.*\}|<\w+>", re.DOTALL)
+# Storage plugins parse a path as part of a URL, and do not decode escapes.
+_LOST_IN_A_URL = re.compile(r"[#?\t\r\n]")
 
 
 def snakefile() -> Path:
@@ -19,7 +21,7 @@ def snakefile() -> Path:
     package = Path(__file__).parents[1]
     # A wheel carries the workflow inside the package; a checkout has it at the top.
     installed = package / "pipeline" / "Snakefile"
-    return installed if installed.is_file() else package.parents[1] / "Snakefile"
+    return installed if installed.is_file() else package.resolve().parents[1] / "Snakefile"
 
 
 def for_snakemake(given: str, setting: str, on_storage: bool = False) -> Path:
@@ -32,6 +34,7 @@ def for_snakemake(given: str, setting: str, on_storage: bool = False) -> Path:
                 f"Setting {setting}: Snakemake would take {pattern[0]} in {given} for a wildcard, "
                 "which on remote storage cannot be avoided. Rename it."
             )
+        refuse_lost_characters(given, f"Setting {setting}")
         return Path(given)
     if setting == "outdir":
         if not pattern:
@@ -45,6 +48,15 @@ def for_snakemake(given: str, setting: str, on_storage: bool = False) -> Path:
     with suppress(FileExistsError):
         alias.symlink_to(path.absolute())
     return alias
+
+
+def refuse_lost_characters(path: str, called: str) -> None:
+    """Stop where remote storage would read or write another object than the one that is named."""
+    if found := _LOST_IN_A_URL.search(path):
+        raise CoassignError(
+            f"{called}: on remote storage, Snakemake cannot reach a path with {found[0]!r} in it, "
+            f"such as {path}. Rename it."
+        )
 
 
 def unaliased(given: str | Path) -> Path:

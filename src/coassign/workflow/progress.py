@@ -22,6 +22,8 @@ def show_progress(events: Iterable[Mapping[str, Any]]) -> None:
                 count.clear()
                 if rule in stages:
                     print(f"{stages.pop(rule)} ...", file=sys.stderr)
+            elif event["event"] == "conda":
+                print("Building the pinned environment ...", file=sys.stderr)
             elif event["event"] == "progress":
                 count.n, count.total = event["done"], event["total"]
             if rule in counted:

@@ -47,10 +47,16 @@ def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
     parser = ArgumentParser(description=sys.modules["__main__"].__doc__)
     kinds = {name: each.annotation for name, each in list(signature(main).parameters.items())[1:]}
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--pinned", action="store_true")
     for name in kinds.keys() - {"threads"}:
         parser.add_argument(f"--{name}", required=True, **_ARGUMENTS[kinds[name]])
-    given = {name: value for name, value in vars(parser.parse_args(argv)).items() if name in kinds}
+    flags = parser.parse_args(argv)
+    given = {name: value for name, value in vars(flags).items() if name in kinds}
     try:
+        if flags.pinned:
+            from coassign.workflow.pins import refuse_other_versions
+
+            refuse_other_versions()
         with ExitStack() as stack:
             for name, kind in kinds.items():
                 if kind == Folder:
