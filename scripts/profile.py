@@ -1,7 +1,8 @@
-"""Describe the answer: its markers, and the covariates, classes and survival beside it."""
+"""Describe the answer: its markers and signature, and the sheet's columns beside it."""
 
 from pathlib import Path
 
+from coassign.profiling.handover import Handover
 from coassign.profiling.members import member_files
 from coassign.profiling.rankings import Rankings
 from coassign.profiling.tables import sheet_tables
@@ -10,7 +11,7 @@ from coassign.store.archives import read_clustered, read_matrix
 from coassign.store.datasets import read_annotation
 from coassign.store.files import atomic_folder, read_json, write_text
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, WIDE
-from coassign.store.tables import write_tables
+from coassign.store.tables import write_rows, write_tables
 from coassign.workflow.script import Folder, Spec, run
 
 
@@ -30,6 +31,12 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
             write_tables(folder, ranked.tables())
             for name, text in ranked.files():
                 write_text(folder / "markers" / name, text)
+            short = Handover(wide, clusters, data.units, info, data.matrix.features, study.views)
+            if short.found:
+                write_tables(folder, iter([("signature", short.found.rows())]))
+                write_rows(folder / "signature/centroids.tsv", list(short.centroids()))
+                about = short.about(study.preprocessing, study.views)
+                write_text(folder / "signature/README.txt", about)
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ rule conclude:
 
 
 rule profile:
-    """Describe the answer: its markers, and the covariates, classes and survival beside it."""
+    """Describe the answer: its markers and signature, and the sheet's columns beside it."""
     input:
         matrix=flow.made_by("extract_matrix"),
         annotation=flow.made_by("extract_annotation"),

@@ -50,7 +50,10 @@ def published_files(target: str, has_matrix: bool = True) -> list[str]:
 
 def published_folders(target: str) -> list[str]:
     """Their content depends on the settings, so each is replaced as a whole."""
-    more = {"all": ["coclustering", "figures", "markers"], "coclustering": ["coclustering"]}
+    more = {
+        "all": ["coclustering", "figures", "markers", "signature"],
+        "coclustering": ["coclustering"],
+    }
     return ["store", *more.get(target, [])]
 
 
