@@ -67,7 +67,7 @@ class Factors:
         """Give factor_pairs.tsv: every two groups by themselves, where a column has more."""
         roles = {row["column"]: row["role"] for row in rows}
         for column in (self._columns[row["column"]] for row in rows if row["p_value"]):
-            levels, found = column.levels or [], []
+            levels, found = column.levels or [], list[dict[str, Any]]()
             for i, j in combinations(range(len(levels) * (2 < len(levels) <= MOST_PAIRED)), 2):
                 row = self._tested(column, np.isin(column.codes, (i, j)), roles, False)
                 found.append(row | {"level": levels[i], "other_level": levels[j]})
