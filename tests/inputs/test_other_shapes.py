@@ -15,7 +15,7 @@ from coassign.inputs.reading import read_samples
 from coassign.settings.parse import input_files, parse_settings
 from coassign.settings.published import for_publishing
 from coassign.settings.study import Long
-from coassign.study.cohort import read_cohort
+from coassign.study.cohort import Inherited, new_cohort, read_alike
 
 WIDE = pd.DataFrame(
     np.arange(1, 49).reshape(8, 6) ** 2 / 4, [f"d{i}" for i in range(8)], list("ABCDEF")
@@ -87,10 +87,16 @@ def test_olinks_long_table_loses_its_control_wells_and_assays(write):
     assert_array_equal(found.matrix.values, WIDE.iloc[:, :5])
 
 
+def cohort(matrix, sheets, stored):
+    old = Inherited(stored, {}, [])
+    reading = read_alike(matrix, sheets, old, {"missing": [], "layer": None})
+    return new_cohort(reading, old, [], None, None)
+
+
 def test_a_new_cohort_is_read_as_the_old_one_if_it_can_be(write):
     old = {"long": {"sample": "s", "feature": "f", "value": "v"}}
     for text in (long_table("s", "f", "v").to_csv(index=False), WIDE.T.to_csv()):
-        new = read_cohort(write(text), [], old, {}, [], missing=[], layer=None)
+        new = cohort(write(text), [], old)
         assert_array_equal(new.reading.matrix.values, WIDE)
 
 
@@ -245,7 +251,7 @@ def test_no_folder_stays_in_a_samples_name(write, form, first):
 def test_a_new_cohort_is_held_to_the_old_keep(write):
     sheet = write("id,consent\na,yes\nb,no\nc,yes\n", "sheet.txt")
     old = {"keep": {"consent": ["true"], "lineage": ["B"]}}
-    new = read_cohort(write(MATRIX), [sheet], old, {}, [], missing=[], layer=None)
+    new = cohort(write(MATRIX), [sheet], old)
     assert new.reading.matrix.samples == ["a", "c"]
     assert "'b'" not in " ".join(note.public for note in new.notes if note.name == "subset")
 

@@ -2,40 +2,33 @@
 
 from typing import Literal, TypeAlias
 
-from coassign.errors import count
-from coassign.notes.record import note
+from coassign.notes.record import Names, Note, Wording, note
 
 Held: TypeAlias = Literal["amounts", "logged", "scaled"]
 
 _DONE: dict[Held, str] = {
-    "amounts": "after scaling each cell to a total of 10,000 and taking ln(x + 1)",
-    "logged": "whose values look logged and are used as they are",
-    "scaled": "whose values are scaled, so the share of cells that express a gene is not known",
+    "amounts": "after scaling each cell to a total of 10,000 and taking ln(x + 1).",
+    "logged": "whose values look logged and are used as they are.",
+    "scaled": "whose values are scaled, so the share of cells that express a gene is not known.",
 }
 
+no_genes = Wording[()](
+    "The file holds no complete matrix of genes, so the markers are the embedding's axes."
+)
+own_map = Wording[str]("The cells are drawn on the file's own {0!r}, which no test looks at.")
+taken_as_checked = Wording[()](
+    "The cells' quality is not checked one by one, so remove poor cells and doublets first."
+)
+no_further_methods = Wording[int](
+    "With partitions of your own and over {0:,} samples, only the verdict's method is run beside "
+    "them. Set methods for more."
+)
+fewer_runs = Wording[int, int](
+    "With partitions of your own and over {0:,} samples, there are {1} resamples. Set "
+    "resampling.runs for more."
+)
 
-@note
-def markers_from(genes: int, layer: str, held: Held) -> str:
-    where = f"the layer {layer!r}" if layer else "the matrix as read"
-    return f"Markers are sought among the {count(genes, 'gene')} of {where}, {_DONE[held]}."
 
-
-@note
-def no_genes() -> str:
-    return "The file holds no complete matrix of genes, so the markers are the embedding's axes."
-
-
-@note
-def own_map(name: str) -> str:
-    return f"The cells are drawn on the file's own {name!r}, which plays no part in any test."
-
-
-@note
-def large_study(samples: int, runs: int | None, without_methods: bool) -> str:
-    changes = ["no further methods are run"] * without_methods
-    changes += [f"there are {runs} resamples"] * bool(runs)
-    keys = ["methods"] * without_methods + ["resampling.runs"] * bool(runs)
-    return (
-        f"With partitions of your own and over {samples:,} samples, {' and '.join(changes)}. "
-        f"Set {' or '.join(keys)} for more."
-    )
+def markers_from(genes: Names, layer: str, held: Held) -> Note:
+    where = "the layer {1!r}, " if layer else "the matrix as read, "
+    return note("Markers are sought among the {0:gene} of " + where + _DONE[held], genes, layer)
