@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coassign.inputs.cells import clean
 from coassign.inputs.embeddings import ReadBeside
@@ -15,7 +15,9 @@ from coassign.inputs.rows import Page
 from coassign.inputs.tables import Table, read_page, to_table
 from coassign.notes import files as say
 from coassign.notes.record import Note
-from coassign.settings.study import Long
+
+if TYPE_CHECKING:
+    from coassign.settings.study import Long
 
 SETTING = "input.matrix"
 OTHER_AXIS = {"columns": "rows", "rows": "columns"}
@@ -30,7 +32,7 @@ class MatrixFile(InputFile):
     """Files that may lie in a folder without being samples."""
     missing_words: Collection[str] = ()
     feature_id: str | None = None
-    long: Long | None = None
+    long: "Long | None" = None
     excluded: Collection[str] = ()
 
     @cached_property

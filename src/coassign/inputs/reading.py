@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError, called, some, unknown
@@ -30,7 +31,9 @@ from coassign.inputs.vocabulary import says_taxa
 from coassign.notes import files as say
 from coassign.notes.record import Note
 from coassign.notes.sheet import subset as say_subset
-from coassign.settings.study import Long
+
+if TYPE_CHECKING:
+    from coassign.settings.study import Long
 
 _HIGHEST_IN_SHEET = -9
 
@@ -76,7 +79,7 @@ def read_samples(
     exclude_samples: Sequence[str] = (),
     sample_id: str | Sequence[str] | None = None,
     feature_id: str | None = None,
-    long: Long | None = None,
+    long: "Long | None" = None,
     keeps_controls: bool = False,
     wanted: Mapping[str, Collection[str]] = MappingProxyType({}),
     layer: str | None = None,

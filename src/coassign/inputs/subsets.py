@@ -4,13 +4,16 @@ import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.columns import JoinedSheet
 from coassign.inputs.entries import matching
 from coassign.inputs.sample_names import loose
-from coassign.settings.study import Within
+
+if TYPE_CHECKING:
+    from coassign.settings.study import Within
 
 _WITHIN = "input.within"
 
@@ -32,7 +35,7 @@ class Subset:
     """The settings `keep` and `within`, and the earlier analysis's table of clusters."""
 
     keep: Mapping[str, Sequence[str]]
-    within: Within | None = None
+    within: "Within | None" = None
     table: Path | None = None
 
     def choose(
@@ -65,7 +68,7 @@ class Subset:
         return Chosen([i for i, stay in enumerate(stays) if stay], left_out, rules, lacking)
 
 
-def earlier_clusters(table: Path, within: Within) -> tuple[dict[str, str], list[str]]:
+def earlier_clusters(table: Path, within: "Within") -> tuple[dict[str, str], list[str]]:
     """Give each sample's cluster in the earlier analysis, and the numbers that `within` means."""
     with table.open(encoding="utf-8", errors="replace", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from coassign.inputs.numbers import parse_numbers
 from coassign.inputs.tables import Table
 from coassign.inputs.vocabulary import is_id_label, look_like_features, look_like_samples
 from coassign.notes import layouts as say
-from coassign.settings.study import Long
+
+if TYPE_CHECKING:
+    from coassign.settings.study import Long
 
 # Each in order of preference.
 _SAMPLE = (
@@ -212,7 +215,7 @@ def _numbered(names: Sequence[str]) -> tuple[Ints, list[int]]:
 
 
 def _repeated(
-    table: Table, named: Long, value: int, sample: str, feature: str, places: tuple[int, int]
+    table: Table, named: "Long", value: int, sample: str, feature: str, places: tuple[int, int]
 ) -> CoassignError:
     one, other = (table.rows[i] for i in places)
     cells = enumerate(zip(one.cells(), other.cells(), strict=True))
