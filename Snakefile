@@ -40,6 +40,7 @@ rule verdict:
 include: "workflow/rules/inputs.smk"
 include: "workflow/rules/clustering.smk"
 include: "workflow/rules/validation.smk"
+include: "workflow/rules/partitions.smk"
 include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/publish.smk"

@@ -13,6 +13,7 @@ from coassign.store.files import atomic_folder, read_json, read_sealed, write_js
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT
 from coassign.store.tables import write_matrices, write_tables
 from coassign.transfer.sensitivity import Repeats
+from coassign.verdict.advice import Advice
 from coassign.verdict.answer import Assessment
 from coassign.verdict.summary import Verdict
 from coassign.verdict.tables import candidate_of, verdict_content, verdict_tables
@@ -26,22 +27,26 @@ def main(
     test: Path,
     reduced: list[Folder],
     variants: list[Path],
+    judged: Path | None,
     output: Path,
 ) -> None:
     tested, data = read_sealed(test) | {"method": spec["method"]}, read_clustered(matrix)
     found = Assessment.of_record(tested.pop("found"))
     clusterings = {each.method: each for each in read_clusterings(*reduced)}
-    candidate = candidate_of(found, spec, clusterings)
-    verdict = Verdict(found, tested, candidate, data, read_annotation(annotation))
+    study = read_annotation(annotation)
+    advice = Advice(read_sealed(judged) if judged else {}, clusterings, study.sheet)
+    candidate = candidate_of(found, spec, clusterings, advice)
+    verdict = Verdict(found, tested, candidate, data, study)
     repeats = Repeats(verdict, {each["variant"]: each for each in map(read_sealed, variants)})
     info = read_json(annotation / FEATURE_INFO)
     cautions = chain(study_cautions(verdict, info), repeats.cautions())
     content = verdict_content(verdict, clusterings, spec["seeks"], cautions)
     content["warnings"] = graded(content["warnings"], verdict, repeats.mostly_holds)
+    content |= {"own_partitions": advice.content()} if judged else {}
     with atomic_folder(output) as folder:
         write_json(folder / VERDICT, content)
         write_answer(folder / STORED_ANSWER, verdict.answer)
-        write_tables(folder, chain(verdict_tables(verdict, clusterings), repeats.tables()))
+        write_tables(folder, chain(verdict_tables(verdict, advice), repeats.tables()))
         if spec["export"] and (runs := candidate.runs) is not None:
             write_matrices(folder, candidate.method, candidate.k, runs, data.matrix.samples)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from coassign.coclustering.tables import consensus_tables
-from coassign.store.archives import read_matrix
+from coassign.store.archives import read_matrix, read_runs
 from coassign.store.clusterings import read_clusterings, write_clusterings
 from coassign.store.datasets import read_annotation
 from coassign.store.files import atomic_folder
@@ -12,11 +12,15 @@ from coassign.store.tables import write_matrices, write_tables
 from coassign.workflow.script import Folder, Spec, run
 
 
-def main(spec: Spec, matrix: Path, annotation: Folder, output: Path) -> None:
+def main(spec: Spec, matrix: Path, annotation: Folder, shards: list[Path], output: Path) -> None:
     samples, exports = read_matrix(matrix).samples, spec["exports"]
     written = {n: c.texts for n, c in read_annotation(annotation).sheet.partitions.items()}
     imported = [
         replace(each, own_labels=written.get(each.method)) for each in read_clusterings(annotation)
+    ]
+    imported = [
+        replace(each, runs=read_runs(shards)) if each.method == spec["used"] else each
+        for each in imported
     ]
     with atomic_folder(output) as folder:
         write_clusterings(folder, imported)

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from coassign.profiling.dots import dot_tables
 from coassign.profiling.handover import Handover
 from coassign.profiling.members import member_files
 from coassign.profiling.rankings import Rankings
 from coassign.profiling.tables import sheet_tables
 from coassign.store.answers import read_answer
 from coassign.store.archives import read_clustered, read_matrix
-from coassign.store.datasets import read_annotation
-from coassign.store.files import atomic_folder, read_json, write_text
-from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, WIDE
+from coassign.store.datasets import read_annotation, read_expression
+from coassign.store.files import atomic_folder, read_json, read_rows, write_text
+from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_rows, write_tables
 from coassign.workflow.script import Folder, Spec, run
 
@@ -20,12 +21,14 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
     study, info = read_annotation(annotation), read_json(annotation / FEATURE_INFO)
     with atomic_folder(output) as folder:
         write_tables(folder, sheet_tables(answer, study.sheet, data.units, spec["seed"]))
+        if expression := read_expression(annotation):
+            write_tables(folder, dot_tables(expression, info, answer.clusters, _advised(verdict)))
         # Any split of noise has markers, so only supported clusters get them.
         if (clusters := answer.clusters) is not None and study.of_samples is not None:
             for name, text in member_files(data.matrix.samples, clusters, info).items():
                 write_text(folder / "markers" / name, text)
         elif clusters is not None:
-            wide, limits = read_matrix(annotation / WIDE), study.detection_limits
+            wide, limits = expression or read_matrix(annotation / WIDE), study.detection_limits
             ranked = Rankings(wide, clusters, info, data.matrix.features, study.views, limits)
             write_tables(folder, ranked.clustered_tables(data.matrix))
             write_tables(folder, ranked.tables())
@@ -35,8 +38,16 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
             if short.found:
                 write_tables(folder, iter([("signature", short.found.rows())]))
                 write_rows(folder / "signature/centroids.tsv", list(short.centroids()))
-                about = short.about(study.preprocessing, study.views)
+                about = short.about(study.preprocessing, study.views, study.notes)
                 write_text(folder / "signature/README.txt", about)
+
+
+def _advised(verdict: Path) -> dict[str, list[str | None]]:
+    """Give the merged labels of the user's partition that is advised, if one is."""
+    if not (name := read_json(verdict / VERDICT).get("own_partitions", {}).get("nearest")):
+        return {}
+    rows = [row for row in read_rows(verdict / "merged_partitions.tsv") if row["method"] == name]
+    return {name: [None if row["merged"] == "NA" else row["merged"] for row in rows]}
 
 
 if __name__ == "__main__":

@@ -48,6 +48,8 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
     if verdict and naming:
         naming.remember()
         print(f"\n{verdict['sentence']}", *naming.notes(), sep="\n")
+        if advice := verdict.get("own_partitions"):
+            print(advice["sentence"], advice["reason"])
         warnings += sort_warnings(verdict["warnings"]).lines()
     for warning in warnings:
         print(warning)

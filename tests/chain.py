@@ -42,7 +42,7 @@ class Scripts:
         settings, self._call = parse_settings(config | {"outdir": str(folder / "out")}), call
         self.folder, self.files = folder, {"files": list(input_files(settings).values())}
         self.spec = {
-            "config": settings.model_dump(mode="json"),
+            "config": settings.as_given(),
             "reading": reading(settings),
             "target": "all",
             "outdir": settings.outdir,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from typing import Any
 
 AT_RANDOM = "drawn at random"
 """The mark, in the published column `note`, of a result from part of the data."""
@@ -77,7 +78,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def natural(text: str) -> list[object]:
+def natural(text: str) -> list[Any]:
     """A key that sorts plate 2 before plate 10."""
     parts = re.split(r"([0-9]{1,18})", text.casefold())
     return [[int(part) if i % 2 else part for i, part in enumerate(parts)], text]

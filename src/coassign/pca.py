@@ -46,15 +46,14 @@ _MOST_PRODUCTS = 5_000
 def principal_components(values: Floats, most: int | None = None) -> Components:
     """Give all the components of samples x features, or only so many of the first."""
     mean = values.mean(axis=0)
-    centred = values - mean
-    left, singular, axes = _decomposed(centred, most)
+    left, singular, axes, total = _decomposed(values, mean, most)
     # A step's output is clustered, so there a doubtful component is better left out.
     round_off = 1e-10 if most else max(values.shape) * np.finfo(np.float64).eps
     # Centring takes one dimension, though its round-off can be large enough to pass for one.
     rank = min(int((singular[:most] > singular[0] * round_off).sum()), len(values) - 1)
     left, singular, axes = left[:, :rank], singular[:rank], axes[:rank]
     signs = np.sign(axes[np.arange(rank), np.abs(axes).argmax(axis=1)])
-    shares = singular**2 / (np.einsum("ij,ij", centred, centred) if most else np.sum(singular**2))
+    shares = singular**2 / (total if most else np.sum(singular**2))
     scores = np.ascontiguousarray(left * singular * signs)
     return Components(mean, scores, axes * signs[:, None], singular, shares)
 
@@ -130,18 +129,30 @@ def largest_first(values: Floats, vectors: Floats, most: int) -> tuple[Floats, F
     return values[order], vectors[:, order]
 
 
-def _decomposed(centred: Floats, most: int | None) -> tuple[Floats, Floats, Floats]:
-    if not most or min(centred.shape) <= max(QUICK_IN_FULL, 2 * most):
-        return np.linalg.svd(centred, full_matrices=False)
-    if centred.shape[1] <= min(len(centred), _MOST_PRODUCTS):
+def _decomposed(
+    values: Floats, mean: Floats, most: int | None
+) -> tuple[Floats, Floats, Floats, float]:
+    """Give the SVD about the mean, and the total sum of squares."""
+    is_quick = not most or min(values.shape) <= max(QUICK_IN_FULL, 2 * most)
+    if most and not is_quick and values.shape[1] <= min(len(values), _MOST_PRODUCTS):
         # The inner products find the leading space, and the SVD within it keeps the precision.
-        space = largest_eigenvalues(centred.T @ centred, most)[1]
-        left, singular, turn = np.linalg.svd(centred @ space, full_matrices=False)
-        return left, singular, turn @ space.T
+        blocks = np.array_split(values, ceil(len(values) / _MOST_PRODUCTS))
+        products = np.zeros((len(mean), len(mean)))
+        for block in blocks:
+            centred = block - mean
+            products += centred.T @ centred
+        space = largest_eigenvalues(products, most)[1]
+        within = np.vstack([(block - mean) @ space for block in blocks])
+        left, singular, turn = np.linalg.svd(within, full_matrices=False)
+        return left, singular, turn @ space.T, np.trace(products)
+    centred = values - mean
+    total = np.einsum("ij,ij", centred, centred)
+    if is_quick:
+        return *np.linalg.svd(centred, full_matrices=False), total
     from scipy.sparse.linalg import svds
 
     left, singular, axes = svds(centred, most, rng=0)
-    return left[:, ::-1], singular[::-1], axes[::-1]
+    return left[:, ::-1], singular[::-1], axes[::-1], total
 
 
 def _leading(products: Floats, most: int) -> tuple[Floats, Floats]:

@@ -98,11 +98,11 @@ def test_matrices_are_exported_up_to_300_samples_unless_asked_for():
 
 def test_names_are_checked_against_imported_ones():
     analysis = resolve(settings(methods="pam", export_matrices={"method": "x", "k": 2}), 30)
-    analysis.check_names(["x"], {"x": [2]})
+    analysis.check_names({}, {"x": [2]})
     with pytest.raises(CoassignError, match="unknown method 'x'"):
-        analysis.check_names([], {})
+        analysis.check_names({}, {})
     with pytest.raises(CoassignError, match="'PAM' names both"):
-        analysis.check_names(["PAM"], {})
+        analysis.check_names({"PAM": 2}, {})
 
 
 def test_k_is_limited_by_units_and_by_the_scheme():

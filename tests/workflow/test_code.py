@@ -19,7 +19,8 @@ from coassign.workflow import code, plan
 from coassign.workflow.addresses import Facts
 from coassign.workflow.rules import RULES
 
-SETTINGS = parse_settings({"input": {"matrix": "m.tsv", "runs": "r.tsv"}, "methods": ["pam"]})
+GIVEN = {"matrix": "m.tsv", "runs": "r.tsv", "partitions": ["mine"]}
+SETTINGS = parse_settings({"input": GIVEN, "methods": ["pam"]})
 WORKING = [name for name, rule in RULES.items() if rule.output]
 METHODS = {"cluster_shard", "null_shard"}
 PLUMBING = {"coassign", "joblib", "markupsafe", "pydantic", "pydantic_core", "threadpoolctl"}

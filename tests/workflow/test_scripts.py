@@ -17,6 +17,7 @@ from sklearn.metrics import silhouette_score
 from synthetic import blobs, write_study
 
 import coassign
+from coassign import separation
 from coassign.store import archives
 from coassign.store.datasets import read_annotation, read_dataset
 from coassign.store.files import read_json, read_sealed
@@ -188,6 +189,24 @@ def test_compare(chain):
     )
     assert chain.table("compare", "agreement").query("k == other_k == 3").ari.tolist() == [1] * 12
     assert chain.table("compare", "pareto").query("k == 3").on_front.tolist() == [True] * 4
+
+
+def test_extract_partitions(chain):
+    [labels] = archives.read_partitions(chain.made_by("extract_partitions")[0]).values()
+    assert labels.tolist() == list(TRUTH + 1)
+
+
+def test_stand_in_shard(chain):
+    [(k, runs)] = archives.read_runs(chain.made_by("stand_in_shard")).labels.items()
+    assert (k, len(runs)) == (3, 12)
+    assert all(len({*zip(run[run > 0], TRUTH[run > 0], strict=True)}) == 3 for run in runs)
+
+
+def test_judge_partitions(chain):
+    judged = read_sealed(chain.made_by("judge_partitions")[0])["group"]
+    alone = separation(VALUES, TRUTH, datasets=19)
+    assert [pair["p_value"] for pair in judged["pairs"]] == alone["p_value"].tolist()
+    assert judged["stability"] == [1, 1, 1]
 
 
 def test_import_clusterings(chain):

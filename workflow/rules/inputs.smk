@@ -154,6 +154,7 @@ rule import_clusterings:
     input:
         matrix=flow.made_by("extract_matrix"),
         annotation=flow.made_by("extract_annotation"),
+        shards=flow.made_by("stand_in_shard"),
     output:
         flow.work("import_clusterings"),
     log:
@@ -167,7 +168,7 @@ rule import_clusterings:
         runtime=flow.minutes,
     params:
         script=flow.script("import_clusterings"),
-        spec=flow.planned("exports", "has_runs"),
+        spec=flow.planned("exports", "has_runs", "used"),
     shell:
         "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
-        " --output {output:q} <<< {params.spec:q} 2> {log:q}"
+        " --shards {input.shards:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"

@@ -107,6 +107,7 @@ rule conclude:
         test=flow.made_by("test_structure"),
         reduced=flow.made_by("reduce", "import_clusterings"),
         variants=flow.made_by("variant"),
+        judged=flow.made_by("judge_partitions"),
     output:
         flow.work("conclude"),
     log:
@@ -125,7 +126,7 @@ rule conclude:
     shell:
         "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
         " --test {input.test:q} --reduced {input.reduced:q} --variants {input.variants:q}"
-        " --output {output:q} <<< {params.spec:q} 2> {log:q}"
+        " --judged {input.judged:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"
 
 
 rule profile:

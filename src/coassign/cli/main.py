@@ -39,6 +39,7 @@ _INPUTS = (
     click.option("--classes", metavar="COLUMN", multiple=True, help="Its known classes."),
     click.option("--technical", metavar="COLUMN", multiple=True, help="Its batches, lanes, ..."),
     click.option("--covariates", metavar="A,B", multiple=True, help="Its columns to test, or all."),
+    click.option("--partitions", metavar="A,B", multiple=True, help="Its clusterings, to judge."),
     click.option("--keep", metavar="COLUMN=VALUE", multiple=True, help="Only these samples."),
     click.option("--adjust", metavar="COLUMN", multiple=True, help="Remove its effect."),
     click.option("--unit", metavar="COLUMN", help="Its column that replicates share."),
@@ -77,6 +78,7 @@ def _takes_settings(command: Callable[..., None]) -> Callable[..., None]:
         top = {key: flags.pop(key) for key in ("outdir", "preprocess", "cluster")}
         top["adjust"], inputs["covariates"] = map(split, map(flags.pop, ("adjust", "covariates")))
         try:
+            inputs["partitions"] = split(flags.pop("partitions"))
             inputs["keep"] = kept_values(flags.pop("keep"))
             settings = parse_settings(
                 with_flags(read_config(config) if config else {}, top, inputs)

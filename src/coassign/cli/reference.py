@@ -153,7 +153,7 @@ def _rules_page() -> str:
 
 def _rule_graph() -> dict[str, set[str]]:
     """For each rule, those that it needs, in a study that uses them all."""
-    config = f"input={{matrix: {os.devnull}, runs: {os.devnull}}}"
+    config = f"input={{matrix: {os.devnull}, runs: {os.devnull}, partitions: [own]}}"
     options = ["--snakefile", str(snakefile()), "--rulegraph", "--config", config, "methods=[pam]"]
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "snakemake", *options]

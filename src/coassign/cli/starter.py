@@ -51,7 +51,7 @@ def starter_config(settings: Settings) -> str:
     if "adjust" not in changed:
         lines.append("# adjust: [batch]  # remove its effect")
     if "methods" not in changed:
-        lines.append(f"methods: [{', '.join(method.name for method in settings.methods)}]")
+        lines.append(f"methods: [{', '.join(method.name for method in analysis.settings.methods)}]")
     if "k" not in changed and analysis.ks:
         limit = f"bounds the verdict too; at most {analysis.largest_k} here"
         lines.append(f"# k: {{min: 2, max: {analysis.ks[-1]}}}  # {limit}")

@@ -93,7 +93,8 @@ def _numbers(grid: Grid, rows: dict[int, str], columns: dict[int, str]) -> Any:
     else:
         values = grid.cells if down == list(range(grid.cells.shape[0])) else grid.cells[down]
         values = values if across == list(range(values.shape[1])) else values[:, across]
-        values = values.astype(float)
+        values = values.tocsc().astype(float)
+        values.sum_duplicates()
         stored = values.data
     if np.isinf(stored).any():
         i, j = (int(places[0]) for places in (abs(values) == np.inf).nonzero())

@@ -31,4 +31,5 @@ fewer_runs = Wording[int, int](
 
 def markers_from(genes: Names, layer: str, held: Held) -> Note:
     where = "the layer {1!r}, " if layer else "the matrix as read, "
-    return note("Markers are sought among the {0:gene} of " + where + _DONE[held], genes, layer)
+    words = "Markers are sought among the {0:gene} of " + where + _DONE[held]
+    return note(words, genes, layer, name="markers_from")

@@ -7,11 +7,11 @@ import numpy as np
 
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError
-from coassign.inputs.sparse import SparseMatrix, feature_blocks
+from coassign.inputs.sparse import SparseMatrix
 from coassign.notes import values as say
 from coassign.notes.record import Note
 from coassign.preprocess.diagnosis import Diagnosis
-from coassign.preprocess.spread import standard_deviations, varies
+from coassign.preprocess.spread import feature_spreads, standard_deviations, varies
 from coassign.preprocess.survey import Survey
 from coassign.registry.steps import STEPS
 
@@ -68,7 +68,7 @@ def lost_kind(read: Matrix | SparseMatrix, kept: Collection[str]) -> list[Note]:
     start, stop = edges[np.diff(edges).argmax() :][:2] + np.array([1, 0])
     if not len(places) or stop - start < max(_KIND_FROM, _KIND_SHARE * len(read.features)):
         return []
-    spreads = np.nan_to_num(np.concatenate(list(map(standard_deviations, feature_blocks(read)))))
+    spreads = np.nan_to_num(feature_spreads(read))
     lost, others = np.quantile(spreads[start:stop], 0.9), np.delete(spreads, np.s_[start:stop])
     # In a file that is sorted by size, those that are lost reach up to those that are kept.
     if not 0 < lost < np.quantile(spreads[places], 0.1) / 2:

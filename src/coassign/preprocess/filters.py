@@ -10,12 +10,8 @@ from coassign.errors import CoassignError, called, count
 from coassign.inputs.sparse import AnyMatrix, SparseMatrix, feature_blocks
 from coassign.preprocess.fitted import Known, State
 from coassign.preprocess.library_size import refuse_negative
-from coassign.preprocess.spread import median_deviations, standard_deviations
+from coassign.preprocess.spread import feature_spreads, median_deviations
 
-_SPREADS = {
-    "variance": (standard_deviations, "variance"),
-    "mad": (median_deviations, "median absolute deviation"),
-}
 _BITS_COMPARED = 40
 
 
@@ -47,7 +43,8 @@ def fit_filter_missing(
 ) -> tuple[State, str]:
     """Choose the features with at most `max_share` missing, or with `min_samples` values."""
     size = len(matrix.samples)
-    gaps = np.concatenate([np.isnan(block).sum(axis=0) for block in feature_blocks(matrix)])
+    is_dense = isinstance(matrix, Matrix)
+    gaps = np.isnan(matrix.values).sum(axis=0) if is_dense else np.zeros(len(matrix.features))
     stays, rule = (
         gaps / size <= max_share,
         f"missing in more than {max_share * 100:g}% of the samples",
@@ -94,8 +91,11 @@ def fit_top_features(
     matrix: Matrix | SparseMatrix, known: Known, *, n: int, by: Literal["variance", "mad"]
 ) -> tuple[State, str]:
     """Ties keep their order, and features with too few values for a spread come last."""
-    measure, title = _SPREADS[by]
-    spreads = np.concatenate([measure(block) for block in feature_blocks(matrix)])
+    title = "variance" if by == "variance" else "median absolute deviation"
+    if by == "variance":
+        spreads = feature_spreads(matrix)
+    else:
+        spreads = np.concatenate([median_deviations(block) for block in feature_blocks(matrix)])
     # Equal variances can differ in their last bits, which must not decide a tie.
     fractions, exponents = np.frexp(spreads)
     rounded = np.ldexp(np.round(np.ldexp(fractions, _BITS_COMPARED)), exponents - _BITS_COMPARED)

@@ -22,6 +22,9 @@ def fit_cpm(
 def cpm(matrix: AnyMatrix, state: State, *, per: float, tmm: bool) -> AnyMatrix:
     """Scale each sample to a library size of `per`. A sparse matrix stays sparse."""
     sizes = _effective_sizes(matrix, state, tmm, "cpm")
+    if isinstance(matrix, SparseMatrix):
+        scaled = (per / sizes)[matrix.values.indices]
+        return matrix.with_stored(np.multiply(scaled, matrix.values.data, out=scaled))
     return matrix.with_values(matrix.values * (per / sizes)[:, None])
 
 

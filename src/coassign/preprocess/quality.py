@@ -3,7 +3,7 @@
 import numpy as np
 
 from coassign.arrays import Floats, Matrix, divided
-from coassign.inputs.sparse import SparseMatrix, feature_blocks
+from coassign.inputs.sparse import SparseMatrix
 
 _LARGEST = 50
 
@@ -18,7 +18,7 @@ def sample_quality(
     if kind == "counts" or (are_amounts and totals.max() > 1.01 * totals.min()):
         quality["library_size"] = totals
     if are_amounts or kind == "log counts":
-        detected = np.sum([(block > 0).sum(axis=1) for block in feature_blocks(read)], axis=0)
+        detected = (read.values > 0).sum(axis=1)
         if detected.min() < len(read.features):
             quality["features_detected"] = detected
     if gaps.any():

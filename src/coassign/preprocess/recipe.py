@@ -52,7 +52,7 @@ class Prepared:
     """One for each step. `apply_steps` takes new samples through them."""
     wide: Callable[[], tuple[Matrix | None, list[Note]]] = lambda: (None, [])
     """Gives every feature that passed the filters, not chosen, filled or rescaled, and notes."""
-    quality: dict[str, list[float]] = field(default_factory=dict)
+    quality: Callable[[], dict[str, Floats]] = dict
     fitter: "Fitter | None" = None
     """For other steps on the same samples."""
 
@@ -101,7 +101,9 @@ class Fitter:
     def _as_read(self, are_counts: bool) -> State:
         """The features' names and, to make up for one that a new library lacks, their totals."""
         state: State = {"features": packed(self._read.features)}
-        if are_counts:
+        if are_counts and isinstance(self._read, SparseMatrix):
+            state["feature_totals"] = self._read.values.sum(axis=0)
+        elif are_counts:
             sums = [np.nansum(block, axis=0) for block in feature_blocks(self._read)]
             state["feature_totals"] = np.concatenate(sums)
         return state
@@ -157,7 +159,7 @@ def _prepare(reading: Reading, choice: str | Steps, known: Known) -> Prepared:
     steps, notes = _steps(choice, preset, found, seen)
     steps = undoing + steps if preset else steps
     if preset in _OF_CELLS and len(read.samples) > MANY_CELLS and seen.zero_share > MOSTLY_ZERO:
-        steps = _for_many_cells(steps, known, choice == "auto" and len(read.features) > _COMPONENTS)
+        steps = _for_many_cells(steps, known, len(read.features) > _COMPONENTS)
     steps = with_settings(steps, known)
     fork = first_of(steps, "choose", "rescale")
     fitter = Fitter(given, known, steps[:fork])
@@ -183,7 +185,7 @@ def _prepare(reading: Reading, choice: str | Steps, known: Known) -> Prepared:
         _listed(measures),
         fitted,
         partial(fitter.measured, steps),
-        _listed(sample_quality(read, found.kind, seen.totals, gaps)),
+        partial(sample_quality, read, found.kind, seen.totals, gaps),
         fitter,
     )
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats
+from coassign.arrays import Bools, Floats, Matrix
+from coassign.inputs.sparse import SparseMatrix, feature_blocks
 
 # Text files keep about 15 digits, so values closer than this are the same value.
 _ROUND_OFF = 1e-14
@@ -41,6 +42,17 @@ def standard_deviations(values: Floats) -> Floats:
     present = np.count_nonzero(~np.isnan(values), axis=0)
     squares = np.nansum(np.square(deviations, out=deviations), axis=0)
     return largest * np.sqrt(squares / np.where(present > 1, present - 1, np.nan))
+
+
+def feature_spreads(matrix: Matrix | SparseMatrix) -> Floats:
+    """Give each feature's standard deviation, without a dense copy of the matrix."""
+    if isinstance(matrix, Matrix):
+        return np.concatenate([standard_deviations(block) for block in feature_blocks(matrix)])
+    size, squares = len(matrix.samples), np.empty(len(matrix.features))
+    for j, stored in enumerate(np.split(matrix.values.data, matrix.values.indptr[1:-1])):
+        mean = stored.sum(dtype=float) / size
+        squares[j] = np.square(stored - mean).sum() + (size - len(stored)) * mean**2
+    return np.sqrt(squares / (size - 1))
 
 
 def median_deviations(values: Floats) -> Floats:

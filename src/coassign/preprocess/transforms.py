@@ -1,6 +1,5 @@
 """Steps that replace values: one at a time, or all by principal components."""
 
-from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from coassign.pca import principal_components
 from coassign.preprocess.fitted import Known, State, fingerprints, training_rows
 from coassign.preprocess.spread import varies
 
-_LOGARITHMS: dict[str | int, Callable[[Floats], Floats]] = {"e": np.log, 2: np.log2, 10: np.log10}
+_LOGARITHMS: dict[str | int, np.ufunc] = {"e": np.log, 2: np.log2, 10: np.log10}
 
 
 def zeros_to_missing(matrix: Matrix) -> tuple[Matrix, str]:
@@ -52,9 +51,9 @@ def log(
         return f"Took the {name} logarithm of {count(values, 'value')}{added}."
 
     if isinstance(matrix, SparseMatrix) and offset == 1 and matrix.values.min() >= 0:
-        logged = matrix.values.copy()
-        logged.data = _LOGARITHMS[base](logged.data + 1)
-        return matrix.with_values(logged), sentence(len(matrix.samples) * len(matrix.features))
+        shifted = matrix.values.data + 1
+        logged = matrix.with_stored(_LOGARITHMS[base](shifted, out=shifted))
+        return logged, sentence(len(matrix.samples) * len(matrix.features))
     matrix = dense(matrix)
     shifted = matrix.values + offset
     undefined = shifted <= 0

@@ -8,10 +8,10 @@ import numpy as np
 
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError
-from coassign.inputs.sparse import SparseMatrix, feature_blocks
+from coassign.inputs.sparse import SparseMatrix
 from coassign.notes import values as say
 from coassign.notes.record import Note
-from coassign.preprocess.spread import standard_deviations
+from coassign.preprocess.spread import feature_spreads
 from coassign.registry.steps import Step, role
 
 _MOST_FROM_SPARSE = 100_000_000
@@ -57,7 +57,7 @@ def _affordable(matrix: Matrix | SparseMatrix) -> tuple[Matrix | SparseMatrix, l
     most = _MOST_FROM_SPARSE // len(matrix.samples)
     if isinstance(matrix, Matrix) or len(matrix.features) <= most:
         return matrix, []
-    spreads = np.concatenate([standard_deviations(block) for block in feature_blocks(matrix)])
+    spreads = feature_spreads(matrix)
     note = say.most_variable_scored(most, len(spreads))
     return matrix.keep_features(np.sort(np.argsort(-spreads, kind="stable")[:most])), [note]
 

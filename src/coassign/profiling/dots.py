@@ -1,14 +1,34 @@
 """The usual dot plot of single cells: each cluster's leading markers, in every cluster."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from coassign.arrays import Ints, Row
+import numpy as np
+
+from coassign.arrays import Ints, Row, Tables, with_columns
+from coassign.errors import natural
 from coassign.inputs.features import FeatureInfo
 from coassign.inputs.sparse import SparseMatrix
 from coassign.profiling.markers import score
 from coassign.profiling.rankings import symbol_of
 
 MOST_GENES, MOST_EACH = 48, 5
+
+
+def dot_tables(
+    expression: SparseMatrix,
+    info: FeatureInfo,
+    clusters: Ints | None,
+    merged: Mapping[str, Sequence[str | None]],
+) -> Tables:
+    """Describe the answer's `clusters`, and any partition by its `merged` labels."""
+    if clusters is not None:
+        labels = {cluster: str(cluster) for cluster in range(1, int(clusters.max()) + 1)}
+        yield "marker_dots", with_columns(dot_rows(expression, clusters, labels, info), method=None)
+    for method, texts in merged.items():
+        labels = dict(enumerate(sorted(set(filter(None, texts)), key=natural), start=1))
+        numbers = {text: cluster for cluster, text in labels.items()}
+        own = np.array([numbers.get(text or "", -1) for text in texts])
+        yield "marker_dots", with_columns(dot_rows(expression, own, labels, info), method=method)
 
 
 def dot_rows(

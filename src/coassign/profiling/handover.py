@@ -9,8 +9,9 @@ import numpy as np
 from coassign.arrays import Ints, Matrix, Row
 from coassign.errors import count
 from coassign.inputs.features import FeatureInfo
-from coassign.inputs.sparse import feature_blocks
-from coassign.preprocess.spread import standard_deviations
+from coassign.inputs.sparse import SparseMatrix
+from coassign.notes.record import Note
+from coassign.preprocess.spread import feature_spreads
 from coassign.preprocess.wide import changes_to_wide
 from coassign.profiling.rankings import genes_of, symbol_of
 from coassign.profiling.signature import signature
@@ -23,7 +24,7 @@ class Handover:
 
     def __init__(
         self,
-        wide: Matrix,
+        wide: Matrix | SparseMatrix,
         clusters: Ints,
         units: Ints | None,
         info: FeatureInfo,
@@ -57,12 +58,13 @@ class Handover:
                 **{str(c): x for c, x in enumerate(chosen.centres[:, place].tolist(), start=1)},
             }
 
-    def about(self, done: Preprocessing, views: Sequence[str]) -> str:
+    def about(self, done: Preprocessing, views: Sequence[str], notes: Sequence[Note] = ()) -> str:
         """Say how to use centroids.tsv, and on what scale its means are."""
         assert self.found
         whole = next(self.found.rows())
         accuracy = whole["cross_validated"]
-        steps = [f"- {sentence}" for sentence in _scale_of_means(done, views)]
+        of_cells = [note.text for note in notes if note.name == "markers_from"]
+        steps = [f"- {text}" for text in of_cells or _scale_of_means(done, views)]
         tested = "" if accuracy is None else f"Cross-validation gives {accuracy:.1%}. "
         paragraphs = [
             f"centroids.tsv has {count(whole['features'], 'feature')}, by which "
@@ -86,7 +88,7 @@ class Handover:
 
 
 def _candidates(
-    wide: Matrix, genes: Sequence[tuple[str, str | None]], clustered: Collection[str]
+    wide: Matrix | SparseMatrix, genes: Sequence[tuple[str, str | None]], clustered: Collection[str]
 ) -> list[int]:
     """Give each view's clustered features, and then its most variable, that a reader can find."""
     times, columns = Counter(wide.features), []
@@ -103,8 +105,7 @@ def _candidates(
         if np.sum(~is_other) >= FEATURES_KEPT:
             own, is_other = own[~is_other], is_other[~is_other]
         if len(own) > FEATURES_KEPT:
-            blocks = feature_blocks(wide.keep_features(own))
-            order = np.lexsort((-np.concatenate(list(map(standard_deviations, blocks))), is_other))
+            order = np.lexsort((-feature_spreads(wide)[own], is_other))
             own = np.sort(own[order[:FEATURES_KEPT]])
         columns += own.tolist()
     return columns

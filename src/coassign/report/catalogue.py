@@ -4,6 +4,16 @@ from dataclasses import astuple, dataclass
 
 _CLUSTERS, _ANNOTATION, _EVIDENCE = "The clusters", "What they line up with", "Why this k"
 _CHECKS, _GROUPS = "Samples and batches", "Your groups"
+_YOURS = "Your partitions"
+_DOTS = (
+    "Rows are clusters, and columns the genes that are highest in each (by Cohen's d). A dot's "
+    "area is the share of cells that express the gene, and its colour their mean, beside the "
+    "highest of any cluster."
+)
+_NO_EVIDENCE = (
+    "These features were picked for differing between clusters that came from the same data, "
+    "so they are no evidence for the clusters, and have no p-values."
+)
 
 
 @dataclass(frozen=True)
@@ -80,8 +90,25 @@ _CAPTIONS = {
         "The features that set the clusters apart",
         "Rows are the features that differ most between a cluster and the rest, and columns are "
         "the samples. Red is above the feature's mean and blue below it.",
-        "These features were picked for differing between clusters that came from the same data, "
-        "so they are no evidence for the clusters, and have no p-values.",
+        _NO_EVIDENCE,
+    ),
+    "dots": Caption(_ANNOTATION, "The clusters' marker genes", _DOTS, _NO_EVIDENCE),
+    "own_dots": Caption(_YOURS, "Your clusters' marker genes", _DOTS, _NO_EVIDENCE),
+    "map": Caption(
+        _CLUSTERS,
+        "The cells on your own map",
+        "Each point is a cell, where your file's UMAP or t-SNE puts it. A firm cell stayed in its "
+        "cluster in at least 80% of the runs that held it.",
+        "No test looks at the map. It can show gaps where the data have none, and its distances "
+        "mean little.",
+    ),
+    "resolutions": Caption(
+        _YOURS,
+        "How your clusters split",
+        "Each column is a partition, and each dot a cluster. A line leads from each coarser "
+        "cluster that holds at least a tenth of it. A split is supported if a part is apart from "
+        "the other parts of the same cluster.",
+        "A split that is not supported may still be real: the test is strict.",
     ),
     "profiles": Caption(
         _ANNOTATION,

@@ -5,7 +5,7 @@ from typing import Any
 
 from coassign.errors import count
 from coassign.report.outcome import Outcome
-from coassign.report.study_text import TESTS, cox_sentences
+from coassign.report.study_text import TESTS, cox_sentences, partition_sentences
 from coassign.report.wording import listed, number, span
 
 
@@ -26,6 +26,7 @@ def brief_sentences(
             f"{cite('Anderson 2001')}{', each given the others' * (len(tested) > 1)}."
         )
     yield from _verdict(outcome, cite)
+    yield from partition_sentences(outcome, spec, cite)
     if spec["methods"]:
         yield (
             f"Stability was assessed by consensus clustering{cite('Monti et al. 2003')} in "

@@ -56,6 +56,7 @@ class MethodsText:
                 map(outcome.worded, verdict_sentences(outcome, spec, independent, self._cite)),
                 study_text.variant_sentences(outcome),
             ),
+            study_text.partition_sentences(outcome, spec, self._cite),
             self._resampling(),
             [*self._indices(), *self._subsets(), *self._columns()],
             chain(
@@ -137,7 +138,7 @@ class MethodsText:
             )
             if outcome.verdict and outcome.focus.k not in self._settings["k"]:
                 yield f"Only {outcome.focus.method} was also run at k = {outcome.focus.k}."
-        names = {method["name"] for method in own}
+        names = {*(method["name"] for method in own), *outcome.sheet.partitions}
         if imported := dict.fromkeys(s.method for s in outcome.resampled if s.method not in names):
             yield f"Runs made with other software were imported ({listed(imported)})."
         predicted = ", or had one predicted" * bool(own and resampling["count_predicted"])

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from coassign.errors import natural
 from coassign.report.colours import OTHER, Key
 from coassign.report.outcome import Outcome, Solution
-from coassign.report.tracks import natural
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from traceback import print_exc
@@ -48,6 +49,23 @@ class Outcome(Findings):
         self.supported = self.status == "structure"
         self.pattern: str = self.verdict["pattern"] if self.verdict else "none"
         self.levels: list[dict[str, Any]] = self.verdict["levels"] if self.verdict else []
+
+    @cached_property
+    def advised(self) -> str | None:
+        """The user's partition that is recommended, or else the nearest to that."""
+        return (self.verdict or {}).get("own_partitions", {}).get("nearest")
+
+    def key(self, cluster: int) -> Key:
+        """In a partition of the user's, a cluster without a name shows their label."""
+        key, label = super().key(cluster), self._own_labels.get(cluster)
+        is_bare = label and key.label == str(cluster)
+        return replace(key, label=f"{cluster} (your {label})") if is_bare else key
+
+    @cached_property
+    def _own_labels(self) -> dict[int, str]:
+        return {
+            r["cluster"]: r["label"] for r in self.rows("own_clusters", method=self.focus.method)
+        }
 
     @cached_property
     def lead(self) -> dict[str, Any] | None:

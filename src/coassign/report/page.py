@@ -21,13 +21,14 @@ from coassign.report.page_data import page_data
 from coassign.report.templating import environment_for
 from coassign.report.tracks import MOST_COLUMNS, cluster_track, column_tracks, first_screen_track
 from coassign.report.why_k import neighbours
+from coassign.settings.sections import MOST_COMPARED
 from coassign.store.files import read_json
 from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES, folder_name
 from coassign.study.factors import LEVEL
 from coassign.transfer.sensitivity import HOLDS_FROM
 from coassign.verdict.evidence import LARGEST_K
 from coassign.verdict.firmness import FAIR_CLUSTER, FIRM_CLUSTER, FIRM_SAMPLE, HOLDS
-from coassign.verdict.pairs import MOST_COMPARED, SMALLEST
+from coassign.verdict.pairs import SMALLEST
 
 SMALL_STUDY = 20
 """With fewer independent samples, the page does not advise treating them as one group."""

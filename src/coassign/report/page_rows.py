@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from coassign.errors import AT_RANDOM
+from coassign.errors import AT_RANDOM, natural
 from coassign.registry.indices import INDICES
 from coassign.report.findings import Findings
 from coassign.report.outcome import MOST_DRAWN, Outcome, Solution
-from coassign.report.tracks import natural
 
 _FIRST = {"outlier": 0, None: 1, "doubtful": 2, "firm": 3}
 _NOTED = {

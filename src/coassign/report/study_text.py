@@ -1,14 +1,16 @@
 """The parts of a paper's Methods on the samples, the sheet's columns and the variants."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
 
 from coassign.errors import count
 from coassign.profiling.column_tests import PERMUTATIONS
 from coassign.profiling.rankings import LEAST_EFFECT, SET_SIZE
+from coassign.registry.algorithms import ALGORITHMS
 from coassign.report.findings import Findings
 from coassign.report.outcome import Outcome
 from coassign.report.wording import listed, number
+from coassign.settings.resolve import STAND_IN_RUNS
 from coassign.units import FOLDS
 
 Cite: TypeAlias = Callable[[str], str]
@@ -120,10 +122,32 @@ def cox_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
         )
 
 
+def partition_sentences(outcome: Outcome, spec: Mapping[str, Any], cite: Cite) -> Iterator[str]:
+    """Say how the user's own partitions were judged."""
+    if not (rows := outcome.rows("own_partitions")):
+        return
+    best = [row["method"] for row in rows if row["recommended"]]
+    runs = min(STAND_IN_RUNS, spec["settings"]["resampling"]["runs"])
+    yield (
+        f"In the supplied partitions ({listed(row['method'] for row in rows)}), every two clusters "
+        "were tested for a gap, allowing for their having been found in the same data. "
+        + (f"The finest with all pairs apart was {best[0]}." if best else "None had all apart.")
+    )
+    yield (
+        f"Their stability was their clusters' mean Jaccard overlap{cite('Hennig 2007')} in "
+        f"{count(runs, 'resample')}, which the Leiden algorithm"
+        f"{cite(ALGORITHMS['leiden'].source)}, "
+        "standing in for the original procedure, divided into as many clusters."
+    )
+    if outcome.focus.method in outcome.sheet.partitions:
+        yield f"The same stand-in made the runs of {outcome.focus.method}."
+
+
 def marker_sentences(outcome: Outcome) -> Iterator[str]:
     if len(outcome.table("marker_sets")):
+        which = "genes" if len(outcome.table("marker_dots")) else "features that passed the filters"
         yield (
-            "All features that passed the filters were ranked by Cohen's d between each cluster "
+            f"All {which} were ranked by Cohen's d between each cluster "
             f"and the rest; up to {SET_SIZE} each way with a d of at least {LEAST_EFFECT:g} were "
             "kept as markers. No p-values were computed, since the clusters came from the same "
             "data."

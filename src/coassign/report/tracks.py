@@ -1,6 +1,5 @@
 """A colour for each sample: by its cluster, or by a column of the sheet."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints
+from coassign.errors import natural
 from coassign.inputs.columns import Column
 from coassign.report.colours import ABSENT, LEVELS, OTHER, STEPS, Key
 from coassign.report.outcome import Outcome
@@ -106,9 +106,3 @@ def numeric_track(name: str, values: Floats) -> Track:
         keys,
         [None if v != v else v for v in values.tolist()],
     )
-
-
-def natural(text: str) -> list[Any]:
-    """A key that sorts plate 2 before plate 10."""
-    parts = re.split(r"([0-9]{1,18})", text.casefold())
-    return [[int(part) if i % 2 else part for i, part in enumerate(parts)], text]

@@ -21,6 +21,7 @@ from coassign.store.table_layout import TABLES
 
 _OF_THE_SOLUTION = (
     *("assignments", "factors", "factor_pairs", "gradient", "clusters", "levels", "cluster_pairs"),
+    *("own_partitions", "own_clusters"),
     *("composition", "technical", "markers", "marker_sets", "signature"),
     *("associations", "characteristics", "survival", "survival_curves", "cox"),
     *("quality", "confounding", "batch_components", "sensitivity", "views", "view_support"),
@@ -61,6 +62,8 @@ def write_tables_as_workbook(
 def _about(outcome: Outcome) -> Iterator[Sequence[str]]:
     if verdict := outcome.verdict:
         yield "Answer", verdict["sentence"]
+        if advice := verdict.get("own_partitions"):
+            yield "Your partitions", f"{advice['sentence']} {advice['reason']}"
         for each in sorted(outcome.warnings, key=lambda each: each["remark"]):
             yield "Remark" if each["remark"] else "Warning", each["message"]
         yield "Solution", outcome.heading

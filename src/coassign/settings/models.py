@@ -190,7 +190,8 @@ class Settings(Section):
         ["kmeans", "average", "spectral"],
         validate_default=True,
         description="Each is an algorithm's name, or a mapping of `name`, `algorithm`, "
-        "`distance` and the algorithm's options.",
+        "`distance` and the algorithm's options. With `input.partitions` and over 1,000 samples, "
+        "the default is none.",
     )
     k: Ks = Field(
         {"min": 2},
@@ -236,6 +237,15 @@ class Settings(Section):
         "`none`, or a list of `{method, k}`. At most 10,000 samples.",
     )
     report: Report = Field(default_factory=lambda: Report.model_validate({}))
+
+    def as_given(self) -> dict[str, Any]:
+        """Give the config for another process, without the defaults that depend on the size."""
+        config = self.model_dump(mode="json")
+        if "methods" not in self.model_fields_set:
+            del config["methods"]
+        if "runs" not in self.resampling.model_fields_set:
+            del config["resampling"]["runs"]
+        return config
 
     @field_validator("methods")
     @classmethod

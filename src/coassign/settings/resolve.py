@@ -6,6 +6,7 @@ from typing import Any
 
 from coassign.errors import CoassignError, count, some, unknown
 from coassign.notes import settings as say
+from coassign.notes.cells import fewer_runs, no_further_methods
 from coassign.notes.record import Note
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, MOST_FOR_DISTANCES, fits_a_part
 from coassign.registry.indices import INDICES, USUAL
@@ -13,11 +14,14 @@ from coassign.settings.methods import Method, parse_method
 from coassign.settings.models import DEFAULT_LARGEST_K, KRange, Settings
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.settings.published import for_publishing
-from coassign.settings.sections import MOST_CLUSTERS, Verdict
+from coassign.settings.sections import MOST_CLUSTERS, MOST_COMPARED, Verdict
 
 AUTO_EXPORT_SAMPLES = 300
 AUTO_EXPORT_VERDICT_SAMPLES = 5_000
 MOST_EXPORT_SAMPLES = 10_000
+LARGE_STUDY, FEWER_RUNS = 1_000, 75
+STAND_IN_RUNS = 24
+"""At most so many resamples give the stability of the user's partitions."""
 VERDICT_ALGORITHM = "trimmed"
 
 
@@ -64,6 +68,12 @@ class Analysis:
             wanted = wanted.model_copy(update={"name": f"{wanted.name}_verdict"})
         return wanted
 
+    @property
+    def used_partition(self) -> str | None:
+        """The one of the user's partitions that `verdict.use` names."""
+        use = self.settings.verdict.use
+        return use.method if use and use.method in self.settings.input.partitions else None
+
     def methods(self, target: str) -> list[Method]:
         """Those that the target resamples: the configured, and for `all` the verdict's too."""
         configured, extra = self.settings.methods, self.verdict_method
@@ -105,9 +115,10 @@ class Analysis:
         return config
 
     def check_names(
-        self, imported: Sequence[str], imported_runs: Mapping[str, Sequence[int]]
+        self, partitions: Mapping[str, int], imported_runs: Mapping[str, Sequence[int]]
     ) -> None:
-        """Some methods are named in the user's files, not in the config."""
+        """Some methods are named in the user's files, not in the config. Each has its k."""
+        imported = [*partitions, *imported_runs]
         own = [method.name for method in self.methods("all")]
         folded = [name.casefold() for name in (*own, *imported)]
         if clashes := [name for name in imported if folded.count(name.casefold()) > 1]:
@@ -120,7 +131,14 @@ class Analysis:
         for method, k in self.export_choice or ():
             _check_solution("export_matrices", method, k, resampled)
         if use := self.settings.verdict.use:
-            _check_solution("verdict.use", use.method, use.k, dict.fromkeys(fixed, self.ks))
+            known = dict.fromkeys(fixed, self.ks) | {name: [k] for name, k in partitions.items()}
+            size = partitions.get(use.method)
+            _check_solution("verdict.use", use.method, use.k or size, known)
+            if size and not 2 <= size <= MOST_COMPARED:
+                raise CoassignError(
+                    f"Setting verdict.use: {use.method!r} has {count(size, 'cluster')}. "
+                    f"Accepted: 2 to {MOST_COMPARED}."
+                )
 
     def _chosen(self, choice: str | list[str]) -> list[str]:
         if isinstance(choice, list):
@@ -133,6 +151,8 @@ class Analysis:
 def resolve(settings: Settings, samples: int, units: int | None = None) -> Analysis:
     """`units` is the number of independent samples, where some are replicates."""
     notes: list[Note] = []
+    if settings.input.partitions and samples > LARGE_STUDY:
+        settings = _lighter(settings, notes)
     resampler = _resampler(settings)
     noun = "sample" if units in (None, samples) else "unit"
     ks = _usable_ks(settings, units or samples, noun, notes) if settings.input.has_values else []
@@ -147,6 +167,22 @@ def resolve(settings: Settings, samples: int, units: int | None = None) -> Analy
     exports = _export_choice(settings, samples, notes)
     further = [k for k in further if k <= largest_k]
     return Analysis(settings, ks, largest_k, exports, notes, further, samples)
+
+
+def _lighter(settings: Settings, notes: list[Note]) -> Settings:
+    """Spare a large study, whose own partitions are the question, the defaults that cost most."""
+    use, exports = settings.verdict.use, settings.export_matrices
+    names_method = (use and use.method not in settings.input.partitions) or isinstance(
+        exports, list
+    )
+    if "methods" not in settings.model_fields_set and not names_method:
+        settings = settings.model_copy(update={"methods": []})
+        notes.append(no_further_methods(LARGE_STUDY))
+    if "runs" not in settings.resampling.model_fields_set:
+        resampling = settings.resampling.model_copy(update={"runs": FEWER_RUNS})
+        settings = settings.model_copy(update={"resampling": resampling})
+        notes.append(fewer_runs(LARGE_STUDY, FEWER_RUNS))
+    return settings
 
 
 def further_ks(k: KRange | list[int], verdict: Verdict, ks: list[int], units: int) -> list[int]:
@@ -165,11 +201,14 @@ def _about_parts(settings: Settings, samples: int) -> Iterator[Note]:
         yield say.indices_of_a_part(MOST_FOR_DISTANCES, MOST_FITTED)
 
 
-def _check_solution(setting: str, method: str, k: int, known: Mapping[str, Sequence[int]]) -> None:
+def _check_solution(
+    setting: str, method: str, k: int | None, known: Mapping[str, Sequence[int]]
+) -> None:
     if method not in known:
         raise CoassignError(f"Setting {setting}: {unknown('method', method, known)}")
     if k not in known[method]:
-        raise CoassignError(f"Setting {setting}: k = {k} is not run. Accepted: {known[method]}.")
+        fault = "k is required" if k is None else f"k = {k} is not run"
+        raise CoassignError(f"Setting {setting}: {fault}. Accepted: {known[method]}.")
 
 
 def _resampler(settings: Settings) -> Resampler:

@@ -2,9 +2,9 @@
 
 import codecs
 from math import ceil
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from coassign.registry.indices import USUAL
 from coassign.registry.null_models import FIRST_LOOK, NULL_MODELS
@@ -109,7 +109,7 @@ class Input(Section):
         description="A sheet column. Samples that share a value are replicates, drawn together.",
     )
     partitions: Columns = Field(
-        [], description="Sheet columns with your own clusterings, to validate."
+        [], description="Sheet columns with your own clusterings, to choose among."
     )
     runs: Path | None = Field(
         None,
@@ -165,7 +165,8 @@ class Resampling(Section):
     runs: Count = Field(
         250,
         description="Resamples to cluster. With the defaults, a C has a standard error of at most "
-        "0.04; four times the runs halve it.",
+        "0.04; four times the runs halve it. With `input.partitions` and over 1,000 samples, the "
+        "default is 75.",
     )
     sample_fraction: Share = Field(
         0.8, description="Share of the samples in a `subsample`, rounded down."
@@ -254,7 +255,20 @@ class SolutionName(Section):
     k: K
 
 
+class Use(Section):
+    """The solution that is reported. One of the user's partitions needs no k."""
+
+    method: Text
+    k: K | None = None
+
+
+def _a_name_alone(given: Any) -> Any:
+    return {"method": given} if isinstance(given, str | int | float) else given
+
+
 MOST_CLUSTERS = 64
+MOST_COMPARED = 100
+"""Clusters in one partition, since every two are tested."""
 
 
 class Verdict(Section):
@@ -269,8 +283,10 @@ class Verdict(Section):
         description="How far the headline may go past the range of `k`, where the data support "
         f"it. By default to {MOST_CLUSTERS} if `k` has no `max`, and otherwise not at all.",
     )
-    use: SolutionName | None = Field(
-        None, description="`{method, k}`: a solution of your own choice. It never alters the test."
+    use: Annotated[Use | None, BeforeValidator(_a_name_alone, Use | Text | None)] = Field(
+        None,
+        description="A solution of your own choice: `{method, k}`, or the name of one of "
+        "`input.partitions`. It never alters the test.",
     )
     datasets_per_shard: Count = Field(
         100, description="Data sets in one job. It never changes a result."

@@ -63,6 +63,12 @@ def read_fits(path: Path) -> Fits:
     return Fits(_by_k(arrays, "k"), _by_k(header["failures"]))
 
 
+def read_partitions(path: Path) -> dict[str, Ints]:
+    """Open the user's partitions, each with its largest cluster as 1."""
+    names, arrays = read_archive(path)
+    return dict(zip(names, arrays["labels"], strict=True))
+
+
 def write_runs(
     path: Path, runs: Runs, first: int = 0, kin: str | None = None, fits: Fits | None = None
 ) -> None:
@@ -157,7 +163,7 @@ def _in_sequence(paths: Sequence[Path]) -> list[tuple[Any, dict[str, Any]]]:
                 f"{path} starts at {header['first']}, but the shards before it end at {expected}. "
                 "Delete its folder and run again."
             )
-        expected += len(next(iter(arrays.values())))
+        expected += len(next(iter(arrays.values()), ()))
     return [(header, arrays) for header, arrays, _ in blocks]
 
 

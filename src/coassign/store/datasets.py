@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from coassign.clustering.labels import Clustering, Fits, Runs, numbered_by_size
+from coassign.inputs.sparse import SparseMatrix, sparse_content
 from coassign.preprocess.fitted import FittedStep
 from coassign.store import archives
 from coassign.store.archives import read_archive, write_archive, write_matrix
@@ -25,7 +26,7 @@ from coassign.store.tables import write_tables
 from coassign.study.dataset import Annotation, Dataset, Screen
 
 STORED_SYMBOLS = "store/symbols.json"
-_SCREEN = "screen.json"
+_SCREEN, _EXPRESSION, PARTITIONS = "screen.json", "expression.npz", "partitions.npz"
 
 
 def write_dataset(folder: Path, dataset: Dataset) -> None:
@@ -36,6 +37,9 @@ def write_dataset(folder: Path, dataset: Dataset) -> None:
     write_json(folder / ANNOTATED / ANNOTATION, as_plain(dataset.annotation))
     if details := dataset.details:
         write_matrix(folder / ANNOTATED / WIDE, details.wide)
+        if details.expression:
+            content = sparse_content(details.expression)
+            write_archive(folder / ANNOTATED / _EXPRESSION, *content, compress=False)
         write_json(folder / ANNOTATED / FEATURE_INFO, details.feature_info)
         info = details.feature_info
         if symbols := {name: each["symbol"] for name, each in info.items() if each.get("symbol")}:
@@ -44,9 +48,10 @@ def write_dataset(folder: Path, dataset: Dataset) -> None:
         for digest, variant in details.variants.items():
             write_matrix(folder / variant_file(digest), *variant)
     imported = []
-    for name, labels in dataset.partitions.items():
-        numbered = numbered_by_size(labels)
-        imported.append(Clustering(name, Fits({int(numbered.max()): numbered}, {}), None))
+    partitions = {name: numbered_by_size(labels) for name, labels in dataset.partitions.items()}
+    write_archive(folder / PARTITIONS, list(partitions), {"labels": list(partitions.values())})
+    for name, labels in partitions.items():
+        imported.append(Clustering(name, Fits({int(labels.max()): labels}, {}), None))
     for method, runs in dataset.runs.items():
         imported.append(Clustering(method, None, Runs(dict(runs), {k: {} for k in runs})))
     write_clusterings(folder / ANNOTATED, imported)
@@ -68,6 +73,18 @@ def read_dataset(folder: Path) -> Dataset:
 def read_annotation(folder: Path) -> Annotation:
     """Open the annotation, in the folder that holds it and the details."""
     return TypeAdapter(Annotation).validate_python(read_json(folder / ANNOTATION))
+
+
+def read_expression(folder: Path) -> SparseMatrix | None:
+    """Open the genes of single cells, in the folder that holds the annotation."""
+    if not (folder / _EXPRESSION).exists():
+        return None
+    from scipy.sparse import csc_array
+
+    names, arrays = read_archive(folder / _EXPRESSION)
+    shape = len(names["samples"]), len(names["features"])
+    values = csc_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape)
+    return SparseMatrix(values, **names)
 
 
 def as_plain(record: Annotation | Screen) -> Any:

@@ -93,6 +93,20 @@ class Results:
         """C and E, counted anew from the stored labels."""
         return cocluster(self.runs(method, k))
 
+    def merged(self, partition: str) -> Any:
+        """Give one of your partitions with its clusters merged, as a categorical Series by sample.
+
+        Clusters that are not shown to be apart share a label, such as "2 + 5".
+        """
+        from coassign.store.tables import read_table
+
+        if (name := "tables/merged_partitions.tsv") not in self.provenance["files"]:
+            raise CoassignError("These results judge no partition. Name some in input.partitions.")
+        table = read_table(self._stored(name).parent, "merged_partitions").set_index("sample")
+        if partition not in (known := table["method"].unique()):
+            raise CoassignError(f"These results: {unknown('partition', partition, known)}")
+        return table.loc[table["method"] == partition, "merged"].astype("category")
+
     def assign(self, new: Any, sheet: Any = None, **options: Any) -> Any:
         """Give new samples the verdict's clusters: assigned.tsv, as a DataFrame indexed by sample.
 

@@ -18,7 +18,7 @@ TABLES = {
         "is its cluster in the solution. `consensus` is its mean C with the rest of that cluster, "
         "and `share` the share of its runs that put it there: `firm` from 0.8, else `doubtful`. "
         "The target `verdict` resamples nothing, and leaves those missing. `name` is the "
-        "cluster's in `report.clusters`.",
+        "cluster's in `report.clusters`, or its label in a partition that `verdict.use` names.",
         "verdict",
     ),
     "clusters": Table(
@@ -39,6 +39,36 @@ TABLES = {
         "own partitions, where `label` and `other_label` are your names for them. `overlap` is the "
         "share of their samples' nearest neighbours that lie in the other one: 0 if they never "
         "mix, and about 0.5 if they mix freely. A result needs 3 independent samples in each.",
+    ),
+    "own_partitions": Table(
+        "method k pairs_apart stability recommended merged_k reason",
+        "Your partitions, from coarse to fine: the share of their pairs of clusters that are "
+        "apart, and their clusters' mean Jaccard overlap when Leiden's algorithm, standing in for "
+        "yours, reclusters resamples. The finest with all pairs apart is `recommended`, and "
+        "`reason` says why another falls short. `merged_k` clusters are left after merging.",
+    ),
+    "own_clusters": Table(
+        "method cluster label size apart merged stability parent split_apart origin_column origin "
+        "origin_share",
+        "Their clusters: whether each is `apart` from all others, and its label once `merged`. "
+        "Most of it lies in the cluster `parent` of the partition before, and `split_apart` says "
+        "whether it is apart from the others of that parent. `origin` is a donor or batch that "
+        "nearly all of it comes from.",
+    ),
+    "merged_partitions": Table(
+        "sample method label merged share",
+        "Each sample's `label` in your partitions, and its label once the clusters that are not "
+        "shown to be apart are `merged`. `share` is that of the runs which kept it in its cluster.",
+    ),
+    "marker_dots": Table(
+        "method cluster label feature symbol marker_of mean expressed",
+        "For single cells, the dot plots: the `mean` of each cluster's leading markers in every "
+        "cluster, and the share of its cells in which they are `expressed`. `method` is missing "
+        "for the answer's clusters, and otherwise names a partition of yours, after merging.",
+    ),
+    "embedding": Table(
+        "sample embedding x y",
+        "For single cells, their places on the file's own UMAP or t-SNE.",
     ),
     "gradient": Table(
         "sample position",

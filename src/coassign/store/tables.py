@@ -21,6 +21,7 @@ _NAMES = {"sample", "method", "other_method", "column", "feature", "first", "sec
 _NAMES |= {"variant", "view", "other_column", "group"}
 _OTHER_TEXT = {"reason", "note", "label", "level", "confounded_with", "symbol", "description"}
 _OTHER_TEXT |= {"listed_as", "other_label", "flag", "name", "other_level", "term", "reference"}
+_OTHER_TEXT |= {"merged", "origin", "origin_column", "embedding"}
 
 
 def add_rows(folder: Path, name: str, rows: Iterable[Row], **fixed: Any) -> None:
@@ -84,8 +85,8 @@ def name_clusters(folder: Path, names: Mapping[str, str | None]) -> None:
     if len({row["cluster"] for row in rows} - {"NA"}) > 1:
         path.unlink()
         named = (
-            {key: None if cell == "NA" else cell for key, cell in row.items()}
-            | {"sample": row["sample"], "name": names.get(row["cluster"])}
+            {key: _or_none(cell) for key, cell in row.items()}
+            | {"sample": row["sample"], "name": names.get(row["cluster"], _or_none(row["name"]))}
             for row in rows
         )
         add_rows(folder, "assignments", named)
@@ -103,6 +104,10 @@ def read_table(folder: Path, name: str) -> Any:
         keep_default_na=False,
         na_values={key: ["NA"] for key in columns if key not in _NAMES},
     )
+
+
+def _or_none(cell: str) -> str | None:
+    return None if cell == "NA" else cell
 
 
 def _append(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

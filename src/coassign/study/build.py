@@ -11,11 +11,13 @@ from coassign.errors import CoassignError
 from coassign.hashing import content_hash
 from coassign.inputs.columns import Column
 from coassign.inputs.imported import code_labels
+from coassign.inputs.sparse import sparse_content
 from coassign.notes import sheet as of_sheet
 from coassign.notes import values as of_values
 from coassign.notes.record import Note, published
 from coassign.settings.models import Settings
 from coassign.study.by_features import by_features
+from coassign.study.cells import cells_of
 from coassign.study.dataset import Annotation, Dataset, Details, Preprocessing, Screen, Subset
 from coassign.study.inspection import Inspection
 from coassign.study.sheet import Columns, Roles
@@ -48,12 +50,17 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
     left_out = sorted({sample for each in chosen for sample in each.left_out})
     if given.has_values:
         imported = read_imported(given, paths, samples, left_out)
-    info, listed, feature_notes = read_features(settings, paths, readings.values())
+    of_features = settings.cluster == "features"
+    cells = None if given.views or of_features else cells_of(readings[""])
+    info, listed, feature_notes = read_features(settings, paths, readings.values(), cells)
 
     for_steps = columns.named([*roles.adjust, *roles.in_steps])
-    known = replace(listed, columns=for_steps, adjust=list(roles.adjust))
+    known = replace(
+        listed, columns=for_steps, adjust=list(roles.adjust), clusters_features=of_features
+    )
     recipe = {"": settings.preprocess} | {name: v.preprocess for name, v in given.views.items()}
-    views = [View.of(n, readings[n], rows[n], recipe[n], known) for n in readings]
+    is_reduced = bool(cells and cells.is_reduced)
+    views = [View.of(n, readings[n], rows[n], recipe[n], known, is_reduced) for n in readings]
     matrix, ends, wide = joined(views, samples)
     adjusted = columns.named(name for view in views for name in view.adjusted)
     measures = {} if ends else views[0].prepared.sample_measures
@@ -68,9 +75,13 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
     variants, variant_data, untried = made(recipes(views, data, settings, inspection.flagged))
     if ends:
         info = {f"{v.name}:{f}": info[f] for v in views for f in v.wide.features if f in info}
+    tables, (expression, cell_notes) = inspection.tables, cells.described() if cells else (None, [])
+    if cells:
+        tables["embedding"] = list(cells.map_rows())
     lacking = sorted(set(chosen[0].lacking).difference(samples)) if chosen else []
     notes = [
         *(note for view in views for note in view.notes),
+        *cell_notes,
         *_about_members(views, samples, lacking),
         *(*columns.notes, *feature_notes, *imported.notes, *_about_result(data)),
         *(*inspection.notes, *untried),
@@ -92,7 +103,11 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
         detection_limits={view.name: view.prepared.limit(view.wide) for view in views},
         variants=variants,
         notes=published(notes),
-        details=content_hash([wide.features, info, inspection.tables], {"wide": wide.values}),
+        details=content_hash(
+            [wide.features, info, tables, expression and content_hash(*sparse_content(expression))],
+            {"wide": wide.values},
+        ),
+        of_cells=cells is not None,
     )
     dataset = Dataset(
         data,
@@ -102,9 +117,9 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
         partitions,
         imported.labels,
         Screen(list(dict.fromkeys(notes)), joint.names),
-        Details(wide, info, inspection.tables, variant_data),
+        Details(wide, info, tables, variant_data, expression),
     )
-    return by_features(dataset, views[0]) if settings.cluster == "features" else dataset
+    return by_features(dataset, views[0]) if of_features else dataset
 
 
 def _labels(column: Column, unassigned: Collection[str]) -> Ints:

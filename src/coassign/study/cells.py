@@ -1,17 +1,18 @@
 """Know a study of single cells, and give the expression that its clusters are described by."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Floats, Matrix, Row
-from coassign.inputs.embeddings import Expression
+from coassign.arrays import Matrix, Row
+from coassign.inputs.embeddings import Beside, Expression
 from coassign.inputs.reading import Reading
 from coassign.inputs.sparse import SparseMatrix
 from coassign.notes import cells as say
 from coassign.notes.record import Note
+from coassign.preprocess.recipe import MANY_CELLS
 from coassign.preprocess.survey import LARGEST_LOG, MOSTLY_ZERO
 
 FEWEST_CELLS = 100
@@ -23,38 +24,40 @@ _FORMATS = ("AnnData", "10x")
 class Cells:
     """What a study of single cells has besides the matrix that is clustered."""
 
-    expression: SparseMatrix | None
-    """Normalised and logged, in single precision. None where the file has no genes."""
-    symbols: Mapping[str, str]
-    map_name: str | None
-    map: Floats | None
-    notes: list[Note]
+    names: list[str]
+    beside: Beside
+    genes: Expression | None
+    is_reduced: bool
+    """They are embedded, or so many that their genes are never held densely."""
 
-    def map_rows(self, samples: list[str]) -> Iterator[Row]:
+    def described(self) -> tuple[SparseMatrix | None, list[Note]]:
+        """Give the genes, normalised and logged in single precision, and all notes on the cells."""
+        notes = [say.own_map(name) for name in filter(None, [self.beside.map_name])]
+        notes += [say.taken_as_checked()] * self.is_reduced
+        if (genes := self.genes) is None:
+            return None, notes + [say.no_genes()] * self.is_reduced
+        values, held = _logged(genes.values)
+        notes.append(say.markers_from(genes.genes, genes.layer, held))
+        return SparseMatrix(values, self.names, genes.genes), notes
+
+    def map_rows(self) -> Iterator[Row]:
         """Give the rows of embedding.tsv."""
-        if self.map is not None:
-            places = np.where(np.isfinite(self.map), self.map, np.nan).tolist()
-            for sample, (x, y) in zip(samples, places, strict=True):
-                yield {"sample": sample, "embedding": self.map_name, "x": x, "y": y}
+        if (drawn := self.beside.map) is not None:
+            places = np.where(np.isfinite(drawn), drawn, np.nan).tolist()
+            for sample, (x, y) in zip(self.names, places, strict=True):
+                yield {"sample": sample, "embedding": self.beside.map_name, "x": x, "y": y}
 
 
 def cells_of(reading: Reading) -> Cells | None:
     """Take samples for cells if their file embeds or maps them, or if it holds mostly zeros."""
     if reading.layout not in _FORMATS:
         return None
-    matrix, is_embedding = reading.matrix, reading.holds == "embedding"
-    beside = reading.beside()
+    matrix, beside, is_embedding = reading.matrix, reading.beside(), reading.holds == "embedding"
     if not (is_embedding or beside.map_name or _is_mostly_zero(matrix)):
         return None
     genes = beside.expression or (None if is_embedding else _own_expression(matrix))
-    notes = [say.own_map(beside.map_name)] if beside.map_name else []
-    if genes is None:
-        notes += [say.no_genes()] * is_embedding
-        return Cells(None, beside.symbols, beside.map_name, beside.map, notes)
-    values, held = _logged(genes.values)
-    expression = SparseMatrix(values, matrix.samples, genes.genes)
-    notes.append(say.markers_from(len(genes.genes), genes.layer, held))
-    return Cells(expression, beside.symbols, beside.map_name, beside.map, notes)
+    is_reduced = is_embedding or (genes is not None and len(matrix.samples) > MANY_CELLS)
+    return Cells(matrix.samples, beside, genes, is_reduced)
 
 
 def _is_mostly_zero(matrix: Matrix | SparseMatrix) -> bool:
@@ -77,7 +80,7 @@ def _own_expression(matrix: Matrix | SparseMatrix) -> Expression | None:
 
 def _logged(given: Any) -> tuple[Any, say.Held]:
     """Give a copy on the scale that single cells are usually compared on, and what they held."""
-    values = given.astype(np.float32).tocsc()
+    values = given.tocsc().astype(np.float32)
     values.sum_duplicates()
     values.eliminate_zeros()
     data = values.data

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from coassign.arrays import Clustered, Ints, Matrix, Row
 from coassign.inputs.columns import Column
 from coassign.inputs.features import FeatureInfo
+from coassign.inputs.sparse import SparseMatrix
 from coassign.inputs.survival import FollowUp
 from coassign.notes.record import Note
 from coassign.preprocess.fitted import FittedStep
@@ -90,11 +91,14 @@ class Annotation:
     """A digest of the Details."""
     of_samples: Sheet | None = None
     """Where features are clustered: the sheet, whose samples are then the matrix's columns."""
+    of_cells: bool = False
 
     @property
     def nouns(self) -> tuple[str, str]:
         """What is clustered, and what it is clustered on."""
-        return ("sample", "feature") if self.of_samples is None else ("feature", "sample")
+        if self.of_samples is not None:
+            return "feature", "sample"
+        return "cell" if self.of_cells else "sample", "feature"
 
     @property
     def warnings(self) -> list[Note]:
@@ -112,6 +116,8 @@ class Details:
     """The published tables that rest on no clustering."""
     variants: Mapping[str, Clustered]
     """By their digests."""
+    expression: SparseMatrix | None = None
+    """The genes by which single cells are described."""
 
 
 @dataclass(frozen=True)

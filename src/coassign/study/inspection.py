@@ -28,7 +28,8 @@ class Inspection:
         self.notes: list[Note] = []
         if not data.matrix.features:
             return
-        for rows, notes in (check_samples(view, sheet, data.units) for view in views):
+        checked = [view for view in views if not view.is_reduced]
+        for rows, notes in (check_samples(view, sheet, data.units) for view in checked):
             self.tables["quality"] += rows
             self.notes += notes
         if sheet.classes or sheet.technical:

@@ -36,7 +36,7 @@ def check_samples(view: View, sheet: Sheet, units: Ints | None) -> tuple[list[Ro
         [each.of_rows(view.rows) for each in columns if each.levels is not None]
         for columns in (sheet.classes.values(), sheet.batches)
     )
-    measures = {key: np.array(values, float) for key, values in view.prepared.quality.items()}
+    measures = {key: np.array(values, float) for key, values in view.prepared.quality().items()}
     measures["correlation"], measures["best_correlation"] = correlations(view.wide.values)
     judged = {name: values for name, values in measures.items() if MEASURES[name]}
     failed, dissimilar, poor = faults(judged, [each.codes for each in (*classes, *batches)])

@@ -23,6 +23,7 @@ from coassign.settings.fields import as_list
 from coassign.settings.models import Settings
 from coassign.settings.parse import sheets_among
 from coassign.settings.sections import Input
+from coassign.study.cells import Cells
 from coassign.study.sheet import Roles
 from coassign.study.views import in_view
 
@@ -91,7 +92,7 @@ def without_matrix(given: Input, paths: Paths, samples: list[str]) -> Reading:
 
 
 def read_features(
-    settings: Settings, paths: Paths, readings: Collection[Reading]
+    settings: Settings, paths: Paths, readings: Collection[Reading], cells: Cells | None
 ) -> tuple[FeatureInfo, Known, list[Note]]:
     """Give the features' symbols, and those that `features.keep` and `features.drop` match."""
     wanted, encoding = settings.features, settings.input.encoding
@@ -101,7 +102,10 @@ def read_features(
     notes: list[Note] = []
     if wanted.sheet:
         file = InputFile(paths["features.sheet"], "features.sheet", encoding)
-        info, notes = feature_info(read_table(file), names, wanted.symbol)
+        described = cells.genes.genes if cells and cells.genes else names
+        info, notes = feature_info(read_table(file), described, wanted.symbol)
+    elif cells:
+        info = {gene: {"symbol": symbol} for gene, symbol in cells.beside.symbols.items()}
     index = FeatureIndex(names if wanted.keep or wanted.drop else [], info)
     keep, drop = set[str](), set[str]()
     for key, lists, found in (

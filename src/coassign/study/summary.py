@@ -10,7 +10,8 @@ from coassign.study.dataset import Dataset
 def summary(dataset: Dataset, more: Iterable[Note] = ()) -> Iterator[str]:
     """Give a line for each note and each step, and the warnings last."""
     annotation, matrix, notes = dataset.annotation, dataset.matrix, [*dataset.screen.notes, *more]
-    sizes = dict(zip(annotation.nouns, (len(matrix.samples), len(matrix.features)), strict=True))
+    nouns = ("sample", "feature") if annotation.of_samples is None else annotation.nouns
+    sizes = dict(zip(nouns, (len(matrix.samples), len(matrix.features)), strict=True))
     samples, preprocessing = count(sizes["sample"], "sample"), annotation.preprocessing
     if matrix.features:
         read = count(annotation.features_read, "feature")

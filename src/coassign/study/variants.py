@@ -75,6 +75,16 @@ class Variants:
 
     def automatic(self, flagged: Collection[str]) -> Recipes:
         """Give fewer and more features, another scaling, and whatever this study suggests."""
+        if not self._view.is_reduced:
+            yield from self._other_features()
+        if self._view.prepared.gaps_are_low:
+            yield "without features that have gaps", self._without_gaps
+        if flagged:
+            yield "without the flagged samples", partial(self._without, flagged)
+        if self._main.design is not None:
+            yield "unadjusted", self.unadjusted
+
+    def _other_features(self) -> Recipes:
         available = len(self._view.wide.features)
         kept = next((s["top_features"]["n"] for s in self._steps if "top_features" in s), available)
         available = min(available, len(self._known.keep) or available)
@@ -84,12 +94,6 @@ class Variants:
                 yield self._with_top(wanted)
         if len(self._main.matrix.features) > 1:
             yield self._rescaled()
-        if self._view.prepared.gaps_are_low:
-            yield "without features that have gaps", self._without_gaps
-        if flagged:
-            yield "without the flagged samples", partial(self._without, flagged)
-        if self._main.design is not None:
-            yield "unadjusted", self.unadjusted
 
     def listed(self, sweep: Sweep) -> Recipes:
         yield from map(self._with_top, dict.fromkeys(sweep.top_features))

@@ -35,20 +35,31 @@ class View:
     prepared: Prepared
     wide: Matrix
     notes: Sequence[Note]
+    is_reduced: bool = False
+    """It holds cells whose genes are never held densely, so `wide` is only what is clustered."""
 
     @staticmethod
-    def of(name: str, reading: Reading, rows: Ints, recipe: str | Steps, known: Known) -> "View":
+    def of(
+        name: str,
+        reading: Reading,
+        rows: Ints,
+        recipe: str | Steps,
+        known: Known,
+        is_reduced: bool = False,
+    ) -> "View":
         """Preprocess a matrix. `known` is of all the study's samples and features."""
         known = known.of_samples(rows.tolist()).of_features(reading.matrix.features)
         with in_view(name):
             refuse_lone_batches(known.columns, reading.matrix.samples)
             prepared = prepare(reading, recipe, known)
         keep_scale(reading.matrix, prepared.fitted)
-        wide, said = prepared.wide()
+        wide, said = (None, []) if is_reduced else prepared.wide()
         read = say.view_read(reading.matrix.samples, reading.matrix.features, reading.layout)
         notes = [*[read] * bool(name), *reading.notes, *said, *prepared.notes]
         notes = [note.in_view(name) for note in notes]
-        return View(name, reading, rows, known, prepared, wide or prepared.matrix, notes)
+        return View(
+            name, reading, rows, known, prepared, wide or prepared.matrix, notes, is_reduced
+        )
 
     @property
     def adjusted(self) -> dict[str, Column]:

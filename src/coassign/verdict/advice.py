@@ -7,12 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 from coassign.arrays import Ints, Row, Tables, with_columns
+from coassign.clustering.labels import Clustering
 from coassign.errors import count, natural
+from coassign.settings.sections import MOST_COMPARED
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Pair
 from coassign.verdict.origins import origins
 from coassign.verdict.own import Judged, advised
-from coassign.verdict.pairs import MOST_COMPARED, SMALLEST
+from coassign.verdict.pairs import SMALLEST
 
 _MOST_NAMED = 3
 
@@ -113,9 +115,12 @@ class Advice:
     """The user's partitions from coarse to fine, and the one to keep."""
 
     def __init__(
-        self, judged: Mapping[str, Judged], labels: Mapping[str, Ints], sheet: Sheet
+        self, records: Mapping[str, Any], clusterings: Mapping[str, Clustering], sheet: Sheet
     ) -> None:
-        names = sorted(sheet.partitions, key=lambda name: judged[name].k)
+        """`records` has the fields of each partition's Judged."""
+        judged = {name: Judged.of_record(each) for name, each in records.items()}
+        names = sorted(judged, key=lambda name: judged[name].k)
+        labels = {n: fits.labels[judged[n].k] for n in names if (fits := clusterings[n].fits)}
         self.partitions = {
             name: Partition(name, labels[name], judged[name], sheet) for name in names
         }
@@ -125,10 +130,12 @@ class Advice:
 
     def content(self) -> dict[str, Any]:
         """Give its part of verdict.json. Unless one is `recommended`, `nearest` needs merging."""
+        sentence, reason = self._sentences()
         return {
             "recommended": self._recommended,
             "nearest": self._best and self._best.name,
-            "sentence": self._sentence() + self._about_origins(),
+            "sentence": sentence,
+            "reason": reason + self._about_origins(),
         }
 
     def tables(self, samples: Sequence[str]) -> Tables:
@@ -151,23 +158,24 @@ class Advice:
             "reason": each.fault,
         }
 
-    def _sentence(self) -> str:
+    def _sentences(self) -> tuple[str, str]:
+        """Give the advice, and its reason."""
         if (best := self._best) is None:
-            first = next(iter(self.partitions.values()))
-            return (
-                f"None of your partitions is supported. In {first.name!r}, {first.fault}."
-                f"{first.merging}"
-            )
+            first = min(self.partitions.values(), key=lambda each: not each.judged.pairs)
+            why = f"In {first.name!r}, {first.fault}.{first.merging}"
+            return "None of your partitions is supported.", why
         if best.fault:
             return (
-                f"None of your partitions has all of its clusters apart. The nearest is "
-                f"{best.name!r}, with {best.k} clusters, in which {best.fault}.{best.merging}"
+                "None of your partitions has all of its clusters apart.",
+                f"The nearest is {best.name!r}, with {best.k} clusters, in which {best.fault}."
+                f"{best.merging}",
             )
         apart = "both of its clusters" if best.k == 2 else f"all {best.k} of its clusters"
-        said = f"Of your partitions, keep {best.name!r}: {apart} are apart."
+        why = "You gave no finer one, which might hold too."
         if finer := next((each for each in self.partitions.values() if each.k > best.k), None):
-            return f"{said} The next finer is {finer.name!r}, with {finer.k}, but {finer.fault}."
-        return f"{said} You gave no finer one, which might hold too."
+            why = f"The next finer is {finer.name!r}, with {finer.k}, but {finer.fault}."
+            why += finer.merging
+        return f"Of your partitions, keep {best.name!r}: {apart} are apart.", why
 
     def _about_origins(self) -> str:
         if not (best := self._best) or not best.origins:

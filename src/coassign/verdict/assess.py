@@ -15,12 +15,13 @@ from coassign.errors import CoassignError, count
 from coassign.settings.models import DEFAULT_LARGEST_K, Arguments, KRange
 from coassign.settings.parse import parsed
 from coassign.settings.resolve import further_ks
+from coassign.settings.sections import MOST_COMPARED
 from coassign.study.given import as_matrix, given_study, index_of, is_anndata, one_each, unit_codes
 from coassign.verdict.answer import Assessment
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.evidence import null_statistics
 from coassign.verdict.finding import find
-from coassign.verdict.pairs import MOST_COMPARED, PairTests
+from coassign.verdict.pairs import PairTests
 
 
 def assess(

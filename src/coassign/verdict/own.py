@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Clustered, Ints
-from coassign.clustering.matching import matched_runs
+from coassign.clustering.labels import Runs
 from coassign.clustering.points import Points
 from coassign.coclustering.alignment import Alignment
-from coassign.settings.procedure import Resampler
 from coassign.verdict.answer import Pair
-from coassign.verdict.pairs import MOST_COMPARED, PairTests
+from coassign.verdict.pairs import PairTests
 
 
 @dataclass(frozen=True)
@@ -51,25 +50,22 @@ class Judged:
 def judge(
     data: Clustered,
     partitions: Mapping[str, Ints],
-    resampler: Resampler,
-    runs: int,
+    runs: Runs,
+    seed: int,
     datasets: int,
     level: float,
 ) -> dict[str, Judged]:
-    """Judge each partition. Clusters count from 1, and any lower label means no cluster."""
+    """Judge each partition at whose k the stand-in has `runs`. A negative label is no cluster."""
     points = Points(data.matrix.values, units=data.units, views=data.views)
     rows = points.with_every_view
     part = points.copy_of(rows)
-    tests = PairTests(part.values, part.units, resampler.seed, datasets, level)
-    ks = {name: int(labels.max()) for name, labels in partitions.items()}
-    compared = sorted({k for k in ks.values() if 2 <= k <= MOST_COMPARED})
-    again = matched_runs(points, compared, resampler, range(runs))
+    tests = PairTests(part.values, part.units, seed, datasets, level)
     found = {}
     for name, labels in partitions.items():
-        if (k := ks[name]) not in compared:
+        if (k := int(labels.max())) not in runs.labels:
             found[name] = Judged(k, [], [], [], [])
             continue
-        alignment = Alignment(again.labels[k], labels)
+        alignment = Alignment(runs.labels[k], labels)
         own = alignment.shares()[np.arange(len(labels)), (labels - 1).clip(0)]
         found[name] = Judged(
             k,

@@ -21,8 +21,6 @@ from coassign.verdict.gradient import gradient
 from coassign.verdict.null_clouds import along_path
 
 COMPONENTS = 8
-MOST_COMPARED = 100
-"""Clusters in one partition, since every two are tested."""
 MOST_IN_CLUSTER = 2_500
 """Of a larger cluster, so many observations are drawn at random."""
 SMALLEST = 3

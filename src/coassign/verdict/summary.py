@@ -17,6 +17,7 @@ from coassign.overlap import Overlap, contingency
 from coassign.study.dataset import Annotation
 from coassign.validation.indices.external import ari
 from coassign.verdict import cautions
+from coassign.verdict.advice import Partition
 from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
 from coassign.verdict.firmness import Firmness
 from coassign.verdict.odd_samples import near_duplicates, outliers
@@ -33,6 +34,8 @@ class Candidate:
     labels: Ints
     runs: Ints | None
     """None where nothing was resampled."""
+    own: Partition | None = None
+    """Where it is one of the user's partitions."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,8 @@ class Verdict:
     def levels(self) -> list[tuple[Ints, list[Pair]]]:
         """Each with its pairs. A solution of the user's choice is the only level."""
         if self.has_structure and self.candidate.chosen_by == "user":
-            return [(self.candidate.labels, self.pairs(self.candidate.labels))]
+            labels, own = self.candidate.labels, self.candidate.own
+            return [(labels, own.judged.pairs if own else self.pairs(labels))]
         return list(zip(self.found.levels, self.found.pairs, strict=True))
 
     @property
@@ -114,8 +118,10 @@ class Verdict:
         return max(1, int(self.candidate.labels.max())) if self.has_structure else 1
 
     def assignments(self) -> Iterator[dict[str, Any]]:
+        names = own.names if (own := self.candidate.own) and self.has_structure else {}
         for row in self.firmness.samples(self.matrix.samples) if self.firmness else self._bare():
-            yield row | {"cluster": row["candidate"] if self.has_structure else 1}
+            cluster = row["candidate"] if self.has_structure else 1
+            yield row | {"cluster": cluster, "name": names.get(cluster)}
 
     def _bare(self) -> Iterator[dict[str, Any]]:
         unknown = dict.fromkeys(["consensus", "share", "next_cluster"])

@@ -2,23 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 from coassign.arrays import Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
 from coassign.errors import CoassignError
-from coassign.verdict.answer import Assessment, Pair
-from coassign.verdict.pairs import MOST_COMPARED
+from coassign.verdict.advice import Advice
+from coassign.verdict.answer import Assessment
 from coassign.verdict.summary import Candidate, Verdict
 
 
 def candidate_of(
-    found: Assessment, spec: Mapping[str, Any], clusterings: Mapping[str, Clustering]
+    found: Assessment,
+    spec: Mapping[str, Any],
+    clusterings: Mapping[str, Clustering],
+    advice: Advice,
 ) -> Candidate:
     """Take the solution of `verdict.use`, or else the verdict's own, with its resamples."""
     use = spec["use"]
     method, k = (use["method"], use["k"]) if use else (spec["method"], found.cut_at)
+    if own := advice.partitions.get(method):
+        k = own.k
     if not clusterings:
         return Candidate(method, k, "verdict", found.candidate, None)
     fits, runs = clusterings[method].fits, clusterings[method].runs
@@ -28,7 +33,7 @@ def candidate_of(
         raise CoassignError(
             f"Setting verdict.use: {method} could not make {k} clusters: {gave}. Choose another."
         )
-    return Candidate(method, k, "user" if use else "verdict", fits.labels[k], runs.counted(k))
+    return Candidate(method, k, "user" if use else "verdict", fits.labels[k], runs.counted(k), own)
 
 
 def verdict_content(
@@ -45,19 +50,20 @@ def verdict_content(
             failed[method] = len(fits.failures) + sum(
                 sum(f.values()) for f in runs.failures.values()
             )
-            if kind != seeks[candidate.method] and candidate.k in fits.labels:
+            if kind != seeks.get(candidate.method) and candidate.k in fits.labels:
                 different[method] = fits.labels[candidate.k]
     return verdict.content(different, failed, others)
 
 
-def verdict_tables(verdict: Verdict, clusterings: Mapping[str, Clustering]) -> Tables:
-    yield "assignments", with_columns(verdict.assignments(), name=None)
+def verdict_tables(verdict: Verdict, advice: Advice) -> Tables:
+    yield "assignments", verdict.assignments()
     yield "clusters", verdict.firmness.clusters() if verdict.firmness else ()
     yield "technical", map(asdict, verdict.technical)
     yield "composition", _composition(verdict)
     yield "k_scores", map(asdict, verdict.found.scores)
     yield "levels", _levels(verdict)
-    yield "cluster_pairs", _pairs(verdict, clusterings)
+    yield "cluster_pairs", _pairs(verdict, advice)
+    yield from advice.tables(verdict.matrix.samples)
     if (positions := verdict.found.position) is not None:
         placed = zip(verdict.matrix.samples, positions.tolist(), strict=True)
         yield "gradient", ({"sample": sample, "position": place} for sample, place in placed)
@@ -70,20 +76,14 @@ def _levels(verdict: Verdict) -> Iterator[Row]:
             yield {"sample": sample, "level": level, "cluster": cluster or None, "k": k}
 
 
-def _pairs(verdict: Verdict, clusterings: Mapping[str, Clustering]) -> Iterator[Row]:
-    """Of the levels, then of the user's partitions. One of too many clusters gets an empty row."""
+def _pairs(verdict: Verdict, advice: Advice) -> Iterator[Row]:
+    """Of the levels, then of the user's partitions. One that is both is listed once."""
+    used = verdict.candidate.own if verdict.levels else None
     unnamed = {"method": verdict.candidate.method, "label": None, "other_label": None}
-    for level, (labels, pairs) in enumerate(verdict.levels, start=1):
+    for level, (labels, pairs) in enumerate([] if used else verdict.levels, start=1):
         yield from with_columns(map(asdict, pairs), k=int(labels.max()), level=level, **unnamed)
-    for method, each in clusterings.items():
-        for k, labels in each.fits.labels.items() if each.fits and not each.runs else ():
-            written = verdict.annotation.sheet.partitions.get(method)
-            names = dict(zip(labels.tolist(), written.texts if written else (), strict=False))
-            rows: Iterable[Row] = [dict.fromkeys(field.name for field in fields(Pair))]
-            for row in rows if k > MOST_COMPARED else map(asdict, verdict.pairs(labels)):
-                own = {"label": row["cluster"], "other_label": row["other_cluster"]}
-                own = {column: names.get(cluster) for column, cluster in own.items()}
-                yield {**row, **own, "method": method, "k": k, "level": None}
+    for each in advice.partitions.values():
+        yield from with_columns(each.pair_rows(), level=1 if each is used else None)
 
 
 def _composition(verdict: Verdict) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from typing import Any
 from coassign.settings.names import VARIANT_DIGITS
 
 DIGEST = "[0-9a-f]{16}"
-ADDRESS = rf"\d+x\d+x\d+(-{DIGEST}|-v[0-9a-f]{{{VARIANT_DIGITS}}})+(/\d+-\d+)?"
+ADDRESS = rf"\d+x\d+x\d+(-p?{DIGEST}|-v[0-9a-f]{{{VARIANT_DIGITS}}})+(/\d+-\d+)?"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Facts:
     annotation: str = ""
     variants: Sequence[str] = ()
     """The hashes of the other matrices on which the verdict is repeated."""
+    partitions: str = ""
+    """The hash of the user's partitions."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "variants", tuple(self.variants))
@@ -37,12 +39,14 @@ class Facts:
         """The annotation's hash is empty for a job that does not depend on it."""
         samples, features, units, *digests = re.split("[x-]", address.partition("/")[0])
         variants = [each[1:] for each in digests if each.startswith("v")]
-        matrix, annotation, *_ = *(each for each in digests[:-1] if not each.startswith("v")), ""
-        return Facts(int(samples), int(features), int(units), matrix, annotation, variants)
+        own = "".join(each[1:] for each in digests if each.startswith("p"))
+        matrix, annotation, *_ = *(each for each in digests[:-1] if each[0] not in "vp"), ""
+        return Facts(int(samples), int(features), int(units), matrix, annotation, variants, own)
 
-    def prefix(self, annotated: bool, variant: str | None = None) -> str:
+    def prefix(self, annotated: bool, variant: str | None = None, partitioned: bool = False) -> str:
         """How a job's address begins. One that is annotated may rest on every variant."""
         parts = [f"{self.samples}x{self.features}x{self.units}", self.matrix]
+        parts += [f"p{self.partitions}"] * bool(self.partitions and (annotated or partitioned))
         if annotated:
             return "-".join([*parts, *(f"v{each}" for each in self.variants), self.annotation])
         return "-".join([*parts, f"v{variant}"] if variant else parts)

@@ -205,7 +205,7 @@ class Binding:
         """Give, as JSON, these parts of what the run was asked, for a job that has no address."""
 
         parts: dict[str, Callable[[Any], Any]] = {
-            "config": lambda _: self._settings.model_dump(mode="json"),
+            "config": lambda _: self._settings.as_given(),
             "reading": lambda _: reading(self._settings),
             "key": lambda wildcards: wildcards.key,
             "target": lambda _: self._target(),

@@ -24,8 +24,11 @@ class Checked:
     def __init__(self, dataset: Dataset, settings: Settings, target: str) -> None:
         self.dataset, self.target, self._names = dataset, target, file_names(settings)
         self.analysis = analysis = resolve(settings, self.facts.samples, self.facts.units)
+        settings = analysis.settings
         imported_runs = {method: list(runs) for method, runs in dataset.runs.items()}
-        analysis.check_names([*dataset.partitions, *dataset.runs], imported_runs)
+        analysis.check_names(
+            {name: int(each.max()) for name, each in dataset.partitions.items()}, imported_runs
+        )
         if target == "verdict" and (settings.verdict.use or not settings.input.has_values):
             raise CoassignError("The target verdict needs a matrix, and takes no verdict.use.")
         if target != "verdict":
@@ -48,6 +51,7 @@ class Checked:
             digest(matrix_hash(dataset.clustered)),
             digest(content_hash(as_plain(dataset.annotation), partitions), imported),
             sorted({each.digest for each in dataset.annotation.variants if each.digest}),
+            digest(content_hash(list(partitions), partitions)) if partitions else "",
         )
 
     def lines(self) -> Iterator[str]:
@@ -58,6 +62,7 @@ class Checked:
         """Give the facts, and what provenance.json says of the inputs."""
         annotation = self.dataset.annotation
         own = [method.name for method in self.analysis.methods(self.target)]
+        imported = [*self.dataset.runs, *filter(None, [self.analysis.used_partition])]
         provenance = {
             "target": self.target,
             "settings": self.analysis.config(),
@@ -68,6 +73,6 @@ class Checked:
             "layout": annotation.layout,
             "preprocessing": asdict(annotation.preprocessing),
             "notes": [note.public for note in [*annotation.notes, *self.analysis.notes]],
-            "resampled_methods": own + list(self.dataset.runs) * (self.target != "verdict"),
+            "resampled_methods": own + imported * (self.target != "verdict"),
         }
         return {"facts": asdict(self.facts), "provenance": provenance}

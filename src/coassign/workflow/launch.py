@@ -47,7 +47,7 @@ def launch(
         options += ["--cores", cores or "all"]
     refuse_foreign_files(outdir)
     with writing_in(outdir), locked(outdir):
-        write_json(config, settings.model_dump(mode="json"))
+        write_json(config, settings.as_given())
         with log.open("wb", buffering=0) as file:
             run = _Run(file, verbose)
             status = run.follow([*options, *arguments])

@@ -12,7 +12,12 @@ from coassign.settings.models import Settings
 from coassign.settings.names import TARGETS
 from coassign.settings.parse import input_files
 from coassign.settings.published import file_names
-from coassign.settings.resolve import AUTO_EXPORT_SAMPLES, AUTO_EXPORT_VERDICT_SAMPLES, resolve
+from coassign.settings.resolve import (
+    AUTO_EXPORT_SAMPLES,
+    AUTO_EXPORT_VERDICT_SAMPLES,
+    STAND_IN_RUNS,
+    resolve,
+)
 from coassign.workflow.addresses import Facts, Job, digest
 from coassign.workflow.code import code_digest, software
 
@@ -32,8 +37,8 @@ class Plan:
     """The jobs that follow `check_settings`. A target publishes what its `finals` make."""
 
     def __init__(self, settings: Settings, facts: Facts) -> None:
-        self._settings, self._facts = settings, facts
         self._analysis = resolve(settings, facts.samples, facts.units)
+        self._settings, self._facts = self._analysis.settings, facts
         self._jobs: dict[str, Job] = {}
         # These two are named by what the dataset holds, not by how it was read.
         self._matrix = self._job("extract_matrix", [])
@@ -92,9 +97,10 @@ class Plan:
             return []
         methods = analysis.methods("all") if reduced else []
         variants = [self._variant(each) for each in self._facts.variants if reduced]
+        judged = [self._judged()] if reduced and settings.input.partitions else []
         verdict = self._job(
             "conclude",
-            [self._matrix, self._annotation, self._test(), *reduced, *variants],
+            [self._matrix, self._annotation, self._test(), *reduced, *variants, *judged],
             method=analysis.verdict_method.name,
             use=wanted.use and wanted.use.model_dump(),
             seeks={each.name: ALGORITHMS[each.algorithm].seeks for each in methods},
@@ -183,10 +189,32 @@ class Plan:
             shards.append(self._job("null_shard", [self._matrix, *first], block, **spec))
         return shards
 
+    def _of_partitions(
+        self, rule: str, needs: list[Job], block: range | None = None, **spec: Any
+    ) -> Job:
+        """Plan a job that rests on the matrix and the user's partitions, but not on the sheet."""
+        own = self._facts.partitions
+        labels = self._job("extract_partitions", [], partitions=own)
+        return self._job(rule, [self._matrix, labels, *needs], block, partitions=own, **spec)
+
+    def _stand_in(self, names: list[str], block: range) -> Job:
+        resampler = asdict(self._analysis.resampler)
+        return self._of_partitions("stand_in_shard", [], block, names=names, resampler=resampler)
+
+    def _judged(self) -> Job:
+        block = range(min(STAND_IN_RUNS, self._settings.resampling.runs))
+        test = {key: self._testing[key] for key in ("seed", "level", "null_datasets")}
+        runs = self._stand_in(self._settings.input.partitions, block)
+        return self._of_partitions("judge_partitions", [runs], **test)
+
     def _imported(self) -> tuple[Job, Job]:
+        used, resampling = self._analysis.used_partition, self._settings.resampling
+        blocks = _blocks(resampling.runs, resampling.runs_per_shard or 250)
+        shards = [self._stand_in([used], block) for block in blocks] if used else []
         imported = self._job(
             "import_clusterings",
-            [self._matrix, self._annotation],
+            [self._matrix, self._annotation, *shards],
+            used=used,
             exports=self._analysis.export_choice,
             has_runs=bool(self._settings.input.runs),
         )
@@ -250,7 +278,7 @@ class Plan:
         """Plan a job. It is addressed `as_if` it needed other jobs, where those give the same."""
         annotated = annotated or any(job.annotated for job in needs)
         upstream = [job.address for job in as_if or needs]
-        prefix = self._facts.prefix(annotated, spec.get("variant"))
+        prefix = self._facts.prefix(annotated, spec.get("variant"), "partitions" in spec)
         address = f"{prefix}-{digest(rule, code_digest(rule), spec, upstream)}"
         if block is not None:
             address += f"/{block.start}-{block.stop}"

@@ -19,7 +19,7 @@ from coassign.workflow.rules import RULES
 _LIBRARIES_MB = 600
 _LEAST_MINUTES = 10
 _SLOWER_MACHINE = 4
-_OF_THE_VERDICT = ("verdict_null", "test_structure", "variant", "conclude")
+_OF_THE_VERDICT = ("verdict_null", "test_structure", "variant", "conclude", "judge_partitions")
 
 
 def megabytes(job: Job) -> int:
@@ -29,6 +29,8 @@ def megabytes(job: Job) -> int:
     if job.rule == "cluster_shard":
         algorithm = job.spec["clusterer"]["algorithm"]
         squares *= needs_all_distances(algorithm, samples, facts.features)
+    if job.rule == "stand_in_shard":
+        squares *= needs_all_distances("leiden", facts.samples, facts.features)
     if job.rule == "reduce" and job.spec["exports"]:
         squares = 4
     if job.rule == "import_clusterings" and not job.spec["has_runs"]:
@@ -55,6 +57,11 @@ def minutes(job: Job) -> int:
         seconds += block * fits * _seconds_to_fit(trial, part, facts.features)
     if job.rule in ("verdict_null", "variant"):
         seconds += spec.get("null_datasets", block) * 2e-5 * samples * 7
+    if job.rule == "stand_in_shard":
+        seconds += (block + 7) * len(spec["names"]) * 5e-5 * facts.samples
+    if job.rule == "judge_partitions":
+        # The plan does not know the number of clusters. This allows for about a thousand pairs.
+        seconds += 1000 * 1e-4 * samples * max(1, facts.features / 200)
     return _LEAST_MINUTES + ceil(_SLOWER_MACHINE * seconds / 60)
 
 

@@ -8,6 +8,7 @@ from coassign.arrays import Matrix
 from coassign.clustering.labels import Clustering
 from coassign.report.blocks import MOST_ROWS, blocks_of, deflated, rows_for
 from coassign.report.figures.canvas import Canvas, save_figures
+from coassign.report.figures.cells import dot_figures, map_figures
 from coassign.report.figures.comparisons import comparison_figures
 from coassign.report.figures.curves import choice_figures, curve_figures
 from coassign.report.figures.flow import flow_figures
@@ -16,6 +17,7 @@ from coassign.report.figures.groups import correlation_figures, variance_figures
 from coassign.report.figures.heatmaps import consensus_figure, marker_figures
 from coassign.report.figures.measures import quality_figures, technical_figures
 from coassign.report.figures.profiles import profile_figures
+from coassign.report.figures.resolutions import resolution_figures
 from coassign.report.figures.scatter import sample_figures
 from coassign.report.figures.survival import survival_figures
 from coassign.report.figures.tree import tree_figures
@@ -59,7 +61,8 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     """Unless everything is asked for, a figure is drawn only where it has something to show."""
     yield from sample_figures(outcome, len(matrix.features), everything)
     yield from correlation_figures(outcome, matrix)
-    yield from marker_figures(outcome, wide)
+    has_genes = len(outcome.table("marker_dots"))
+    yield from dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
     yield from profile_figures(outcome, wide) if outcome.supported or everything else ()
     linked = outcome.table("technical", type="numeric")["relation"].ne("crossed").any()
     changes = len(outcome.table("views")) or outcome.warns_of("sensitive")
@@ -67,6 +70,8 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
         variance_figures: True,
         choice_figures: outcome.supported,
         tree_figures: True,
+        map_figures: True,
+        resolution_figures: True,
         survival_figures: True,
         forest_figures: True,
         quality_figures: outcome.table("quality")["flag"].notna().any(),

@@ -1,0 +1,48 @@
+"""Measure the time and memory of a study of single cells, as in docs/single-cells.md."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+_RUN = "run --partitions coarse,right,fine --technical batch --cores 2"
+CASES = {
+    "check": "check",
+    "adjust": "check --adjust batch",
+    "embedding": f"{_RUN} --layer X_pca --outdir embedding",
+    "counts": f"{_RUN} --outdir counts",
+}
+
+
+def measured(words: str, file: Path) -> str:
+    """Give the time, the processors' time, and the memory of the largest process."""
+    command = [sys.executable, "-m", "coassign", *words.split(), str(file)]
+    start = perf_counter()
+    process = subprocess.Popen(command, cwd=file.parent, stdout=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"coassign {words} failed.")
+    seconds, busy = perf_counter() - start, used.ru_utime + used.ru_stime
+    return f"{seconds:.0f} s, {busy:.0f} CPU-s, {used.ru_maxrss * 1024 / 1e9:.2f} GB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    parser.add_argument("--cells", default="30000")
+    given = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        # In a process of its own, since a child's peak memory starts at its parent's.
+        file, simulator = Path(folder, "cells.h5ad"), Path(__file__).with_name("simulate_cells.py")
+        subprocess.run([sys.executable, simulator, given.cells, file], check=True)
+        for case in given.cases:
+            print(f"{case}: {measured(CASES[case], file)}", flush=True)
+        for table in Path(folder).glob("*/tables/own_partitions.tsv"):
+            print(table.read_text())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""The pictures that single cells are known by: the file's own map, and the dot plot."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from coassign.errors import natural
+from coassign.report.colours import ABSENT, INK, MUTED, OTHER, THIN, Key
+from coassign.report.figures.canvas import ONE_COLUMN, TWO_COLUMNS, Canvas, drawable
+from coassign.report.figures.heatmaps import draw_scale
+from coassign.report.figures.scatter import area, jitter
+from coassign.report.outcome import Outcome
+from coassign.report.tracks import Track, cluster_track, column_tracks, tracks_of
+from coassign.verdict.firmness import FIRM_SAMPLE
+
+# Inches, and the area in square points of a dot for a gene that every cell expresses.
+_ROW, _GENE, _FULL_DOT = 0.2, 0.16, 70
+_MOST_OTHERS = 8
+
+
+def map_figures(outcome: Outcome) -> Iterator[Canvas]:
+    """The map by the user's partition, by the answer's clusters and by each named column."""
+    if (places := outcome.table("embedding")).empty:
+        return
+    rows = outcome.drawn[np.argsort(jitter(len(outcome.drawn)))]
+    x, y = (places[axis].to_numpy(float) for axis in "xy")
+    panels = list(_map_panels(outcome))
+    canvas = Canvas("map", len(panels), (ONE_COLUMN, 3.7), about=places["embedding"].iloc[0])
+    shown = {}
+    for name, title, track, is_labelled in panels:
+        axes = canvas.panel(name, title, margins=(0.15, 0.1, 0.15, 0.3))
+        axes.set_axis_off()
+        colours = np.array(track.palette)[track.codes[rows]]
+        axes.scatter(x[rows], y[rows], area(len(rows)), colours, linewidths=0, rasterized=True)
+        if is_labelled:
+            _label(axes, track.values, x, y)
+        else:
+            canvas.legend(name, track.keys)
+        shown[name] = list(track.values)
+    canvas.table = pd.concat([places[["sample", "x", "y"]], pd.DataFrame(shown)], axis=1)
+    canvas.table = canvas.table.iloc[outcome.drawn]
+    canvas.notes += outcome.drawn_notes
+    if lost := int(np.isnan(x + y).sum()):
+        canvas.notes.append(f"The map has no place for {lost:,} of the cells.")
+    yield canvas
+
+
+def _map_panels(outcome: Outcome) -> Iterator[tuple[str, str, Track, bool]]:
+    """Give each panel's key, title and colours, and whether its groups are named on the map."""
+    is_merged = False
+    if name := outcome.advised:
+        own = outcome.table("merged_partitions", method=name)
+        is_merged = own["merged"].nunique() < own["label"].nunique()
+        merged = [text if isinstance(text, str) else None for text in own["merged"]]
+        yield "your clusters", name + ", merged" * is_merged, _many_levels(name, merged), True
+        firmness = _firmness(own["share"].to_numpy(float))
+        yield "your firmness", f"Firmness in {name}", firmness, False
+    if outcome.supported and (outcome.focus.method != name or is_merged):
+        track, is_ours = (
+            cluster_track(outcome),
+            outcome.focus.method not in outcome.sheet.partitions,
+        )
+        about = "coassign's own " * is_ours + outcome.heading
+        numbers = [str(cluster) if cluster else None for cluster in track.codes.tolist()]
+        numbered = Track(track.name, track.codes, track.palette, track.keys, numbers)
+        yield "clusters", about, numbered, True
+        firmness = _firmness(outcome.table("assignments")["share"].to_numpy(float))
+        yield "firmness", f"Firmness in {about}", firmness, False
+    sheet = outcome.sheet
+    others = tracks_of(dict([*sheet.unit.items(), *sheet.others.items()][:_MOST_OTHERS]))
+    named = {track.name: track for track in [*others, *column_tracks(outcome)]}
+    for track in named.values():
+        yield f"by {track.name}", track.name, track, False
+    if not (name or outcome.supported or named):
+        plain = Track("", np.zeros(len(outcome.samples), int), [MUTED], [], outcome.samples)
+        yield "clusters", "No clusters are supported", plain, False
+
+
+def _many_levels(name: str, values: Sequence[str | None]) -> Track:
+    """Twenty colours, as scanpy has, which may repeat since the names stand on the map."""
+    levels = sorted(set(filter(None, values)), key=natural)
+    colours = [to_hex(colormaps["tab20"](2 * i % 20 + i // 10 % 2)) for i in range(len(levels))]
+    places: dict[str | None, int] = {level: i for i, level in enumerate(levels)}
+    codes = np.array([places.get(value, len(levels)) for value in values])
+    return Track(name, codes, [*colours, ABSENT], [], values)
+
+
+def _firmness(shares: Any) -> Track:
+    keys = [Key("firm", OTHER), Key("doubtful", THIN), Key("undefined", INK)]
+    codes = np.where(np.isnan(shares), 2, shares < FIRM_SAMPLE)
+    present, values = [keys[code] for code in np.unique(codes)], [keys[c].label for c in codes]
+    return Track("firmness", codes, [key.colour for key in keys], present, values)
+
+
+def _label(axes: Any, values: Sequence[str | None], x: Any, y: Any) -> None:
+    backing = {"boxstyle": "round,pad=0.12", "color": "white", "alpha": 0.7, "linewidth": 0}
+    middles = pd.DataFrame({"x": x, "y": y}).groupby(np.array(values, object)).median().dropna()
+    for name, across, up in middles.itertuples():
+        axes.text(across, up, drawable(name), ha="center", va="center", weight="bold", bbox=backing)
+
+
+def dot_figures(outcome: Outcome) -> Iterator[Canvas]:
+    """One for the answer's clusters, and one for the partition of the user's that is advised."""
+    dots = outcome.table("marker_dots")
+    for name, method, about in (("dots", "NA", outcome.heading), ("own_dots", outcome.advised, "")):
+        if len(own := dots[dots["method"] == method]):
+            yield _dot_plot(outcome, name, about or str(method), own)
+
+
+def _dot_plot(outcome: Outcome, name: str, about: str, dots: Any) -> Canvas:
+    clusters = dots.drop_duplicates("cluster")
+    genes, k = dots.iloc[:: len(clusters)], len(clusters)
+    labels = (
+        clusters["label"] if name == "own_dots" else (outcome.key(c + 1).label for c in range(k))
+    )
+    labels = [drawable(label, 22) for label in labels]
+    left, below = 0.3 + 0.07 * max(map(len, labels)), 1.35
+    width = float(np.clip(left + _GENE * len(genes) + 0.2, ONE_COLUMN, TWO_COLUMNS))
+    canvas = Canvas(name, 1, (width, below + _ROW * k + 0.15), about=about)
+    axes = canvas.panel(name, margins=(left, below, 0.2, 0.15))
+    means, shares = (dots[key].to_numpy(float).reshape(-1, k) for key in ("mean", "expressed"))
+    low = means.min(axis=1, keepdims=True).clip(max=0)
+    heights = (means - low) / (means.max(axis=1, keepdims=True) - low)
+    scale, (across, down) = colormaps["Reds"], np.indices(means.shape)
+    full = _FULL_DOT * min(1, (width - left - 0.2) / len(genes) / _GENE) ** 2
+    sizes = full * np.nan_to_num(shares, nan=1)
+    axes.scatter(across, down, sizes, scale(heights.ravel()), edgecolors=MUTED, linewidths=0.3)
+    for border in np.flatnonzero(np.diff(genes["marker_of"])):
+        axes.axvline(border + 0.5, color=ABSENT, linewidth=0.6, zorder=0)
+    symbols = [drawable(text, 12) for text in genes["symbol"].fillna(genes["feature"])]
+    axes.set_xticks(range(len(genes)), symbols, rotation=90, size=6, color=INK)
+    axes.set_yticks(range(k), labels, color=INK)
+    axes.set(xlim=(-0.7, len(genes) - 0.3), ylim=(k - 0.4, -0.6))
+    draw_scale(canvas, scale, ("lowest" if low.any() else "0", "highest mean"), 0.2, 1.5)
+    if np.isnan(shares).all():
+        canvas.notes.append("The values are scaled, so the dots' sizes mean nothing here.")
+    else:
+        key = canvas.axes(2.0, 0.26, 2.0, 0.2)
+        key.set(xlim=(-0.5, 3.5), yticks=[], frame_on=False)
+        key.scatter(range(4), [0] * 4, full * np.array([0.1, 0.25, 0.5, 1]), MUTED, linewidths=0)
+        key.set_xticks(range(4), ["10%", "25%", "50%", "all cells"], size=6, color=INK)
+        key.tick_params(length=0, pad=1)
+    canvas.table = dots.drop(columns="method")
+    return canvas
