@@ -94,7 +94,16 @@ def test_a_small_cluster_does_not_chain_two_that_are_apart():
                 return [Pair(1, 2, 0.01, True, 0)]
             return [Pair(1, 2, 0.01, True, 0), Pair(1, 3, 1, False, 0.1), Pair(2, 3, 1, False, 0.3)]
 
-    assert merged_groups(Tests(), np.array([1, 2, 3]), 3) == [1, 2, 2]
+    assert merged_groups(Tests(), np.repeat([1, 2, 3], [90, 90, 9]), 3) == [1, 2, 2]
+
+
+@pytest.mark.parametrize(("sizes", "groups"), [([30, 12], [1, 2]), ([300, 120], [1, 1])])
+def test_clusters_that_exchange_under_one_cells_neighbours_are_not_merged(sizes, groups):
+    class Tests:
+        def pairs(self, labels, k):
+            return [Pair(1, 2, 0.5, False, 0.01)] * (2 in labels)
+
+    assert merged_groups(Tests(), np.repeat([1, 2], sizes), 2) == groups
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_the_page_from_start_to_end(tmp_path):
     tables = tmp_path / "results/tables"
     for row in pd.read_csv(tables / "own_partitions.tsv", sep="\t").itertuples():
         cells = f" | {row.k} | {row.pairs_apart:.2f} | {row.stability:.2f} | {row.merged_k} |"
-        assert f"`{row.method}`{'**' * row.recommended}{cells}" in PAGE
+        assert f"`{row.method}`{cells}" in PAGE
     dots = pd.read_csv(tables / "marker_dots.tsv", sep="\t").dropna(subset="method")
     highest = dots.loc[dots.groupby("feature")["mean"].idxmax()].set_index("feature").label
     named = re.findall(r"(\d) is [\w ]+ \(\*(\w+)\*\)", PAGE)

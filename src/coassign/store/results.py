@@ -96,7 +96,7 @@ class Results:
     def merged(self, partition: str) -> Any:
         """Give one of your partitions with its clusters merged, as a categorical Series by sample.
 
-        Clusters that are not shown to be apart share a label, such as "2 + 5".
+        Clusters that mix and are not shown to be apart share a label, such as "2 + 5".
         """
         from coassign.store.tables import read_table
 

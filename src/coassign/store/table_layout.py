@@ -57,8 +57,9 @@ TABLES = {
     ),
     "merged_partitions": Table(
         "sample method label merged share",
-        "Each sample's `label` in your partitions, and its label once the clusters that are not "
-        "shown to be apart are `merged`. `share` is that of the runs which kept it in its cluster.",
+        "Each sample's `label` in your partitions, and its label once clusters that mix and are "
+        "not shown to be apart are `merged`. `share` is that of the runs which kept it in its "
+        "cluster.",
     ),
     "marker_dots": Table(
         "method cluster label feature symbol marker_of mean expressed",

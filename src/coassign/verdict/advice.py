@@ -62,7 +62,10 @@ class Partition:
         joined = [self.merged[group] for group, names in self._groups.items() if len(names) > 1]
         named = _first_of(list(map(repr, sorted(joined, key=natural))))
         left = count(len(self._groups), "cluster")
-        return f" Merging its {named} leaves {left}." * bool(joined)
+        if joined:
+            return f" Merging its {named} leaves {left}."
+        is_unproven = any(pair.apart is False for pair in self.judged.pairs)
+        return " They hardly mix, so there is nothing to merge." * is_unproven
 
     def pair_rows(self) -> Iterator[Row]:
         """Give its rows of cluster_pairs.tsv. One of too many clusters gets an empty row."""

@@ -78,19 +78,32 @@ def judge(
 
 
 def merged_groups(tests: PairTests, labels: Ints, k: int) -> list[int]:
-    """Merge clusters until every two that can be tested are apart, and give each one's group.
+    """Merge the clusters that mix and are not shown to be apart, and give each one's group.
 
     Two that overlap each other most are joined, and then tested afresh against the rest. Joining
     all that are not apart at once would let one small cluster chain two large ones together.
     """
     groups = np.arange(k + 1)
-    while unproven := [p for p in tests.pairs(groups[labels.clip(0)], k) if p.apart is False]:
+    while unproven := _mixing(tests, groups[labels.clip(0)], k):
         met: set[int] = set()
         for pair in sorted(unproven, key=lambda pair: -(pair.overlap or 0)):
             if met.isdisjoint(both := (pair.cluster, pair.other_cluster)):
                 groups[groups == pair.other_cluster] = pair.cluster
             met.update(both)
     return groups[1:].tolist()
+
+
+def _mixing(tests: PairTests, labels: Ints, k: int) -> list[Pair]:
+    """Give the pairs that are not apart, and exchange at least one sample's worth of neighbours.
+
+    A cut through a continuum does so. A rare type that does not has only too few cells to test.
+    """
+    sizes = np.bincount(labels, minlength=k + 1)
+
+    def exchanged(pair: Pair) -> float:
+        return 2 * (pair.overlap or 0) / (1 / sizes[pair.cluster] + 1 / sizes[pair.other_cluster])
+
+    return [pair for pair in tests.pairs(labels, k) if pair.apart is False and exchanged(pair) >= 1]
 
 
 def advised(judged: Mapping[str, Judged]) -> str | None:
