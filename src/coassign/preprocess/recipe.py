@@ -114,6 +114,8 @@ class Fitter:
     def _fitted(self, start: _Progress, steps: Sequence[Step]) -> _Progress:
         matrix, fitted, sentences, filled = start
         for name, options in (pair for step in steps for pair in step.items()):
+            # Here, so that the sparse values are let go before the step starts.
+            matrix = matrix if STEPS[name].takes_sparse else dense(matrix)
             if STEPS[name].role == "impute" and isinstance(matrix, Matrix):
                 gappy = np.flatnonzero(np.isnan(matrix.values).any(axis=0))
                 filled |= {matrix.features[j] for j in gappy}
