@@ -17,13 +17,13 @@ from threadpoolctl import threadpool_limits
 import coassign
 from coassign.clustering.points import Points
 from coassign.clustering.resampling import cluster_runs
+from coassign.coclustering.firmness import Firmness
 from coassign.coclustering.histogram import PairHistogram
 from coassign.settings.parse import parse_settings
 from coassign.settings.resolve import Analysis, resolve
 from coassign.study.given import given_study
 from coassign.validation.nulls import compare, score_block
 from coassign.validation.scores import Trial
-from coassign.verdict.firmness import Firmness
 
 THOROUGH = {"resampling": {"runs": 1000}, "nulls": {"datasets": 99, "runs": 25}}
 YARDSTICK = {

@@ -3,8 +3,8 @@
 from itertools import chain
 from pathlib import Path
 
-from coassign.profiling.cautions import study_cautions
-from coassign.profiling.remarks import graded
+from coassign.profiling.cautions import as_rows, cautions, study_cautions
+from coassign.profiling.technical import associations, technical_tables
 from coassign.store.answers import write_answer
 from coassign.store.archives import read_clustered
 from coassign.store.clusterings import read_clusterings
@@ -16,7 +16,7 @@ from coassign.transfer.sensitivity import Repeats
 from coassign.verdict.advice import Advice
 from coassign.verdict.answer import Assessment
 from coassign.verdict.summary import Verdict
-from coassign.verdict.tables import candidate_of, verdict_content, verdict_tables
+from coassign.verdict.tables import candidate_of, verdict_tables
 from coassign.workflow.script import Folder, Spec, run
 
 
@@ -39,14 +39,16 @@ def main(
     verdict = Verdict(found, tested, candidate, data, study)
     repeats = Repeats(verdict, {each["variant"]: each for each in map(read_sealed, variants)})
     info = read_json(annotation / FEATURE_INFO)
-    cautions = chain(study_cautions(verdict, info), repeats.cautions())
-    content = verdict_content(verdict, clusterings, spec["seeks"], cautions)
-    content["warnings"] = graded(content["warnings"], verdict, repeats.mostly_holds)
+    links = associations(study.sheet, candidate.labels, data.units, tested["seed"])
+    own = cautions(verdict, links, clusterings, spec["seeks"])
+    warnings = as_rows(chain(own, study_cautions(verdict, info), repeats.cautions()))
+    content = verdict.content() | {"warnings": warnings}
     content |= {"own_partitions": advice.content()} if judged else {}
     with atomic_folder(output) as folder:
         write_json(folder / VERDICT, content)
         write_answer(folder / STORED_ANSWER, verdict.answer)
         write_tables(folder, chain(verdict_tables(verdict, advice), repeats.tables()))
+        write_tables(folder, technical_tables(links, study.sheet, candidate.labels))
         if spec["export"] and (runs := candidate.runs) is not None:
             write_matrices(folder, candidate.method, candidate.k, runs, data.matrix.samples)
 

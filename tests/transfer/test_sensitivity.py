@@ -54,7 +54,7 @@ def test_clusters_that_merge_or_vanish_are_warned_of():
     assert one["ari"] == pytest.approx(adjusted_rand_score(MAIN, merged))
     assert (other["k"], other["ari"], other["holds"]) == (1, None, False)
     assert [row["jaccard"] for row in rows(found, "variant_clusters")] == [1, 0.5, 0.5, 0, 0, 0]
-    [(kind, message)] = found.cautions()
+    [(kind, message, _)] = found.cautions()
     assert kind == "sensitive"
     assert "2 of 2" in message
 

@@ -72,6 +72,19 @@ def test_a_correlated_cloud_is_seldom_anything(strengths):
     assert patterns.count("none") >= 8
 
 
+def test_noise_has_no_gradient():
+    for rng in map(np.random.default_rng, range(30)):
+        assert assess(rng.normal(size=(20, 200)), datasets=19).position is None
+
+
+def test_a_time_course_that_crowds_at_its_ends_is_a_gradient_but_a_gap_in_it_is_not():
+    even = np.linspace(-1, 1, 80)
+    crowded, broken = np.sin(1.2 * even), even + 0.25 * np.sign(even)
+    for time, pattern in (crowded, "gradient"), (broken, "clusters"):
+        waves = [30 / j * np.cos(j * 1.4 * (time + 1)) for j in (1, 2, 3, 4)]
+        assert assess(embedded(waves), datasets=39).pattern == pattern
+
+
 def test_an_outlier_has_no_position():
     values = np.vstack([embedded(SHAPES["parabola"]), np.full(100, 40)])
     assert np.flatnonzero(np.isnan(assess(values, datasets=19).position)).tolist() == [90]

@@ -10,8 +10,8 @@ from synthetic import blobs
 from coassign import assess, separation
 from coassign.clustering.components import components_of
 from coassign.clustering.labels import FAILED, NOISE
+from coassign.clustering.outliers import outliers
 from coassign.clustering.points import Points
-from coassign.verdict.odd_samples import outliers
 from coassign.verdict.score import Scorer
 
 

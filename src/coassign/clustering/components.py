@@ -43,7 +43,8 @@ class Components:
 
     @property
     def strong(self) -> Floats:
-        return self.signal[:, : max(1, self.above_noise)]
+        """The signal without any component that was only added to make two."""
+        return self.signal[:, : self.above_noise]
 
     def of(self, rows: Ints) -> "Components":
         """Keep these samples, on the same axes."""

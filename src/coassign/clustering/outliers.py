@@ -5,8 +5,10 @@ from math import log
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints
+from coassign.clustering.labels import FAILED
 from coassign.clustering.neighbours import nearest
 from coassign.clustering.points import Points, above_diagonal
+from coassign.gaps import complete_features
 from coassign.kernels import kernel, summation
 
 ISOLATION = 1.5
@@ -53,6 +55,19 @@ def strays(points: Points, labels: Ints) -> Bools:
         width = np.take_along_axis(around, nearest_rows, axis=1).max(axis=1)
         far[rows] = ISOLATION**2 * width >= around[:, ~far].min(axis=1)
     return far
+
+
+def outliers(values: Floats, labels: Ints) -> Bools:
+    """Samples that are noise, alone in a tiny cluster, or far from all others or their cluster."""
+    points = Points(complete_features(values))
+    alone = isolated(points)
+    _, cluster, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    tiny = (labels >= 0) & (sizes[cluster] < smallest_cluster(int(np.sum(~alone))))
+    # Where most clusters are tiny, the study is small, and they are no exception.
+    tiny &= tiny.mean() < 0.25
+    named = alone | tiny | ((labels < 0) & (labels != FAILED))
+    # The verdict's own algorithm has made this judgement once; again, it would peel another layer.
+    return named if (named & (labels < 0)).any() else named | strays(points, labels)
 
 
 def detached_pairs(points: Points, labels: Ints) -> Bools:

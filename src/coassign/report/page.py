@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from coassign.coclustering.consensus import FEW_RUNS
+from coassign.coclustering.firmness import FAIR_CLUSTER, FIRM_CLUSTER, FIRM_SAMPLE, HOLDS
 from coassign.notes.alerts import sort_warnings
 from coassign.registry.algorithms import ALGORITHMS
 from coassign.registry.indices import EXTERNAL, INDICES
@@ -27,7 +28,6 @@ from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES, folder_name
 from coassign.study.factors import LEVEL
 from coassign.transfer.sensitivity import HOLDS_FROM
 from coassign.verdict.evidence import LARGEST_K
-from coassign.verdict.firmness import FAIR_CLUSTER, FIRM_CLUSTER, FIRM_SAMPLE, HOLDS
 from coassign.verdict.pairs import SMALLEST
 
 SMALL_STUDY = 20

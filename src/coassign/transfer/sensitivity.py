@@ -12,6 +12,7 @@ import numpy as np
 from coassign.arrays import Bools, Floats, Ints, Row, Tables, with_columns
 from coassign.errors import Undefined, count
 from coassign.overlap import Overlap, contingency
+from coassign.profiling.cautions import Caution
 from coassign.validation.indices.external import ari
 from coassign.verdict.summary import Verdict
 
@@ -135,13 +136,7 @@ class Repeats:
                 pairs = map(asdict, verdict.pairs(verdict.candidate.labels, slice(*span)))
                 yield "view_support", with_columns(pairs, view=row["view"])
 
-    @property
-    def mostly_holds(self) -> bool:
-        """Whether most other ways to preprocess that could be judged give the same answer."""
-        holds = [row["holds"] for row in self._rows if row["variant"] != "unadjusted"]
-        return holds.count(True) > holds.count(False)
-
-    def cautions(self) -> Iterator[tuple[str, str]]:
+    def cautions(self) -> Iterator[Caution]:
         """Views are expected to differ, and so is what the user chose to adjust away."""
         judged = [row for row in self._rows if row["variant"] != "unadjusted" and row["status"]]
         if self._verdict.data.views or not (lost := [r for r in judged if r["holds"] is False]):
@@ -152,10 +147,12 @@ class Repeats:
             if self._verdict.has_structure
             else "Trying several ways makes chance findings likelier, so that is a lead only."
         )
-        yield (
+        yield Caution(
             "sensitive",
             f"The answer changes under {len(lost)} of {count(len(judged), 'other way')} to "
             f"preprocess ({'; '.join(told)}). {advice}",
+            remark=sum(bool(row["holds"]) for row in judged) > len(lost)
+            or not self._verdict.has_structure,
         )
 
 

@@ -40,7 +40,7 @@ class Curve:
         """
         grid, degree = np.linspace(-1, 1, len(_GRID)), len(self.coefficients) - 1
         lengths = _lengths(chebvander(grid, degree) @ self.coefficients)
-        ranks = np.interp(rng.uniform(-1, 3, size), grid + 2 * lengths / lengths[-1], grid)
+        ranks: Floats = np.interp(rng.uniform(-1, 3, size), grid + 2 * lengths / lengths[-1], grid)
         along = chebvander(ranks, degree) @ self.coefficients
         return along + rng.normal(size=along.shape) @ self.spread
 
@@ -52,7 +52,7 @@ def curve_through(scores: Floats, positions: Floats, degree: int) -> Curve:
     terms = chebvander(ranks / size - 1, max(1, min(degree, size // 4)))
     coefficients = np.linalg.lstsq(terms, scores)[0].astype(np.float64)
     residuals = (scores - terms @ coefficients) / (size - len(coefficients)) ** 0.5
-    return Curve(coefficients, positions, np.linalg.qr(residuals, "r"))
+    return Curve(coefficients, positions, np.linalg.qr(residuals).R)
 
 
 def fit_curve(plane: Floats) -> Curve:

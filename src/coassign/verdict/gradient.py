@@ -65,7 +65,7 @@ class Spine:
 def gradient(scores: Floats) -> Floats | None:
     """Place the samples along their gradient. A Gaussian cloud has none, however long it is."""
     leading = scores[:, : min(max(2, len(scores) // 3), 4)]
-    if not (spine := Spine(leading)).is_path:
+    if not (leading.size and (spine := Spine(leading)).is_path):
         return None
     for drawn in stream(0, "clouds").normal(size=(CLOUDS, *leading.shape)):
         cloud = np.linalg.qr(drawn - drawn.mean(axis=0)).Q * np.linalg.norm(leading, axis=0)

@@ -1,8 +1,7 @@
-"""Put the test, the solution and the cautions together."""
+"""Put the test and the reported solution together."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -10,19 +9,15 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Bools, Clustered, Ints, Matrix
+from coassign.clustering.outliers import outliers
 from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
-from coassign.errors import Undefined, count
-from coassign.overlap import Overlap, contingency
+from coassign.coclustering.firmness import Firmness
+from coassign.errors import count
 from coassign.study.dataset import Annotation
-from coassign.validation.indices.external import ari
-from coassign.verdict import cautions
 from coassign.verdict.advice import Partition
 from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
-from coassign.verdict.firmness import Firmness
-from coassign.verdict.odd_samples import near_duplicates, outliers
 from coassign.verdict.pairs import PairTests
-from coassign.verdict.technical import Association, associations
 
 
 @dataclass(frozen=True)
@@ -56,17 +51,17 @@ class Verdict:
         return self.data.units
 
     @cached_property
-    def _whole(self) -> Points:
+    def whole(self) -> Points:
         return Points(self.matrix.values, units=self.units, views=self.data.views)
 
     @cached_property
-    def _rows(self) -> Ints:
+    def rows(self) -> Ints:
         """The samples that the test looked at."""
-        return fitted_rows(self._whole)
+        return fitted_rows(self.whole)
 
     @cached_property
-    def _seen(self) -> Points:
-        return self._whole.copy_of(self._rows)
+    def seen(self) -> Points:
+        return self.whole.copy_of(self.rows)
 
     @property
     def answer(self) -> Answer:
@@ -83,7 +78,7 @@ class Verdict:
         labels = self.candidate.labels
         found = (labels < 0) & (labels.max() > 0)
         if self.candidate.chosen_by == "user":
-            found[self._rows] |= outliers(self._seen.values, labels[self._rows])
+            found[self.rows] |= outliers(self.seen.values, labels[self.rows])
         return found
 
     @cached_property
@@ -91,15 +86,10 @@ class Verdict:
         runs = self.candidate.runs
         return None if runs is None else Firmness(runs, self.candidate.labels, self.outliers)
 
-    @cached_property
-    def technical(self) -> list[Association]:
-        sheet, seed = self.annotation.sheet, self.test["seed"]
-        return associations(sheet, self.candidate.labels, self.units, seed)
-
     def pairs(self, labels: Ints, features: slice = slice(None)) -> list[Pair]:
         """Test every two clusters, on the samples that have every view."""
-        rows, test = self._whole.with_every_view, self.test
-        part = self._whole.copy_of(rows)
+        rows, test = self.whole.with_every_view, self.test
+        part = self.whole.copy_of(rows)
         settings = test["seed"], test["null_datasets"], test["level"]
         tests = PairTests(part.values[:, features], part.units, *settings)
         return tests.pairs(labels[rows], int(labels.max()))
@@ -130,43 +120,28 @@ class Verdict:
             grade = "outlier" if is_far else None
             yield {"sample": name, "candidate": cluster or None, "firmness": grade, **unknown}
 
-    def content(
-        self,
-        different: Mapping[str, Ints],
-        failed: Mapping[str, int],
-        others: Iterable[tuple[str, str]] = (),
-    ) -> dict[str, Any]:
-        """`different` has the fits of methods that seek another kind of cluster, at the same k.
-
-        `others` are the warnings of later stages.
-        """
+    def content(self) -> dict[str, Any]:
+        """Give verdict.json, but for the warnings."""
         found, candidate = self.found, self.candidate
         solution = {"method": candidate.method, "k": candidate.k, "chosen_by": candidate.chosen_by}
         scope = self._scope()
-        test = {**self.test, **asdict(found.evidence), "scope": scope and self._in_our_noun(scope)}
+        test = {**self.test, **asdict(found.evidence), "scope": scope and self.in_our_noun(scope)}
         details = ["level", "null_datasets", "monte_carlo_se", "tested", "components"]
         details += ["variance_share", "behind_factors", "scope"]
         return {
             "status": found.status,
             "pattern": found.pattern,
-            "sentence": self._in_our_noun(self._sentence()),
+            "sentence": self.in_our_noun(self._sentence()),
             "p_value": found.p_value,
             "k": self.k,
             "levels": list(self._levels()),
             "solution": solution | {"supported": self.has_structure},
             "alternatives": self._alternatives(),
-            "outliers": self._named(np.flatnonzero(self.outliers)),
+            "outliers": self.named(np.flatnonzero(self.outliers)),
             "test": {key: test[key] for key in details},
-            "warnings": [
-                {"kind": kind, "message": message}
-                for kind, message in (
-                    *((k, self._in_our_noun(m)) for k, m in self._cautions(different, failed)),
-                    *others,
-                )
-            ],
         }
 
-    def _in_our_noun(self, text: str) -> str:
+    def in_our_noun(self, text: str) -> str:
         """Speak of features where those were clustered. Names, which are quoted, stay."""
         noun = self.annotation.nouns[0]
         return re.sub(r"(?<!\w)('[^']*')|\bsample(?=s?\b)", lambda found: found[1] or noun, text)
@@ -217,11 +192,13 @@ class Verdict:
             f"The test looked for gaps between groups of the {test.tested:,} {what}, by Euclidean "
             f"distance on {axes}. {left_out}It can miss groups that differ little or only under "
             "another distance, that overlap, or that are very small, and it can take a gradient "
-            "that was sampled in bursts for clusters. A batch counts as structure."
+            "that was sampled in bursts for clusters."
+            + " A batch counts as structure."
+            * (self.annotation.of_samples is None)
         )
 
     def _placed(self) -> str:
-        seen, whole, size = len(self._rows), len(self._whole.with_every_view), self._whole.size
+        seen, whole, size = len(self.rows), len(self.whole.with_every_view), self.whole.size
         if seen == size:
             return ""
         which = "drawn at random" if seen < whole else "those with every view"
@@ -230,43 +207,5 @@ class Verdict:
             "nearest cluster. "
         )
 
-    def _cautions(
-        self, different: Mapping[str, Ints], failed: Mapping[str, int]
-    ) -> cautions.Cautions:
-        found, firmness, labels = self.found, self.firmness, self.candidate.labels
-        yield from cautions.about_evidence(found.evidence, self.test["level"])
-        if self.has_structure:
-            yield from cautions.about_technical(self.technical)
-            if self.candidate.chosen_by == "verdict":
-                yield from cautions.about_k(self.k, self.test["ks"], found.best_k)
-            yield from cautions.about_pairs(self.levels[self.answer.headline or 0][1])
-            yield from cautions.about_coarse(*self._coarse())
-            yield from cautions.about_clusters(set(labels) - set(labels[~self.outliers]))
-            yield from cautions.about_agreement(self.candidate.k, dict(self._agreement(different)))
-        duplicates: Sequence[str] = []
-        with suppress(Undefined):
-            duplicates = self._named(self._rows[near_duplicates(self._seen)])
-        far = self._named(np.flatnonzero(self.outliers))
-        yield from cautions.about_samples(far, duplicates, self.units is not None)
-        pattern = None if found.status == "too_few" else found.pattern
-        if firmness:
-            thin = firmness.thin_pairs(self._whole.with_every_view)
-            yield from cautions.about_stability(pattern, firmness.clusters(), thin)
-        yield from cautions.about_failures(failed)
-
-    def _coarse(self) -> tuple[list[str], list[float]]:
-        """Their names, and each one's commonest value."""
-        values = self._seen.values
-        columns = np.flatnonzero(~np.isnan(values).any(axis=0))[self.found.coarse]
-        tallies = [np.unique(values[:, j], return_counts=True) for j in columns]
-        return [self.matrix.features[j] for j in columns], [v[n.argmax()] for v, n in tallies]
-
-    def _agreement(self, different: Mapping[str, Ints]) -> Iterator[tuple[str, float]]:
-        for method, labels in different.items():
-            overlap = Overlap.of(contingency(self.candidate.labels, labels))
-            with suppress(Undefined):
-                if overlap.n > 1:
-                    yield method, ari(overlap)
-
-    def _named(self, rows: Ints) -> list[str]:
+    def named(self, rows: Ints) -> list[str]:
         return [self.matrix.samples[i] for i in rows]

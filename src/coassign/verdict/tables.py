@@ -1,7 +1,6 @@
-"""The content of verdict.json, and the tables that go with it."""
+"""The solution that is reported, and the tables that go with verdict.json."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -36,30 +35,9 @@ def candidate_of(
     return Candidate(method, k, "user" if use else "verdict", fits.labels[k], runs.counted(k), own)
 
 
-def verdict_content(
-    verdict: Verdict,
-    clusterings: Mapping[str, Clustering],
-    seeks: Mapping[str, str],
-    others: Iterable[tuple[str, str]],
-) -> dict[str, Any]:
-    """`seeks` says, for each of our own methods, what kind of cluster its algorithm looks for."""
-    candidate, different, failed = verdict.candidate, {}, {}
-    for method, kind in seeks.items():
-        fits, runs = clusterings[method].fits, clusterings[method].runs
-        if fits and runs:
-            failed[method] = len(fits.failures) + sum(
-                sum(f.values()) for f in runs.failures.values()
-            )
-            if kind != seeks.get(candidate.method) and candidate.k in fits.labels:
-                different[method] = fits.labels[candidate.k]
-    return verdict.content(different, failed, others)
-
-
 def verdict_tables(verdict: Verdict, advice: Advice) -> Tables:
     yield "assignments", verdict.assignments()
     yield "clusters", verdict.firmness.clusters() if verdict.firmness else ()
-    yield "technical", map(asdict, verdict.technical)
-    yield "composition", _composition(verdict)
     yield "k_scores", map(asdict, verdict.found.scores)
     yield "levels", _levels(verdict)
     yield "cluster_pairs", _pairs(verdict, advice)
@@ -84,13 +62,3 @@ def _pairs(verdict: Verdict, advice: Advice) -> Iterator[Row]:
         yield from with_columns(map(asdict, pairs), k=int(labels.max()), level=level, **unnamed)
     for each in advice.partitions.values():
         yield from with_columns(each.pair_rows(), level=1 if each is used else None)
-
-
-def _composition(verdict: Verdict) -> Iterator[Row]:
-    sheet, clusters = verdict.annotation.sheet, verdict.candidate.labels.clip(0).tolist()
-    named = [each.column for each in verdict.technical if each.type == "categorical"]
-    columns = {**sheet.classes, **{name: sheet.technical[name] for name in named}}
-    for name, column in columns.items():
-        pairs = () if column.levels is None else zip(column.cells, clusters, strict=True)
-        for (level, cluster), samples in Counter(pairs).items():
-            yield {"column": name, "level": level, "cluster": cluster or None, "samples": samples}

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+from coassign.coclustering.firmness import FIRM_SAMPLE
 from coassign.errors import natural
 from coassign.report.colours import ABSENT, INK, MUTED, OTHER, THIN, Key
 from coassign.report.figures.canvas import ONE_COLUMN, TWO_COLUMNS, Canvas, drawable
@@ -15,7 +16,6 @@ from coassign.report.figures.heatmaps import draw_scale
 from coassign.report.figures.scatter import area, jitter
 from coassign.report.outcome import Outcome
 from coassign.report.tracks import Track, cluster_track, column_tracks, tracks_of
-from coassign.verdict.firmness import FIRM_SAMPLE
 
 # Inches, and the area in square points of a dot for a gene that every cell expresses.
 _ROW, _GENE, _FULL_DOT = 0.2, 0.16, 70

@@ -11,12 +11,13 @@ from synthetic import blobs
 from coassign import assess
 from coassign.arrays import Clustered, Matrix
 from coassign.clustering.points import Points
+from coassign.profiling.cautions import as_rows, cautions
 from coassign.profiling.markers import markers, score
+from coassign.profiling.replicates import near_duplicates
 from coassign.store.files import as_json
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Assessment, Pair
 from coassign.verdict.evidence import Evidence
-from coassign.verdict.odd_samples import near_duplicates
 from coassign.verdict.summary import Candidate, Verdict
 
 VALUES, TRUTH = blobs()
@@ -38,20 +39,35 @@ def verdict(labels=LABELS, runs=None, values=VALUES, **changes):
     candidate = Candidate(
         "m", 3, "verdict", labels, np.tile(labels, (30, 1)) if runs is None else runs
     )
-    annotation = SimpleNamespace(sheet=Sheet(), nouns=("sample", "feature"))
+    annotation = SimpleNamespace(sheet=Sheet(), nouns=("sample", "feature"), of_samples=None)
     of_evidence = {name: changes.pop(name) for name in vars(EVIDENCE) if name in changes}
     test = TEST | {name: changes.pop(name) for name in TEST if name in changes}
     found = replace(FOUND, evidence=replace(EVIDENCE, **of_evidence), candidate=labels, **changes)
     return Verdict(found, test, candidate, Clustered(matrix(values)), annotation)
 
 
-def kinds(given, different=None, failed=None):
-    return [warning["kind"] for warning in given.content(different or {}, failed or {})["warnings"]]
+def warnings(given, different=None, failed=None):
+    """`different` has other methods' labels at k = 3, and `failed` their numbers of failed runs."""
+    different, failed = different or {}, failed or {}
+    methods = {
+        name: SimpleNamespace(
+            fits=SimpleNamespace(
+                labels={3: different[name]} if name in different else {}, failures={}
+            ),
+            runs=SimpleNamespace(failures={3: {"why": failed.get(name, 0)}}),
+        )
+        for name in {*different, *failed}
+    }
+    return as_rows(cautions(given, [], methods, {name: name for name in methods}))
+
+
+def kinds(*arguments, **options):
+    return [warning["kind"] for warning in warnings(*arguments, **options)]
 
 
 def test_only_clusters_that_mix_and_are_not_shown_apart_get_a_warning():
     pairs = [Pair(1, 2, 0.3, False, 0.02), Pair(1, 3, 0.01, True, 0.2), Pair(2, 3, 0.3, False, 0.2)]
-    [warning] = verdict(pairs=[pairs]).content({}, {})["warnings"]
+    [warning] = warnings(verdict(pairs=[pairs]))
     assert warning["kind"] == "touching"
     assert "apart: 2 and 3. The grouping stands" in warning["message"]
 
@@ -65,7 +81,7 @@ def test_the_answer_comes_back_from_json_as_it_was():
 
 def test_the_levels_form_a_tree():
     given = verdict(levels=[np.where(LABELS == 1, 2, 1), LABELS], pairs=[APART[:1], APART])
-    content = given.content({}, {})
+    content = given.content()
     assert content["levels"] == [
         {"level": 1, "k": 2, "headline": False, "sizes": [12, 8], "parents": None},
         {"level": 2, "k": 3, "headline": True, "sizes": [8, 7, 5], "parents": [2, 1, 1]},
@@ -74,16 +90,17 @@ def test_the_levels_form_a_tree():
 
 
 def test_a_gradient_is_an_answer_of_its_own():
-    content = verdict(**NONE | {"position": np.linspace(0, 1, 20)}).content({}, {})
+    given = verdict(**NONE | {"position": np.linspace(0, 1, 20)})
+    content = given.content()
     assert (content["status"], content["k"], content["levels"]) == ("none", 1, [])
     assert "along a gradient" in content["sentence"]
-    assert content["warnings"] == []
+    assert warnings(given) == []
 
 
 def test_coarse_features_are_named_with_their_value():
     values = np.c_[np.where(np.arange(20) == 0, np.nan, 1), VALUES, np.tile([40, 33.5, 40, 34], 5)]
-    warnings = verdict(values=values, coarse=[6]).content({}, {})["warnings"]
-    [message] = [each["message"] for each in warnings if each["kind"] == "discrete"]
+    given = verdict(values=values, coarse=[6])
+    [message] = [each["message"] for each in warnings(given) if each["kind"] == "discrete"]
     assert "(40)" in message
     assert "'g7'" in message
 
@@ -107,7 +124,7 @@ def test_a_cluster_of_one_sample_is_not_graded():
 
 
 def test_the_scope_names_what_the_test_left_out():
-    scope = verdict(set_aside=2, features=5).content({}, {})["test"]["scope"]
+    scope = verdict(set_aside=2, features=5).content()["test"]["scope"]
     assert "set aside 2" in scope
     assert "1 feature with missing values" in scope
 
@@ -120,7 +137,7 @@ def test_clear_clusters_have_no_warnings():
 @pytest.mark.parametrize(("status", "words"), [("none", "no evidence"), ("too_few", "too few")])
 def test_without_structure_all_samples_are_one_cluster_and_the_candidate_is_marked(status, words):
     given = verdict(**NONE | {"status": status})
-    content = given.content({}, {})
+    content = given.content()
     assert words in content["sentence"]
     assert (content["k"], content["solution"]["k"], content["solution"]["supported"]) == (
         1,
@@ -133,7 +150,7 @@ def test_without_structure_all_samples_are_one_cluster_and_the_candidate_is_mark
 
 
 def test_stable_but_not_separated():
-    [warning] = verdict(**NONE).content({}, {})["warnings"]
+    [warning] = warnings(verdict(**NONE))
     assert "stable under resampling but not separated" in warning["message"]
 
 
@@ -151,8 +168,8 @@ def test_each_warning():
 
 def test_an_outlier_is_named_and_has_no_cluster():
     given = verdict(np.append(LABELS, -2), values=np.vstack([VALUES, np.full(6, 50)]))
-    assert given.content({}, {})["outliers"] == ["s20"]
-    assert given.content({}, {})["sentence"].startswith("Of the 21 samples, 20 fall into 3")
+    assert given.content()["outliers"] == ["s20"]
+    assert given.content()["sentence"].startswith("Of the 21 samples, 20 fall into 3")
     assert kinds(given) == ["outliers"]
     last = list(given.assignments())[-1]
     assert (last["cluster"], last["firmness"]) == (None, "outlier")
@@ -168,7 +185,7 @@ def test_a_sample_that_changes_sides_is_doubtful():
 
 def test_a_users_choice_is_recorded():
     given = verdict(cut_at=2)
-    content = replace(given, candidate=replace(given.candidate, chosen_by="user")).content({}, {})
+    content = replace(given, candidate=replace(given.candidate, chosen_by="user")).content()
     assert content["solution"]["chosen_by"] == "user"
     assert "verdict.use" in content["sentence"]
     assert content["alternatives"] == [{"method": "m", "k": 2, "relation": "automatic"}]
@@ -212,4 +229,4 @@ def test_a_feature_that_is_mostly_missing_is_no_marker():
 def test_a_cluster_of_outliers_is_called_unreal():
     given = verdict(np.append(LABELS, 4), values=np.vstack([VALUES, np.full(6, 50)]))
     given = replace(given, candidate=replace(given.candidate, chosen_by="user"))
-    assert "Cluster 4 holds only outliers" in str(given.content({}, {})["warnings"])
+    assert "Cluster 4 holds only outliers" in str(warnings(given))

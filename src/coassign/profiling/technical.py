@@ -1,8 +1,10 @@
 """Whether technical columns, such as the batch, line up with the clusters."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 
-from coassign.arrays import Ints
+from coassign.arrays import Ints, Row, Tables
 from coassign.errors import Undefined
 from coassign.inputs.columns import Column
 from coassign.study.dataset import Sheet
@@ -46,6 +48,19 @@ def associations(sheet: Sheet, clusters: Ints, units: Ints | None, seed: int) ->
             Association(name, relation, column.kind, effect, p, samples, ", ".join(twins) or None)
         )
     return found
+
+
+def technical_tables(links: Sequence[Association], sheet: Sheet, clusters: Ints) -> Tables:
+    yield "technical", map(asdict, links)
+    yield "composition", _composition(links, sheet, clusters.clip(0).tolist())
+
+
+def _composition(links: Sequence[Association], sheet: Sheet, clusters: list[int]) -> Iterator[Row]:
+    named = [each.column for each in links if each.type == "categorical"]
+    for name, column in {**sheet.classes, **{n: sheet.technical[n] for n in named}}.items():
+        pairs = () if column.levels is None else zip(column.cells, clusters, strict=True)
+        for (level, cluster), samples in Counter(pairs).items():
+            yield {"column": name, "level": level, "cluster": cluster or None, "samples": samples}
 
 
 def _lines_up(column: Column, known: Column, units: Ints | None, seed: int) -> bool:

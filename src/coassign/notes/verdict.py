@@ -1,0 +1,98 @@
+"""The warnings that go with a verdict."""
+
+from collections.abc import Mapping, Sequence
+
+from coassign.notes.record import Names, Note, Wording, note
+
+_MOST_LISTED = 4
+LINKS = {
+    "explains": "The clusters follow {0} (a link of {1:.2f}, where 1 is complete).",
+    "partly": "The clusters partly follow {0} (a link of {1:.2f}, where 1 is complete; "
+    "p = {2:.2g}).",
+    "confounded": "The clusters follow {0} (a link of {1:.2f}, where 1 is complete), but so does "
+    "{3}. These data cannot tell the technical cause from the biological one.",
+}
+
+borderline = Wording[float, float, float](
+    "p = {0:.2g} ± {1:.2g} is so close to the level {2} that chance in the test itself could "
+    "change the answer. More null data sets (verdict.datasets) would settle it.",
+    "borderline",
+)
+k_not_allowed = Wording[int](
+    "The setting k does not allow the {0} clusters that fit best.", "k_at_limit"
+)
+k_at_most = Wording[int](
+    "{0} is the largest k that is tried, so there may be more clusters.", "k_at_limit"
+)
+discrete = Wording[str, Names](
+    "Many samples share one value ({0}) in {1:feature} that weigh on the result: {1}. The tests "
+    "smoothed these steps, but the clusters' borders may still follow them. If such a value means "
+    "not detected, consider naming it in input.missing.",
+    "discrete",
+)
+only_outliers = Wording[int](
+    "Cluster {0} holds only outliers, so it is no real cluster.", "outliers"
+)
+outliers = Wording[Names](
+    "Far from every cluster: {0:10}. Check these samples' quality.", "outliers"
+)
+replicates = Wording[Names](
+    "{0:sample} nearly repeat others: {0}. The test takes samples as independent, so if these are "
+    "repeats of one donor or culture, name its column in input.unit.",
+    "replicates",
+)
+stable_but_unseparated = Wording[()](
+    "The best candidate is stable under resampling but not separated. A gradient is cut in the "
+    "same place every time, so its stability is no evidence of clusters.",
+    "disagreement",
+)
+thin_pairs = Wording[int, int](
+    "For {0:pair} of clustered samples, C rests on fewer than {1} runs. Raise resampling.runs.",
+    "low_eligibility",
+)
+
+
+def technical(
+    relation: str, column: str, effect: float, p_value: float, twins: str | None, is_weak: bool
+) -> Note:
+    advice = " The link is weak overall: see whether one small cluster holds it." * is_weak
+    return note(LINKS[relation] + advice, column, effect, p_value, twins, warning="technical")
+
+
+def lone_origins(origins: Mapping[int, object]) -> Note:
+    listed = _first_of([f"{cluster} from {origin}" for cluster, origin in origins.items()])
+    return note("Some clusters have nearly one origin: {0}.", listed, warning="technical")
+
+
+def touching(pairs: Sequence[tuple[int, int]]) -> Note:
+    return note(
+        "Some clusters overlap, and were not shown to be apart: {0}. The grouping stands, but "
+        "samples near these borders could belong to either side.",
+        _first_of([f"{one} and {other}" for one, other in pairs]),
+        warning="touching",
+    )
+
+
+def unstable(clusters: Sequence[int]) -> Note:
+    text = "{0} {1:30} often fell apart when the samples were redrawn."
+    return note(text, "Clusters" if clusters[1:] else "Cluster", clusters, warning="unstable")
+
+
+def disagreement(k: int, others: Mapping[str, float]) -> Note:
+    return note(
+        "At k = {0}, methods that seek another kind of cluster find different ones (adjusted "
+        "Rand: {1}). The structure may be weak, or the preprocessing poor.",
+        k,
+        ", ".join(f"{method} {value:.2f}" for method, value in others.items()),
+        warning="disagreement",
+    )
+
+
+def failed_fits(failed: Mapping[str, int]) -> Note:
+    listed = ", ".join(f"{times:,} of {method}" for method, times in failed.items())
+    return note("Some fits failed, and count for nothing: {0}.", listed, warning="failed_fits")
+
+
+def _first_of(texts: Sequence[str]) -> str:
+    more = len(texts) - _MOST_LISTED
+    return "; ".join(texts[:_MOST_LISTED]) + f"; and {more} more" * (more > 0)
