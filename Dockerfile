@@ -4,6 +4,7 @@ FROM mambaorg/micromamba:2.3.2
 # Apptainer does not activate the environment, and brings along the user's own Python libraries.
 ENV PATH=$MAMBA_ROOT_PREFIX/bin:$PATH
 ENV PYTHONNOUSERSITE=1
+ENV PYTHONPATH=
 ENV PIP_NO_CACHE_DIR=1
 
 # micromamba writes a file beside the pins, so its user must own the folder.
