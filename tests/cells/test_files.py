@@ -105,6 +105,11 @@ def test_another_sheet_or_choice_judges_nothing_again():
     assert jobs() == jobs(annotation="d") == jobs(verdict={"use": "mine"}) != jobs(partitions="d")
 
 
+def test_a_study_without_partitions_has_no_job_for_them():
+    plan = Plan(parse_settings({"input": {"matrix": "m"}}), Facts(90, 9, 90, "a" * 16, "b" * 16))
+    assert not any("partitions" in job.spec or "-p" in job.address for job in plan.jobs("all"))
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """Six types, of which the rarest is 3% and comes from one donor."""

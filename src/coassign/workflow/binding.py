@@ -235,6 +235,7 @@ class Binding:
         facts = Facts.in_address(wildcards.address)
         size = input.size_mb if self.on_storage else _megabytes(input)
         labels = max(0, size - 8e-6 * facts.samples * facts.features)
+        labels *= self._job(wildcards).spec["has_runs"]
         return self.memory(wildcards, 1, attempt) + attempt * int(40 * labels)
 
     def explain_failure(self) -> None:
