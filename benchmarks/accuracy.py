@@ -1,6 +1,6 @@
 """Print how often the verdict is right on simulations, as the tables of docs/verdict.md.
 
-Seeds below 6,000 served to develop the rule, so figures are reported from 6,000 on.
+Seeds below 7,000 served to develop the rule, so figures are reported from 7,000 on.
 """
 
 import argparse
@@ -92,7 +92,7 @@ def main() -> None:
     parser.add_argument("--sets", type=int, default=100)
     parser.add_argument("--datasets", type=int, default=39, help="null data sets in each test")
     parser.add_argument("--peer-sets", type=int, default=0)
-    parser.add_argument("--first-seed", type=int, default=6000)
+    parser.add_argument("--first-seed", type=int, default=7000)
     arguments = parser.parse_args()
     first = arguments.first_seed
     for part in arguments.only:
