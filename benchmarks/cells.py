@@ -1,4 +1,4 @@
-"""Measure the time and memory of a study of single cells, as in docs/single-cells.md."""
+"""Measure the time and memory of a study of single cells, as in docs/performance.md."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""Draw the figures of docs/lessons.md. First run the three configs in config/examples/."""
+"""Draw the figures of docs/indices.md. First run the three configs in config/examples/."""
 
 from pathlib import Path
 from typing import Any

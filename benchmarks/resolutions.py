@@ -1,4 +1,4 @@
-"""Score the recommended Leiden resolution on public single cells, as in docs/single-cells.md.
+"""Score the recommended Leiden resolution on public single cells, as in docs/performance.md.
 
 FOLDER is as for cohorts.py, and its index.tsv also has a `family`. Each set is preprocessed, and
 clustered at each resolution on 30 components with 15 neighbours.

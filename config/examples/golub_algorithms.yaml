@@ -1,4 +1,4 @@
-# Five algorithms on Golub's leukaemia samples. docs/lessons.md says what to look for.
+# Five algorithms on Golub's leukaemia samples. docs/indices.md says what to look for.
 outdir: results/golub_algorithms
 input:
   matrix: resources/golub/expression.tsv.gz

@@ -1,4 +1,4 @@
-# Two long, parallel clusters. docs/lessons.md says what to look for.
+# Two long, parallel clusters. docs/indices.md says what to look for.
 outdir: results/long
 input:
   matrix: resources/shapes/long.tsv

@@ -1,4 +1,4 @@
-# Four round clusters. docs/lessons.md says what to look for.
+# Four round clusters. docs/indices.md says what to look for.
 outdir: results/square
 input:
   matrix: resources/shapes/square.tsv

@@ -8,12 +8,12 @@ from reference import ROOT
 from coassign.cli.reference import pages
 from coassign.settings.parse import parse_settings
 
-SCHEMA = json.loads(pages()["workflow/schemas/config.schema.json"])
+SCHEMA = json.loads(pages(ROOT)["workflow/schemas/config.schema.json"])
 
 
-@pytest.mark.parametrize("name", pages())
+@pytest.mark.parametrize("name", pages(ROOT))
 def test_generated_files_are_current(name):
-    assert (ROOT / name).read_text(encoding="utf-8") == pages()[name], "Run `make reference`."
+    assert (ROOT / name).read_text(encoding="utf-8") == pages(ROOT)[name], "Run `make reference`."
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "config").rglob("*.yaml")), ids=lambda p: p.name)

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -22,36 +23,38 @@ from coassign.registry.null_models import NULL_MODELS
 from coassign.registry.presets import PRESETS
 from coassign.registry.steps import STEPS
 from coassign.settings.models import Settings
-from coassign.store.table_layout import TABLES
+from coassign.store.cohort_layout import MEANINGS
+from coassign.store.table_layout import TOPICS
 from coassign.workflow.paths import snakefile
 from coassign.workflow.rules import RULES
 
-_GENERATED = "<!-- Written by `make reference`: change the source, not this page. -->"
+_GENERATED = "<!-- `make reference` writes the rest of this page: change its source. -->"
 
 
 @cache
-def pages() -> dict[str, str]:
-    """The text of each generated file, by its path in the repository."""
-    return {
-        "config/README.md": _settings_page(),
-        "docs/indices.md": _indices_page(),
-        "docs/rules.md": _rules_page(),
-        "docs/tables.md": _tables_page(),
-        "workflow/schemas/config.schema.json": json.dumps(Settings.model_json_schema(), indent=1)
-        + "\n",
+def pages(root: Path) -> dict[str, str]:
+    """Give the text of each generated file, by its path. A page keeps what is above its mark."""
+    generated = {
+        "config/README.md": _settings(),
+        "docs/architecture.md": _rules(),
+        "docs/indices.md": _indices(),
+        "docs/tables.md": _tables(),
     }
+    texts = {
+        "workflow/schemas/config.schema.json": json.dumps(Settings.model_json_schema(), indent=1)
+    }
+    for name, blocks in generated.items():
+        written = (root / name).read_text(encoding="utf-8").partition(_GENERATED)[0]
+        texts[name] = "\n\n".join([written.rstrip(), _GENERATED, *blocks])
+    return {name: f"{text}\n" for name, text in texts.items()}
 
 
-def _settings_page() -> str:
+def _settings() -> Iterable[str]:
     algorithms = (
         (f"`{a.name}`", a.meaning, "any" if a.any_distance else "euclidean", _options(a), a.source)
         for a in ALGORITHMS.values()
     )
-    return _page(
-        "Settings",
-        "Only `input.matrix` is required, and an unknown key is an error. Paths are relative to "
-        "the working directory. [config.yaml](config.yaml) is an example; none of its values is "
-        "a default.",
+    return (
         _table(["Key", "Default", "Meaning"], _keys(Settings)),
         "## Presets",
         _table(
@@ -84,52 +87,39 @@ def _settings_page() -> str:
     )
 
 
-def _indices_page() -> str:
-    rows = (
-        (f"`{i.name}`", i.type, i.meaning, i.better, i.range, i.bias, i.source)
-        for i in INDICES.values()
+def _indices() -> Iterator[str]:
+    for kind in dict.fromkeys(index.type for index in INDICES.values()):
+        yield f"## {kind.capitalize()}"
+        yield _list(
+            f"`{i.name}` ({i.range}, {i.better}): {i.meaning} {i.bias} {_cited(i)}"
+            for i in INDICES.values()
+            if i.type == kind
+        )
+    yield "## Against known classes"
+    yield (
+        "These use the samples that have a class. The number in brackets is a perfect match.\n"
+        "The value expected by chance comes from a formula, or else from 1,000 shuffles."
     )
-    return _page(
-        "Indices",
-        "[Methods](methods.md) says how they are compared with null data.",
-        _table(["Index", "Type", "Meaning", "Better", "Range", "Bias", "Source"], rows),
-        "## Against known classes",
-        _table(
-            ["Index", "Meaning", "Best", "Expectation by", "Source"],
-            (
-                (
-                    f"`{i.name}`",
-                    i.meaning,
-                    f"{i.best}",
-                    "formula" if i.linear_in_pairs else "shuffling",
-                    i.source,
-                )
-                for i in EXTERNAL.values()
-            ),
-        ),
-    )
+    yield _list(f"`{i.name}` ({i.best}): {i.meaning} {_cited(i)}" for i in EXTERNAL.values())
 
 
-def _tables_page() -> str:
-    marks = {"coclustering": " *", "verdict": " †"}
-    rows = (
-        (f"`{name}.tsv`{marks.get(t.target, '')}", f"`{t.columns}`", t.meaning)
-        for name, t in TABLES.items()
+def _tables() -> Iterator[str]:
+    marks = {"coclustering": " \\*", "verdict": " †"}
+    for topic, tables in TOPICS.items():
+        yield f"## {topic}"
+        yield _list(
+            f"**{name}.tsv**{marks.get(t.target, '')} (`{t.columns}`). {t.meaning}"
+            for name, t in tables.items()
+        )
+    yield "## Tables of a new cohort"
+    yield (
+        "`coassign assign` writes these. Its folders `tables/` and `old_tables/` also have\n"
+        "each cohort's associations, Table 1 and survival."
     )
-    return _page(
-        "Tables",
-        "These are in `tables/`; the target `coclustering` makes those marked *, and `verdict` "
-        "those marked †. A table without rows is not written. [Outputs](outputs.md) "
-        "gives their conventions.",
-        _table(["Table", "Columns", "Holds"], rows),
-    )
+    yield _list(f"**{name}.tsv**. {meaning}" for name, meaning in MEANINGS.items())
 
 
-def _rules_page() -> str:
-    rows = (
-        (f"`{rule.name}`", ast.get_docstring(ast.parse(rule.script.read_bytes())) or "")
-        for rule in RULES.values()
-    )
+def _rules() -> Iterable[str]:
     needs = _rule_graph()
 
     @cache
@@ -141,13 +131,12 @@ def _rules_page() -> str:
         for rule in RULES
         if needs[rule]
     )
-    return _page(
-        "Rules",
-        "This is what `snakemake --rulegraph` gives, without the arrows that a longer path "
-        "implies. `fingerprint` comes first, and names the output of `prepare`. The target "
-        "`coclustering` goes from `reduce` straight to `collect`.",
+    return (
         "\n".join(["```mermaid", "flowchart TB", *arrows, "```"]),
-        _table(["Rule", "Does"], rows),
+        _list(
+            f"`{rule.name}`: {ast.get_docstring(ast.parse(rule.script.read_bytes()))}"
+            for rule in RULES.values()
+        ),
     )
 
 
@@ -191,10 +180,17 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
-def _page(title: str, *blocks: str) -> str:
-    return "\n\n".join([f"# {title}", _GENERATED, *blocks]) + "\n"
+def _cited(entry: Entry) -> str:
+    return f"({entry.source})" if entry.source else ""
+
+
+def _list(items: Iterable[str]) -> str:
+    return "\n".join(
+        textwrap.fill(f"- {item}", 120, subsequent_indent="  ", break_on_hyphens=False)
+        for item in items
+    )
 
 
 if __name__ == "__main__":
-    for name, text in pages().items():
+    for name, text in pages(Path(sys.argv[1])).items():
         Path(sys.argv[1], name).write_text(text, encoding="utf-8")

@@ -36,7 +36,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(seen: Survey, reading: Reading) -> Diagnosis:
-    """Go by the first rule that fits, in the order that docs/preprocessing.md gives."""
+    """Go by the first rule that fits. docs/preprocessing.md has a summary."""
     features, layout = reading.matrix.features, reading.layout
     named = feature_kind(features)
     ends = f"from {seen.low:,.6g} to {seen.high:,.6g}"

@@ -23,7 +23,7 @@ from coassign.report.page_rows import characteristics
 from coassign.report.study_text import association_sentences
 from coassign.report.templating import environment_for
 from coassign.report.workbook import write_tables_as_workbook
-from coassign.store.cohort_layout import OLD_TABLES
+from coassign.store.cohort_layout import MEANINGS, OLD_TABLES
 from coassign.store.files import write_text
 from coassign.store.layout import REPORT, TABLE_FOLDER, WORKBOOK
 from coassign.store.table_layout import TABLES
@@ -33,12 +33,6 @@ from coassign.transfer.replication import DATASETS
 from coassign.units import FOLDS
 
 _MOST_LISTED = 300
-_MEANINGS = {
-    "assigned": "Each new sample's nearest cluster. Trust it only where doubt is FALSE.",
-    "replication": "Whether each cluster stands apart in the new cohort too.",
-    "markers": "Each cluster's leading markers, with Cohen's d in the old and the new cohort.",
-    "matched": "The new feature that stands for each old one, if any does.",
-}
 
 
 @dataclass(frozen=True)
@@ -68,13 +62,13 @@ class AssignedReport:
 
     def write(self, notes: Sequence[Note]) -> None:
         write_text(self.folder / REPORT, self._page(notes))
-        meanings = {name: each.meaning.replace("`", "") for name, each in TABLES.items()}
+        meanings = {name: each.meaning for name, each in TABLES.items()} | MEANINGS
         about = [
             ("Answer", " ".join(self.sentences)),
             *(("Warning", note.text) for note in notes if note.warning),
             *((key, f"{x['name']}, SHA-256 {x['sha256']}") for key, x in self.inputs.items()),
             *(
-                (n, (meanings | _MEANINGS).get(n, "The same, in the old cohort."))
+                (n, meanings.get(n, "The same, in the old cohort.").replace("`", ""))
                 for n in self.tables
             ),
         ]

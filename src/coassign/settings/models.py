@@ -213,13 +213,13 @@ class Settings(Section):
     )
     left_out_features: Count = Field(
         100,
-        description="The most features that fom, apn, ad and adm leave out in turn. Of more, so "
-        "many are drawn at random.",
+        description="The indices `fom`, `apn`, `ad` and `adm` leave out at most this many features "
+        "in turn, drawn at random.",
     )
     refit_samples: Annotated[Count, Field(ge=100)] = Field(
         1000,
-        description="The most samples behind the null comparison and behind fom, apn, ad and adm. "
-        "Of more, so many are drawn at random, and the tables say so. C and E always use all.",
+        description="The null comparison, and the indices that leave features out, use at most "
+        "this many samples, drawn at random. C and E always use all.",
     )
     pareto: Annotated[
         list[list[str]], PlainValidator(parse_fronts, list[list[str]] | list[str])

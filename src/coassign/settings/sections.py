@@ -40,13 +40,13 @@ class Input(Section):
     )
     samples_in: Literal["columns", "rows"] | None = Field(
         None,
-        description="Where the samples are. By default, where the sample sheet's names are "
-        "found, or else where the header shows them, or else in the columns.",
+        description="Whether the samples are the `columns` or the `rows`. By default, the sheet's "
+        "names or the header decide, and otherwise they are the columns.",
     )
     layer: Text | None = Field(
         None,
-        description="Which values, in a file that holds several: a layer, a worksheet, a family of "
-        "columns, a strand, or a rank of taxa.",
+        description="The values to read from a file that holds several: a layer, a worksheet, a "
+        "family of columns, a strand (`unstranded`, `forward` or `reverse`), or a rank of taxa.",
     )
     feature_id: Text | None = Field(
         None,
@@ -62,7 +62,7 @@ class Input(Section):
         [], description="Further codes for a missing value in the matrix, such as -999 or ND."
     )
     encoding: str | None = Field(
-        None, description="Only for text that is not UTF-8, UTF-16 or Windows-1252."
+        None, description="The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252."
     )
     exclude_samples: Annotated[list[str], ONE_OR_MORE] = Field(
         [], description="Samples to leave out. Quote a name that looks like a number."
@@ -87,7 +87,9 @@ class Input(Section):
         "level. `members` is the code of its samples, as a stopped run gives it.",
     )
     classes: Columns = Field(
-        [], description="Sheet columns with known classes: for scoring, never for fitting."
+        [],
+        description="Sheet columns with known groups. They are tested, and compared with the "
+        "clusters, but never steer the clustering.",
     )
     technical: Columns = Field(
         [], description="Sheet columns, such as the batch, that should not explain the clusters."
@@ -106,19 +108,21 @@ class Input(Section):
     )
     unit: Text | None = Field(
         None,
-        description="A sheet column. Samples that share a value are replicates, drawn together.",
+        description="The sheet column that marks replicates, such as the donor. Samples that share "
+        "a value count once in tests, and are resampled together.",
     )
     partitions: Columns = Field(
         [], description="Sheet columns with your own clusterings, to choose among."
     )
     runs: Path | None = Field(
         None,
-        description="Your own runs, to reduce to C and E: columns `run`, `k`, optionally `method`, "
-        "and one for each sample. With it, `methods` is empty unless you set it.",
+        description="A table of your own resampled clusterings, from which to count C and E. With "
+        "it, `methods` is empty unless you set it.",
     )
     unassigned: Columns = Field(
         [],
-        description="Labels in those two that mean no cluster, besides missing and negative ones.",
+        description="Labels in `partitions` and `runs` that mean no cluster, besides missing and "
+        "negative ones.",
     )
 
     @property
@@ -223,7 +227,7 @@ class Nulls(Section):
     )
     indices: Indices = Field(
         "usual",
-        description="Those to compare with null data: `all`, a list, or `usual`, which means "
+        description="The indices to compare with null data: `all`, a list, or `usual`, which means "
         f"{', '.join(USUAL)}.",
     )
     stop_early: bool = Field(
