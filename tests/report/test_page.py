@@ -63,7 +63,7 @@ def test_a_report_is_whole_and_fits_a_phone(visit, name):
     page.set_viewport_size({"width": 375, "height": 700})
     unfold(page)
     sections = page.locator("section").evaluate_all("all => all.map(each => each.id)")
-    story = "answer( groups)?( evidence)?( clusters)?( columns)? next"
+    story = "answer( partitions)?( groups)?( evidence)?( clusters)?( columns)? next"
     story += "( checks)? firmness solutions data methods"
     assert re.fullmatch(story, " ".join(sections))
     assert page.evaluate("[...document.images].every(each => each.naturalWidth && each.alt)")

@@ -131,7 +131,11 @@ def partition_sentences(outcome: Outcome, spec: Mapping[str, Any], cite: Cite) -
     yield (
         f"In the supplied partitions ({listed(row['method'] for row in rows)}), every two clusters "
         "were tested for a gap, allowing for their having been found in the same data. "
-        + (f"The finest with all pairs apart was {best[0]}." if best else "None had all apart.")
+        + (
+            f"The finest with all pairs apart was {best[0]}."
+            if best
+            else "No partition had all apart."
+        )
     )
     yield (
         f"Their stability was their clusters' mean Jaccard overlap{cite('Hennig 2007')} in "

@@ -166,10 +166,10 @@ class Advice:
         if (best := self._best) is None:
             first = min(self.partitions.values(), key=lambda each: not each.judged.pairs)
             why = f"In {first.name!r}, {first.fault}.{first.merging}"
-            return "None of your partitions is supported.", why
+            return "No partition of yours is supported.", why
         if best.fault:
             return (
-                "None of your partitions has all of its clusters apart.",
+                "No partition of yours has all of its clusters apart.",
                 f"The nearest is {best.name!r}, with {best.k} clusters, in which {best.fault}."
                 f"{best.merging}",
             )

@@ -1,7 +1,8 @@
 """The pictures that single cells are known by: the file's own map, and the dot plot."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,9 @@ from coassign.report.tracks import Track, cluster_track, column_tracks, tracks_o
 # Inches, and the area in square points of a dot for a gene that every cell expresses.
 _ROW, _GENE, _FULL_DOT = 0.2, 0.16, 70
 _MOST_OTHERS = 8
+
+_Panel: TypeAlias = tuple[str, str, Track, bool]
+"""Its key, title and colours, and whether its groups are named on the map."""
 
 
 def map_figures(outcome: Outcome) -> Iterator[Canvas]:
@@ -49,27 +53,15 @@ def map_figures(outcome: Outcome) -> Iterator[Canvas]:
     yield canvas
 
 
-def _map_panels(outcome: Outcome) -> Iterator[tuple[str, str, Track, bool]]:
-    """Give each panel's key, title and colours, and whether its groups are named on the map."""
-    is_merged = False
-    if name := outcome.advised:
-        own = outcome.table("merged_partitions", method=name)
-        is_merged = own["merged"].nunique() < own["label"].nunique()
-        merged = [text if isinstance(text, str) else None for text in own["merged"]]
-        yield "your clusters", name + ", merged" * is_merged, _many_levels(name, merged), True
-        firmness = _firmness(own["share"].to_numpy(float))
-        yield "your firmness", f"Firmness in {name}", firmness, False
-    if outcome.supported and (outcome.focus.method != name or is_merged):
-        track, is_ours = (
-            cluster_track(outcome),
-            outcome.focus.method not in outcome.sheet.partitions,
-        )
-        about = "coassign's own " * is_ours + outcome.heading
-        numbers = [str(cluster) if cluster else None for cluster in track.codes.tolist()]
-        numbered = Track(track.name, track.codes, track.palette, track.keys, numbers)
-        yield "clusters", about, numbered, True
-        firmness = _firmness(outcome.table("assignments")["share"].to_numpy(float))
-        yield "firmness", f"Firmness in {about}", firmness, False
+def _map_panels(outcome: Outcome) -> Iterator[_Panel]:
+    """The first, which the first screen shows, is a partition of the user's if there is one."""
+    name = outcome.advised
+    is_used = outcome.supported and outcome.focus.method in outcome.sheet.partitions
+    advised = list(_advised_panels(outcome, name)) if name else []
+    answer = list(_answer_panels(outcome)) if outcome.supported else []
+    if is_used and outcome.row("own_partitions", method=outcome.focus.method, recommended=True):
+        advised = []
+    yield from answer + advised if is_used else advised + answer
     sheet = outcome.sheet
     others = tracks_of(dict([*sheet.unit.items(), *sheet.others.items()][:_MOST_OTHERS]))
     named = {track.name: track for track in [*others, *column_tracks(outcome)]}
@@ -78,6 +70,24 @@ def _map_panels(outcome: Outcome) -> Iterator[tuple[str, str, Track, bool]]:
     if not (name or outcome.supported or named):
         plain = Track("", np.zeros(len(outcome.samples), int), [MUTED], [], outcome.samples)
         yield "clusters", "No clusters are supported", plain, False
+
+
+def _advised_panels(outcome: Outcome, name: str) -> Iterator[_Panel]:
+    own = outcome.table("merged_partitions", method=name)
+    is_merged = own["merged"].nunique() < own["label"].nunique()
+    merged = [text if isinstance(text, str) else None for text in own["merged"]]
+    yield "your clusters", name + ", merged" * is_merged, _many_levels(name, merged), True
+    yield "your firmness", f"Firmness in {name}", _firmness(own["share"].to_numpy(float)), False
+
+
+def _answer_panels(outcome: Outcome) -> Iterator[_Panel]:
+    track, written = cluster_track(outcome), outcome.sheet.partitions.get(outcome.focus.method)
+    about = outcome.heading if written else f"coassign's own {outcome.heading}"
+    texts = written.texts if written else list(map(str, track.codes))
+    names = [text if cluster else None for text, cluster in zip(texts, track.codes, strict=True)]
+    yield "clusters", about, replace(track, values=names), True
+    firmness = _firmness(outcome.table("assignments")["share"].to_numpy(float))
+    yield "firmness", f"Firmness in {about}", firmness, False
 
 
 def _many_levels(name: str, values: Sequence[str | None]) -> Track:
