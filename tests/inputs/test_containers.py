@@ -19,6 +19,7 @@ from xopen import xopen
 
 from coassign.errors import CoassignError
 from coassign.inputs import files
+from coassign.inputs.formats import source_files
 from coassign.inputs.reading import read_samples
 from coassign.inputs.sparse import SparseMatrix, dense
 
@@ -118,7 +119,8 @@ def test_one_file_for_each_sample(folder, name, template):
     study = read_samples(path, path / "sheet.csv")
     assert study.matrix.to_frame().to_dict() == {"x": {"a": 1, "b": 2}, "y": {"a": 3, "b": 4}}
     assert study.matrix.samples == ["b", "a"]
-    assert study.files == [path / one for one in files]
+    listed = source_files(path, [path / "sheet.csv"])
+    assert [one for one in listed if listed[one]] == [path / one for one in files]
     assert any("'README'" in note for note in said(study))
 
 

@@ -1,4 +1,5 @@
 import gzip
+import os
 import sys
 import warnings
 
@@ -59,7 +60,6 @@ def test_each_layout_gives_the_same_study(
     assert study.matrix.features == list(identifiers[names])
     assert (study.layout, texts(study, "group")) == (layout, {"group": GROUPS})
     assert study.sheet.names == ["sample", "group", "batch", "geo_accession"]
-    assert study.files and all(path.is_file() for path in study.files)
     assert note in " ".join(said(study))
     assert not any("/" in note for note in said(study))
 
@@ -220,6 +220,8 @@ def test_r_objects(formats, name, expected):
 
 
 @pytest.mark.parametrize("name", ["clean.tsv", "anndata.h5ad", "htseq", "star", "tenx"])
-def test_the_files_listed_without_parsing_are_those_that_are_read(formats, name):
-    listed = source_files(formats / name)
-    assert {path for path in listed if listed[path]} == set(read_samples(formats / name).files)
+def test_the_files_listed_without_parsing_are_those_that_are_read(formats, name, monkeypatch):
+    listed, opened, real = source_files(formats / name), set(), os.open
+    monkeypatch.setattr(os, "open", lambda path, *rest: opened.add(path) or real(path, *rest))
+    read_samples(formats / name)
+    assert {path for path in listed if listed[path]} == opened

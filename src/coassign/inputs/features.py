@@ -11,6 +11,7 @@ from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import MISSING, is_number, squash
 from coassign.inputs.controls import is_on_list
 from coassign.inputs.files import InputFile
+from coassign.inputs.layers import find_layer
 from coassign.inputs.tables import Table, read_page
 from coassign.notes import values as say
 from coassign.notes.record import Note
@@ -169,15 +170,12 @@ def _naming_columns(table: Table, key: int, named: str | None) -> tuple[int | No
         return place
 
     if named:
-        spelt = [j for j, name in enumerate(table.header) if name == named]
-        if not (
-            spelt := spelt or [j for j, n in enumerate(table.header) if squash(n) == squash(named)]
-        ):
+        if (title := find_layer(named, table.header)) is None:
             raise CoassignError(
                 f"{called('features.symbol')}: {unknown('column', named, table.header)}"
             )
-        free.pop(spelt[0], None)
-        return spelt[0], take(_DESCRIPTION)
+        free.pop(place := table.header.index(title), None)
+        return place, take(_DESCRIPTION)
     symbol, description = take(_SYMBOL), take(_DESCRIPTION)
     if symbol is None and any(re.fullmatch(p, squash(table.header[key])) for p in _SYMBOL[:3]):
         return key, description

@@ -104,8 +104,6 @@ class Grid:
     """What else a sample sheet may call the samples."""
     missing_code: float | None = None
     """The number that stands for a missing value."""
-    files: tuple[Path, ...] = ()
-    """Those that were read, if they are not just the one that was named."""
     controls: Collection[int] = ()
     """The features that the file marks as controls, outside `cells`."""
     wells: Mapping[int, bool] = field(default_factory=dict)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +84,10 @@ def read_runs(
         method: {k: np.array(list(runs.values())) for k, runs in sorted(by_k.items())}
         for method, by_k in found.items()
     }
-    return ImportedRuns(list(samples), labels, notes + _more_clusters_than_k(labels))
+    counted = ((runs.max(axis=1), k) for by_k in labels.values() for k, runs in by_k.items())
+    if over := sum(int(np.sum(clusters > k)) for clusters, k in counted):
+        notes.append(say.runs_exceed_k(over))
+    return ImportedRuns(list(samples), labels, notes)
 
 
 def code_labels(
@@ -98,29 +100,25 @@ def code_labels(
     distinct = set(filter(None, written))
     # scanpy calls the parts of its cluster 3 "3,0" and "3,1".
     is_divided = any(f"{label[:-1]}1" in distinct for label in distinct if label.endswith(",0"))
-    meanings = {
-        label: label if is_divided and label and "," in label else _meaning(label)
-        for label in {*written, *unassigned}
-    }
-    noise = {meanings[label] for label in unassigned}
-    numbers: dict[int | str, int] = {}
-    names, codes = [], []
-    for label in written:
-        meaning = meanings[label]
-        if isinstance(meaning, float):
+
+    def meant(label: str | None) -> int | float | str | None:
+        return label if is_divided and label and "," in label else _meaning(label)
+
+    noise, codes = set(map(meant, unassigned)), {}
+    clusters: dict[int | str, tuple[int, str]] = {}
+    for label in dict.fromkeys(written):
+        if isinstance(meaning := meant(label), float):
             raise CoassignError(f"{where}: the label {label!r} is a fraction, not a cluster.")
         if label is None or meaning is None:
-            codes.append(_ABSENT)
+            codes[label] = _ABSENT
         elif meaning in noise or (isinstance(meaning, int) and meaning < 0):
-            codes.append(_UNASSIGNED)
+            codes[label] = _UNASSIGNED
         else:
-            if meaning not in numbers:
-                names.append(label)
-            codes.append(numbers.setdefault(meaning, len(numbers) + 1))
-    return np.array(codes, np.int8 if len(numbers) < 128 else np.int32), names
+            codes[label] = clusters.setdefault(meaning, (len(clusters) + 1, label))[0]
+    kind = np.int8 if len(clusters) < 128 else np.int32
+    return np.array([codes[label] for label in written], kind), [n for _, n in clusters.values()]
 
 
-@lru_cache(maxsize=4096)
 def _meaning(label: str | None) -> int | float | str | None:
     """pandas writes 1 as 1.0 in a column that has a missing value."""
     if label is None or label.casefold() in MISSING:
@@ -150,10 +148,3 @@ def _columns(table: Table) -> tuple[dict[str, int], dict[str, int]]:
             "optionally `method`, and a column of labels for each sample."
         )
     return keys, samples
-
-
-def _more_clusters_than_k(labels: dict[str, dict[int, Ints]]) -> list[Note]:
-    over = sum(
-        int(np.sum(runs.max(axis=1) > k)) for by_k in labels.values() for k, runs in by_k.items()
-    )
-    return [say.runs_exceed_k(over)] if over else []

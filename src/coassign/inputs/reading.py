@@ -49,8 +49,6 @@ class Reading:
     """Everything dropped, renamed or assumed."""
     layout: str = ""
     """A short name for people, such as "featureCounts"."""
-    files: Sequence[Path] = ()
-    """Every file that was read for the matrix, in a fixed order."""
     holds: Holds = None
     """The kind of values, where the format says."""
     is_raw: bool = False
@@ -153,7 +151,6 @@ def read_samples(
         joined,
         list(dict.fromkeys(filter(None, notes))),
         grid.layout.name,
-        files=list(grid.files or [matrix]),
         holds=grid.layout.holds,
         is_raw=grid.layout.is_raw,
         doubt=odd,

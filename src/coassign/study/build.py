@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -21,21 +20,13 @@ from coassign.study.cells import cells_of
 from coassign.study.dataset import Annotation, Dataset, Details, Preprocessing, Screen, Subset
 from coassign.study.inspection import Inspection
 from coassign.study.sheet import Columns, Roles
-from coassign.study.sources import (
-    Checksum,
-    matrix_setting,
-    read_features,
-    read_imported,
-    read_views,
-    source,
-    without_matrix,
-)
-from coassign.study.variants import made, recipes
+from coassign.study.sources import Paths, read_features, read_imported, read_views, without_matrix
+from coassign.study.variants import make_variants
 from coassign.study.views import View, all_samples, joined, joint_sheet, to_cluster
 
 
-def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum) -> Dataset:
-    """Read, preprocess and inspect a study. `paths` has each file by the setting that names it."""
+def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -> Dataset:
+    """Read, preprocess and inspect a study. Its files go by the settings that name them."""
     given, roles = settings.input, Roles.of(settings)
     if given.has_values:
         readings = read_views(settings, paths, roles)
@@ -72,7 +63,7 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
     data = to_cluster(matrix, units, adjusted, ends)
 
     inspection = Inspection(sheet, data, views)
-    variants, variant_data, untried = made(recipes(views, data, settings, inspection.flagged))
+    variants, variant_data, untried = make_variants(views, data, settings, inspection.flagged)
     if ends:
         info = {f"{v.name}:{f}": info[f] for v in views for f in v.wide.features if f in info}
     tables, (expression, cell_notes) = inspection.tables, cells.described() if cells else (None, [])
@@ -86,12 +77,8 @@ def read_study(settings: Settings, paths: Mapping[str, Path], checksum: Checksum
         *(*columns.notes, *feature_notes, *imported.notes, *_about_result(data)),
         *(*inspection.notes, *untried),
     ]
-    read = {matrix_setting(name): each.files for name, each in readings.items()}
     annotation = Annotation(
-        checksums={
-            setting.removeprefix("input."): source(path, read.get(setting, [path]), checksum).sha256
-            for setting, path in paths.items()
-        },
+        checksums={setting.removeprefix("input."): each for setting, each in checksums.items()},
         layout=f"{len(views)} views" if ends else views[0].reading.layout,
         features_read=sum(len(view.reading.matrix.features) for view in views),
         views=list(given.views),

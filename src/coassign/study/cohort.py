@@ -1,8 +1,8 @@
 """Read new samples as an earlier analysis read its own."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -23,10 +23,11 @@ from coassign.preprocess.fitted import NOTHING, Known
 from coassign.settings.names import Kind
 from coassign.settings.parse import parsed
 from coassign.settings.sections import Input
-from coassign.settings.study import Long, Survival, kinds_of
+from coassign.settings.study import Long, kinds_of
 from coassign.study.dataset import Sheet
-from coassign.study.sheet import Columns, Roles
+from coassign.study.sheet import Columns, Roles, wants_all
 
+_OF_THE_LAYOUT = ("long", "feature_id", "layer")
 _INHERITED = "classes unit keep survival"
 _INHERITED += " survival.time survival.event survival.event_value survival.adjust_for"
 OLD_SETTINGS = {f"input.{key}": f"the old analysis's {key}" for key in _INHERITED.split()}
@@ -56,19 +57,37 @@ class Inherited:
     tested: Sequence[str]
     """The covariates that it tested, which are all that its `all` stands for in another sheet."""
 
-    @property
-    def input(self) -> dict[str, Any]:
-        """Earlier versions stored fewer settings."""
-        return Input.model_validate({"matrix": "old"}).model_dump() | dict(self.stored)
+    @cached_property
+    def input(self) -> Input:
+        """The settings that are taken over. Earlier versions stored fewer."""
+        keys = ("classes", "unit", "keep", "covariates", "survival", "missing", *_OF_THE_LAYOUT)
+        taken = {key: self.stored[key] for key in keys if self.stored.get(key)}
+        return parsed(Input, {"matrix": "old", **taken})
 
 
 def read_alike(
     matrix: Path, sheet: Sequence[Path], old: Inherited, options: Mapping[str, Any]
 ) -> Reading:
-    """Read new samples' files. `options` go to `read_samples`."""
-    reading = _read_alike(matrix, sheet, old.input, options)
-    odd = refuse_or_warn(reading.matrix, is_listed=bool(sheet))
-    return replace(reading, notes=[*reading.notes, *odd])
+    """Read new samples' files, with the old codes for missing and what fits of the old layout.
+
+    `options` go to `read_samples`, and come before the old settings.
+    """
+    given = {**options, "missing": [*old.input.missing, *options["missing"]]}
+    given["long"] = parsed(Long, given["long"]) if given.get("long") else None
+    keys = ["layer"] if given["long"] or given.get("feature_id") else _OF_THE_LAYOUT
+    layout = {key: own for key in keys if (own := getattr(old.input, key)) and not given.get(key)}
+    most_first = (p for n in range(len(layout), -1, -1) for p in combinations(layout.items(), n))
+    for part in map(dict, most_first):
+        try:
+            reading = read_samples(matrix, sheet, **given | part)
+            break
+        except CoassignError:
+            if not part:
+                raise
+    notes = list(reading.notes)
+    if "layer" in layout.keys() - part:
+        notes.append(of_files.other_layer(layout["layer"]))
+    return replace(reading, notes=notes + refuse_or_warn(reading.matrix, is_listed=bool(sheet)))
 
 
 def new_cohort(
@@ -79,42 +98,21 @@ def new_cohort(
     symbol: str | None,
 ) -> NewCohort:
     """Type the sheet's columns that the old analysis or `covariates` names, and find symbols."""
-    old = inherited.input
-    reading = _kept(reading, old["keep"])
-    offered, notes = set(map(str.casefold, reading.sheet.names)), list(reading.notes)
-
-    def there(names: Iterable[str]) -> list[str]:
-        return [name for name in names if name.casefold() in offered]
-
-    kinds, unit = kinds_of(old["covariates"]), [old["unit"]] if old["unit"] else []
-    if kinds.get("all", "numeric") is None:
-        del kinds["all"]
-        kinds = dict.fromkeys(inherited.tested) | kinds
-    survival = Survival.model_validate(old["survival"]) if old["survival"] else None
-    follow_up = [*survival.time, survival.event] if survival else []
-    in_model = kinds_of(survival.adjust_for) if survival else {}
-    lacking = {*old["classes"], *unit, *kinds, *follow_up, *in_model}
-    lacking -= set(there(lacking))
-    notes += [of_sheet.lacks_old_columns(sorted(lacking))] * bool(lacking and offered)
-    if survival:
-        kept = [{name: in_model[name]} if in_model[name] else name for name in there(in_model)]
-        survival = survival.model_copy(update={"adjust_for": kept})
-    roles = Roles(
-        classes=there(old["classes"]),
-        unit=there(unit),
-        covariates={name: kinds.get(name) for name in [*there(kinds), *covariates]},
-        survival=survival if lacking.isdisjoint(follow_up) else None,
-        adjust={name: inherited.adjusted[name] for name in there(inherited.adjusted)},
-    )
-    samples = reading.matrix.samples
+    reading = _kept(reading, inherited.input.keep)
+    samples, notes = reading.matrix.samples, list(reading.notes)
+    given, lacking = _within(reading.sheet.table, inherited, covariates)
+    if lacking and reading.sheet.names:
+        notes.append(of_sheet.lacks_old_columns(sorted(lacking)))
+    adjust = {n: kind for n, kind in inherited.adjusted.items() if reading.sheet.table.has(n)}
     try:
-        described = (columns := Columns(reading.sheet, samples, roles)).by_role()
+        described = (columns := Columns(reading.sheet, samples, Roles(given, adjust))).by_role()
     except CoassignError as error:
         # New patients often have no follow-up yet, and need their clusters all the same.
-        columns = Columns(reading.sheet, samples, replace(roles, survival=None))
+        given = given.model_copy(update={"survival": None})
+        columns = Columns(reading.sheet, samples, Roles(given, adjust))
         described = columns.by_role()
         notes.append(of_sheet.no_survival(str(error)))
-    units, known, symbols = columns.units(), Known(columns.named(roles.adjust)), None
+    units, known, symbols = columns.units(), Known(columns.named(adjust)), None
     notes += [note for note in columns.notes if note.name != "unused_columns"]
     if features:
         symbols, said = feature_info(features, reading.matrix.features, symbol)
@@ -127,10 +125,30 @@ def new_cohort(
     return NewCohort(reading, described, units, known, symbols, notes)
 
 
+def _within(table: Table, inherited: Inherited, more: Sequence[str]) -> tuple[Input, set[str]]:
+    """Cut the old settings down to the columns that a sheet has, and give those that it lacks."""
+    old, lacking = inherited.input, set[str]()
+
+    def there(columns: Sequence[Any]) -> list[Any]:
+        lacking.update(name for name in kinds_of(columns) if not table.has(name))
+        return [column for column in columns if lacking.isdisjoint(kinds_of([column]))]
+
+    listed = [column for column in old.covariates if column != "all"]
+    kept: dict[str, Any] = {
+        "classes": there(old.classes),
+        "unit": old.unit if old.unit and there([old.unit]) else None,
+        "covariates": [*there([*inherited.tested, *listed] if wants_all(old) else listed), *more],
+    }
+    if survival := old.survival:
+        in_model, needed = there(survival.adjust_for), [*survival.time, survival.event]
+        if there(needed) == needed:
+            kept["survival"] = survival.model_copy(update={"adjust_for": in_model})
+    return Input.model_construct(**kept), lacking
+
+
 def _kept(reading: Reading, keep: Mapping[str, Sequence[str]]) -> Reading:
     """Apply the old `keep`, such as a patient's consent, where the new sheet has its columns."""
-    offered = set(map(str.casefold, reading.sheet.names))
-    if not (keep := {name: each for name, each in keep.items() if name.casefold() in offered}):
+    if not (keep := {name: each for name, each in keep.items() if reading.sheet.table.has(name)}):
         return reading
     part = Subset(keep).choose(reading.sheet, reading.matrix.samples)
     return replace(
@@ -139,28 +157,3 @@ def _kept(reading: Reading, keep: Mapping[str, Sequence[str]]) -> Reading:
         sheet=replace(reading.sheet, rows=[reading.sheet.rows[i] for i in part.places]),
         notes=[*reading.notes, of_sheet.subset(len(part.places), part.left_out, part.rules)],
     )
-
-
-def _read_alike(
-    matrix: Path, sheet: Sequence[Path], old: Mapping[str, Any], options: Mapping[str, Any]
-) -> Reading:
-    """Use the old analysis's codes for missing, and as much of its layout as the new file has."""
-    given = {**options, "missing": [*old["missing"], *options["missing"]]}
-    inherited = {key: old.get(key) for key in ("long", "feature_id", "layer")}
-    if given.get("long") or given.get("feature_id"):
-        inherited = {"layer": inherited["layer"]}
-    inherited = {key: value for key, value in inherited.items() if value and not given.get(key)}
-    attempts = [keys for n in range(len(inherited), 0, -1) for keys in combinations(inherited, n)]
-
-    def read(keys: Sequence[str]) -> Reading:
-        chosen: dict[str, Any] = given | {key: inherited[key] for key in keys}
-        chosen["long"] = parsed(Long, chosen["long"]) if chosen.get("long") else None
-        reading = read_samples(matrix, sheet, **chosen)
-        if "layer" not in inherited or "layer" in keys:
-            return reading
-        return replace(reading, notes=[*reading.notes, of_files.other_layer(old["layer"])])
-
-    for keys in attempts:
-        with suppress(CoassignError):
-            return read(keys)
-    return read(())

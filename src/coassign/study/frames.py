@@ -19,6 +19,8 @@ from coassign.settings.parse import parsed
 from coassign.study.factors import COLUMNS, PAIR_COLUMNS, Factors
 from coassign.study.given import as_matrix, given_study, index_of, is_anndata
 
+_SHARES = "r2 p_value q_value smallest_p r2_alone recognised spread_p spread_ratio"
+
 
 def factors(
     X: Any,
@@ -64,11 +66,10 @@ def factors(
         removed = [] if data.design is None else enumerate(data.design.T)
         tests = Factors(data, columns, [Column.of_amounts(f"design[{j}]", x) for j, x in removed])
         rows = tests.rows(dict.fromkeys(each.name for each in columns))
-        if pairs:
-            return pd.DataFrame(list(tests.pairs(rows)), columns=PAIR_COLUMNS.split()).pipe(
-                _numbers
-            )
-    return pd.DataFrame(rows, columns=COLUMNS.split()).pipe(_numbers)
+        found = list(tests.pairs(rows)) if pairs else rows
+    table = pd.DataFrame(found, columns=(PAIR_COLUMNS if pairs else COLUMNS).split())
+    # A column that is missing throughout must still be one of numbers.
+    return table.astype({name: float for name in _SHARES.split() if name in table})
 
 
 def given_reading(new: Any, sheet: Any) -> Reading:
@@ -159,18 +160,3 @@ def _typed(sheet: Any) -> list[Column]:
             if note.name != "missing":
                 warnings.warn(note.text, stacklevel=3)
     return columns
-
-
-def _numbers(table: Any) -> Any:
-    """A column that is missing throughout must still be one of numbers."""
-    shares = [
-        "r2",
-        "p_value",
-        "q_value",
-        "smallest_p",
-        "r2_alone",
-        "recognised",
-        "spread_p",
-        "spread_ratio",
-    ]
-    return table.astype({name: float for name in shares if name in table})

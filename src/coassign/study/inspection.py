@@ -15,7 +15,7 @@ from coassign.study.batches import COMPONENTS, about_confounding, component_link
 from coassign.study.dataset import Sheet
 from coassign.study.factors import Factors
 from coassign.study.quality import check_samples
-from coassign.study.variants import Variants
+from coassign.study.variants import unadjusted
 from coassign.study.views import View
 
 
@@ -38,7 +38,7 @@ class Inspection:
             self.tables["confounding"] = list(confounding(sheet, data.units))
             self.notes += about_confounding(self.tables["confounding"], sheet.adjusted)
             if sheet.adjusted and len(views) == 1:
-                self._of_components(Variants(views[0], data).unadjusted().matrix, "unadjusted")
+                self._of_components(unadjusted(views[0], data.units).matrix, "unadjusted")
             self._of_components(data.matrix, "clustered")
 
     @property

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,11 +17,14 @@ from coassign.notes.record import Note
 from coassign.preprocess.arrangement import batch_columns
 from coassign.settings.models import Settings
 from coassign.settings.names import Kind
-from coassign.settings.study import Survival, Sweep, kinds_of
+from coassign.settings.sections import Input
+from coassign.settings.study import Sweep, kinds_of
 from coassign.study.dataset import Sheet
 
 _COVARIATES, _OTHERS = "input.covariates", "report.other_columns"
-_IN_MODEL = "input.survival.adjust_for"
+_TIME, _EVENT, _IN_MODEL = (f"input.survival.{key}" for key in ("time", "event", "adjust_for"))
+_SHOWN = ("classes", "technical", "covariates", "partitions", "unit")
+"""The roles that a Sheet has under the names of their settings."""
 _IDENTIFIER = re.compile(
     r"(?i:(?:^|[\W_])(?:id|identifier|barcode|accession|mrn)$"
     r"|^(?:patient|subject|donor|case|sample)[\W_]?(?:id|no\.?|number)?$)|[a-z](?:ID|Id)$"
@@ -30,19 +33,12 @@ _IDENTIFIER = re.compile(
 
 @dataclass(frozen=True)
 class Roles:
-    """The columns that the settings name."""
+    """The settings that name columns: the section `input`, and three that lie outside it."""
 
-    classes: Sequence[str] = ()
-    technical: Sequence[str] = ()
-    partitions: Sequence[str] = ()
-    unit: Sequence[str] = ()
-    covariates: Mapping[str, Kind | None] = field(default_factory=dict)
-    """With `all` for every column that can describe the samples."""
-    survival: Survival | None = None
-    adjust: Mapping[str, Kind | None] = field(default_factory=dict)
+    given: Input
+    adjust: Mapping[str, Kind | None]
     in_steps: Sequence[str] = ()
     """The batches that a preprocessing step names."""
-    keep: Sequence[str] = ()
     others: Sequence[str] | bool = False
 
     @staticmethod
@@ -50,36 +46,21 @@ class Roles:
         given, sweep = settings.input, settings.sensitivity
         recipes = [settings.preprocess, *(view.preprocess for view in given.views.values())]
         recipes += sweep.preprocess if isinstance(sweep, Sweep) else []
-        return Roles(
-            given.classes,
-            given.technical,
-            given.partitions,
-            [given.unit] if given.unit else [],
-            kinds_of(given.covariates),
-            given.survival,
-            kinds_of(settings.adjust),
-            [name for recipe in recipes for name in batch_columns(recipe)],
-            list(given.keep),
-            settings.report.other_columns,
-        )
-
-    @property
-    def wants_all(self) -> bool:
-        return self.covariates.get("all", "numeric") is None
+        in_steps = [name for recipe in recipes for name in batch_columns(recipe)]
+        return Roles(given, kinds_of(settings.adjust), in_steps, settings.report.other_columns)
 
     @property
     def typed(self) -> dict[str, Mapping[str, Kind | None]]:
         """For each setting, its columns and the kind that it asks of each."""
-        covariates = {n: kind for n, kind in self.covariates.items() if n != "all" or kind}
-        times = self.survival.time if self.survival else []
+        given, survival = self.given, self.given.survival
         return {
-            "input.classes": dict.fromkeys(self.classes),
-            "input.technical": dict.fromkeys(self.technical),
-            "input.partitions": dict.fromkeys(self.partitions, "categorical"),
-            "input.unit": dict.fromkeys(self.unit, "categorical"),
-            _COVARIATES: covariates,
-            "input.survival.time": dict.fromkeys(times, "numeric"),
-            _IN_MODEL: kinds_of(self.survival.adjust_for) if self.survival else {},
+            "input.classes": dict.fromkeys(given.classes),
+            "input.technical": dict.fromkeys(given.technical),
+            "input.partitions": dict.fromkeys(given.partitions, "categorical"),
+            "input.unit": {given.unit: "categorical"} if given.unit else {},
+            _COVARIATES: kinds_of(column for column in given.covariates if column != "all"),
+            _TIME: dict.fromkeys(survival.time if survival else [], "numeric"),
+            _IN_MODEL: kinds_of(survival.adjust_for if survival else []),
             "adjust": self.adjust,
             "preprocess": dict.fromkeys(self.in_steps, "categorical"),
             _OTHERS: dict.fromkeys([] if isinstance(self.others, bool) else self.others),
@@ -88,8 +69,13 @@ class Roles:
     @property
     def named(self) -> dict[str, Collection[str]]:
         """For each setting, its columns, with those that are read as plain text."""
-        events = [self.survival.event] if self.survival else []
-        return {"input.keep": self.keep, "input.survival.event": events, **self.typed}
+        events = [self.given.survival.event] if self.given.survival else []
+        return {"input.keep": self.given.keep, _EVENT: events, **self.typed}
+
+
+def wants_all(given: Input) -> bool:
+    """Tell whether `all` stands among the covariates for every column, and is no column's name."""
+    return kinds_of(given.covariates).get("all", "numeric") is None
 
 
 class Columns:
@@ -114,41 +100,32 @@ class Columns:
 
     def by_role(self) -> Sheet:
         """Give all that describe the samples. Those that steps remove are added with the steps."""
-        roles, survival = self._roles, None
-        covariates, in_model = (self.named(roles.typed[key]) for key in (_COVARIATES, _IN_MODEL))
-        if roles.survival:
-            times = list(self.named(roles.survival.time).values())
-            survival, said = read_survival(self._joined, self._samples, times, roles.survival)
-            survival = replace(survival, adjust_for=list(in_model.values()))
+        given, kinds, survival = self._roles.given, self._roles.typed, None
+        of = {setting: self.named(names) for setting, names in kinds.items()}
+        if given.survival:
+            times = list(of[_TIME].values())
+            survival, said = read_survival(self._joined, self._samples, times, given.survival)
+            survival = replace(survival, adjust_for=list(of[_IN_MODEL].values()))
             self.notes += said
-        if roles.wants_all:
-            spent = [*covariates, *roles.unit, *roles.named["input.survival.event"]]
-            covariates |= self._rest(_COVARIATES, [*spent, *roles.typed["input.survival.time"]])
-        asked = {
-            n for key in (_COVARIATES, _IN_MODEL) for n, kind in roles.typed[key].items() if kind
-        }
-        if coded := [n for n, c in (covariates | in_model).items() if n not in asked and _coded(c)]:
+        if wants_all(given):
+            spent = [*of[_COVARIATES], *of["input.unit"], *of[_TIME], *self._roles.named[_EVENT]]
+            of[_COVARIATES] |= self._rest(_COVARIATES, spent)
+        asked = {n for key in (_COVARIATES, _IN_MODEL) for n, kind in kinds[key].items() if kind}
+        tested = of[_COVARIATES] | of[_IN_MODEL]
+        if coded := [name for name in tested if name not in asked and _coded(tested[name])]:
             self.notes.append(say.numbers_as_groups(coded))
-        others = self.named(roles.typed[_OTHERS])
-        if roles.others is True:
-            shown = (roles.classes, roles.technical, roles.partitions, roles.unit, covariates)
-            others = self._rest(_OTHERS, [name for names in shown for name in names])
-        sheet = Sheet(
-            classes=self.named(roles.classes),
-            technical=self.named(roles.technical),
-            covariates=covariates,
-            partitions=self.named(roles.partitions),
-            unit=self.named(roles.unit),
-            others=others,
-            survival=survival,
-        )
+        shown = {role: of[f"input.{role}"] for role in _SHOWN}
+        others = of[_OTHERS]
+        if self._roles.others is True:
+            others = self._rest(_OTHERS, [name for names in shown.values() for name in names])
+        sheet = Sheet(**shown, others=others, survival=survival)
         if self._joined.names and sheet == Sheet(others=others):
             self.notes.append(say.unused_columns(self._joined.names))
         return sheet
 
     def units(self) -> Ints | None:
         """Number each sample's unit, unless no two share one."""
-        for name, column in self.named(self._roles.unit).items():
+        for name, column in self.named(self._roles.typed["input.unit"]).items():
             if lacking := [s for s, c in zip(self._samples, column.cells, strict=True) if not c]:
                 raise CoassignError(
                     f"{called('input.unit')}: the column {name!r} is missing for {some(lacking)}. "

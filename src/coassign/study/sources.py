@@ -1,14 +1,12 @@
 """Read the files that the settings name. `paths` has each where it lies now, by its setting."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError, some
-from coassign.hashing import content_hash
 from coassign.inputs.columns import JoinedSheet
 from coassign.inputs.features import FeatureIndex, FeatureInfo, feature_info
 from coassign.inputs.files import InputFile
@@ -27,24 +25,18 @@ from coassign.study.cells import Cells
 from coassign.study.sheet import Roles
 from coassign.study.views import in_view
 
-Checksum = Callable[[Path], str]
 Paths = Mapping[str, Path]
 
 
-def matrix_setting(view: str) -> str:
-    """Give the setting that names a view's file. A single matrix has the empty name."""
-    return f"input.views.{view}.matrix" if view else "input.matrix"
-
-
 def read_views(settings: Settings, paths: Paths, roles: Roles) -> dict[str, Reading]:
-    """Read each view, joined to the sheet."""
+    """Read each view, joined to the sheet. A single matrix has the empty name."""
     given, found = settings.input, {}
     subset = Subset(given.keep, given.within, paths.get("input.within"))
     for name in given.views or [""]:
         view = given.views.get(name) or given
         with in_view(name):
             found[name] = read_samples(
-                paths[matrix_setting(name)],
+                paths[f"input.views.{name}.matrix" if name else "input.matrix"],
                 sheets_among(paths),
                 samples_in=view.samples_in or given.samples_in,
                 encoding=given.encoding,
@@ -120,17 +112,3 @@ def read_features(
             found |= own
             notes.append(note)
     return info, Known(keep=keep, drop=drop), notes
-
-
-@dataclass(frozen=True)
-class Source:
-    """An input by its name, without any folder, and the SHA-256 of what was read."""
-
-    name: str
-    sha256: str
-
-
-def source(path: Path, parts: Sequence[Path], checksum: Checksum) -> Source:
-    """Record a file by its checksum, or several files by that of their checksums."""
-    sums = list(map(checksum, parts))
-    return Source(path.name or ".", sums[0] if len(sums) == 1 else content_hash(sums, {}))

@@ -1,7 +1,6 @@
 """From the files of new samples to their tables and report. One quick job, without Snakemake."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +11,13 @@ from coassign.inputs.tables import read_table
 from coassign.notes.record import published
 from coassign.report.assigned import AssignedReport
 from coassign.store.cohort_layout import cohort_table
-from coassign.store.files import (
-    checksum,
-    drafts_in,
-    read_json,
-    read_rows,
-    write_json,
-    writing_in,
-)
+from coassign.store.files import drafts_in, read_json, read_rows, write_json, writing_in
 from coassign.store.layout import PROVENANCE, REPORT
 from coassign.store.publishing import replace_listed
 from coassign.store.results import compared, inherited, load, origin_of
 from coassign.store.tables import write_rows
 from coassign.study.cohort import OLD_SETTINGS, new_cohort, read_alike
-from coassign.study.sources import source
+from coassign.workflow.preparing import as_one, checksums
 
 _ASSIGNED, _RECORD = "assigned.tsv", "inputs.json"
 _ALIKE = "samples_in layer sample_id exclude_samples missing encoding covariates feature_id long"
@@ -69,19 +61,15 @@ def assign_files(
         read_table(InputFile(features, "features.sheet", reading["encoding"])) if features else None
     )
     new = new_cohort(read_alike(matrix, sheet, old, reading), old, covariates, symbols, symbol)
-    files = {"matrix": (matrix, new.reading.files)}
-    for place, path in enumerate(sheet, start=1):
-        files["sample sheet" + f" {place}" * (place > 1)] = path, [path]
-    files |= {"feature sheet": (features, [features])} if features else {}
-    files["old analysis"] = folder / PROVENANCE, [folder / PROVENANCE]
-    inputs = {key: asdict(source(*each, checksum)) for key, each in files.items()}
-    record = {"coassign": __version__, "inputs": inputs, "layer": reading["layer"]}
-    record |= {
-        "center": center,
-        "standardize": standardize,
-        "preprocess": preprocess,
-        "symbol": symbol,
+    sheets = {"sample sheet" + f" {n}" * (n > 1): path for n, path in enumerate(sheet, start=1)}
+    files = {"matrix": matrix, **sheets, "feature sheet": features}
+    inputs = {
+        key: {"name": path.name or ".", "sha256": as_one(checksums(key, path, sheet))}
+        for key, path in (files | {"old analysis": folder / PROVENANCE}).items()
+        if path
     }
+    record: dict[str, Any] = {"coassign": __version__, "inputs": inputs, "layer": reading["layer"]}
+    record.update(center=center, standardize=standardize, preprocess=preprocess, symbol=symbol)
     assignment = origin.assign(new, center, standardize, preprocess)
     replaces = _replaces(outdir, record, assignment.samples)
     tables = compared(results, assignment, new)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coassign.errors import CoassignError
+from coassign.hashing import content_hash
 from coassign.inputs.formats import source_files
 from coassign.settings.parse import parse_settings, sheets_among
 from coassign.store.files import checksum
@@ -42,21 +43,27 @@ class Sources:
         # The key is needed on every run, and this only now and then.
         from coassign.study.build import read_study
 
-        sums = {
-            path: stated for own in self._sums.values() for path, stated in own.items() if stated
-        }
-        dataset = read_study(parse_settings(self._reading["config"]), self._paths, sums.__getitem__)
+        sums = {setting: as_one(own) for setting, own in self._sums.items()}
+        dataset = read_study(parse_settings(self._reading["config"]), self._paths, sums)
         if key != self.key or self._sums != self._checksums():
             raise CoassignError("An input file changed while the pipeline ran. Run it again.")
         return dataset
 
     def _checksums(self) -> dict[str, dict[Path, str]]:
-        sheets, sums = sheets_among(self._paths), {}
-        for setting, path in self._paths.items():
-            files = {path: True}
-            if setting.endswith(".matrix"):
-                files = source_files(path, sheets)
-            elif path.is_dir():
-                raise CoassignError(f"Setting {setting}: {path} is a folder. Name a file.")
-            sums[setting] = {file: checksum(file) if read else "" for file, read in files.items()}
-        return sums
+        sheets = sheets_among(self._paths)
+        return {setting: checksums(setting, path, sheets) for setting, path in self._paths.items()}
+
+
+def checksums(setting: str, path: Path, sheets: Sequence[Path]) -> dict[Path, str]:
+    """Give the checksum of each file behind a setting. It is empty where only the name counts."""
+    is_matrix = setting.endswith("matrix")
+    if path.is_dir() and not is_matrix:
+        raise CoassignError(f"Setting {setting}: {path} is a folder. Name a file.")
+    files = source_files(path, sheets) if is_matrix else {path: True}
+    return {file: checksum(file) if is_read else "" for file, is_read in files.items()}
+
+
+def as_one(of_files: Mapping[Path, str]) -> str:
+    """Give the checksum of the one file that is read, or else that of all their checksums."""
+    sums = list(filter(None, of_files.values()))
+    return sums[0] if len(sums) == 1 else content_hash(sums, {})

@@ -63,12 +63,10 @@ def read_grid(file: MatrixFile) -> Grid:
 
 
 def source_files(path: Path, ignored: Collection[Path] = ()) -> dict[Path, bool]:
-    """Without parsing, every file that bears on the matrix: True if by content, False by name.
+    """List, without parsing, the files that bear on a matrix: True if by content, False by name.
 
     A folder may also hold alignments, which are far too large to take checksums of.
     """
-    file = MatrixFile(path, SETTING, ignored=ignored)
-    if not path.is_dir():
-        return dict.fromkeys(tenx.three_files(file) or [path], True)
-    opened = tenx.three_files(file) or folder.sort_files(file)[1]
-    return dict.fromkeys(folder.files_in(path), False) | dict.fromkeys(opened, True)
+    file, others = MatrixFile(path, SETTING, ignored=ignored), folder.files_in(path)
+    read = tenx.three_files(file) or (folder.sort_files(file)[1] if path.is_dir() else [path])
+    return dict.fromkeys([*read, *others], False) | dict.fromkeys(read, True)

@@ -4,7 +4,7 @@ Salmon's columns were checked against doc/source/file_formats.rst in its reposit
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,19 +44,6 @@ _STRANDS = ("unstranded", "forward", "reverse")
 _STRANDED = 0.8
 
 
-@dataclass(frozen=True)
-class _Sample:
-    features: list[str]
-    columns: dict[str, Floats]
-    layout: Layout
-    notes: list[Note]
-    width: int
-    places: list[int]
-    """Of `columns`, in the file."""
-    controls: set[str] = field(default_factory=set)
-    attributes: dict[str, str] = field(default_factory=dict)
-
-
 def files_in(folder: Path) -> list[Path]:
     """Give the files of a folder and of the folders directly in it, in a fixed order."""
     found = sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")])
@@ -64,52 +51,43 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def read(file: MatrixFile) -> Grid | None:
-    """Join the files by their features' names."""
-    folder, source = file.path, str(file)
+    """Read each file as a grid of its own, and join those by their features' names."""
+    folder = file.path
     if not folder.is_dir():
         return None
-    tool, files, others = sort_files(file)
-    if not files:
-        raise CoassignError(f"{source} is a folder with no file of counts in it.")
-    first = _read_sample(replace(file, path=files[0]))
-    check_shape(len(first.features), len(files), source)
-    values = {name: np.empty((len(files), len(first.features))) for name in first.columns}
-    notes = [say.joined_files(len(files))]
+    tool, paths, others = sort_files(file)
+    if not paths:
+        raise CoassignError(f"{file} is a folder with no file of counts in it.")
+    notes = [say.joined_files(len(paths))]
     if others:
         notes.append(say.ignored_files(len(others), dict.fromkeys(others)))
-    used = {path.parent for path in files}
+    used = {path.parent for path in paths}
     if bare := [p.name for p in sorted(folder.glob("[!.]*")) if p.is_dir() and p not in used]:
         notes.append(say.ignored_folders(bare))
-    top = _filled_lines(replace(file, path=files[0]))[: -len(first.features)]
-    metadata = {name: dict[int, str]() for name in first.attributes}
-    for i, path in enumerate(files):
-        one = replace(file, path=path)
-        sample = _read_twin(one, first, top) or _read_sample(one)
-        order = _order(sample, first, str(one), files[0])
-        for name, column in sample.columns.items():
-            values[name][i] = column[order]
+
+    files = [replace(file, path=path) for path in paths]
+    first, first_lines = _read_sample(files[0]), _filled_lines(files[0])
+    features = list(first.rows.values())
+    check_shape(len(features), len(files), str(file))
+    values = {name: np.empty((len(files), len(features))) for name in first.columns.values()}
+    metadata = {name: dict[int, str]() for name in first.metadata}
+    for i, one in enumerate(files):
+        sample = _read_twin(one, first, first_lines) or _read_sample(one)
+        in_order = sample.cells[_order(sample, first, paths[0].name)]
+        for name, column in zip(values, in_order.T, strict=True):
+            values[name][i] = column
         notes += sample.notes
         for name, cells in metadata.items():
-            cells[i] = sample.attributes.get(name, "")
+            cells[i] = sample.metadata.get(name, {0: ""})[0]
 
-    chosen = _strand(values, first.features, notes) if len(values) > 1 else next(iter(values))
-    layout = tool or first.layout
-    holds = held_by(chosen) or layout.holds
-    names = by_place(path.relative_to(folder).as_posix() for path in files)
-    return Grid(
-        source,
-        layout._replace(
-            holds=holds, only_samples=True, has_layers=True, has_order=False, is_raw=bool(tool)
-        ),
-        values[chosen].T,
-        by_place(first.features),
-        names,
-        notes,
-        other_names=(without_common_ending(names),),
-        files=tuple(files),
-        metadata=metadata,
-        controls={j for j, name in enumerate(first.features) if name in first.controls},
+    chosen = _strand(values, features, notes) if len(values) > 1 else next(iter(values))
+    name, holds = (tool or first.layout).name, held_by(chosen) or (tool or first.layout).holds
+    layout = Layout(
+        name, holds=holds, only_samples=True, has_layers=True, has_order=False, is_raw=bool(tool)
     )
+    names = by_place(path.relative_to(folder).as_posix() for path in paths)
+    grid = Grid(str(file), layout, values[chosen].T, first.rows, names, notes, metadata)
+    return replace(grid, other_names=(without_common_ending(names),), controls=first.controls)
 
 
 def sort_files(folder: MatrixFile) -> tuple[Layout | None, list[Path], list[str]]:
@@ -124,7 +102,8 @@ def sort_files(folder: MatrixFile) -> tuple[Layout | None, list[Path], list[str]
     return tool, files, [path.name for path in sorted(set(present).difference(files))]
 
 
-def _read_sample(file: MatrixFile) -> _Sample:
+def _read_sample(file: MatrixFile) -> Grid:
+    """Give the one column of counts, or STAR's three."""
     page, layout = read_page(file), Layout("folder of tables")
     if rcc.is_rcc(page):
         table, layout = rcc.counts(page), rcc.NANOSTRING
@@ -147,34 +126,31 @@ def _read_sample(file: MatrixFile) -> _Sample:
     rows = row_names(table, naming, [0])
     table = table.without(file.missing_words)
     values = parse_numbers(table, rows, {j: table.header[j] for j in places})
-    columns = dict(zip(places.values(), values.T, strict=True))
-    sample = _Sample(
-        list(rows.values()), columns, layout, table.notes, len(table.header), [*places]
-    )
-    if layout != rcc.NANOSTRING:
-        return sample
-    marked = marked_as_controls(table.header[0], {i: table.rows[i].cell(0) for i in rows})
-    return replace(sample, controls={rows[i] for i in marked}, attributes=rcc.attributes(page))
+    grid = Grid(str(file), layout, values, by_place(rows.values()), places, table.notes)
+    if layout == rcc.NANOSTRING:
+        classes = by_place(table.rows[i].cell(0) for i in rows)
+        grid.controls = marked_as_controls(table.header[0], classes)
+        grid.metadata = {name: {0: text} for name, text in rcc.attributes(page).items()}
+    return grid
 
 
-def _read_twin(file: MatrixFile, first: _Sample, top: list[str]) -> _Sample | None:
+def _read_twin(file: MatrixFile, first: Grid, first_lines: list[str]) -> Grid | None:
     """Quickly read a file that differs from the first in its numbers alone, as most do."""
-    lines = _filled_lines(file)
-    body = lines[len(top) :]
+    lines, size = _filled_lines(file), len(first.rows)
+    body = lines[-size:]
     names = [line.partition("\t")[0] for line in body]
-    if lines[: len(top)] != top or names != first.features:
+    if lines[:-size] != first_lines[:-size] or names != list(first.rows.values()):
         return None
-    width = body[0].count("\t")
-    if width != first.width - 1 or "".join(body).count("\t") != width * len(body):
+    if not first_lines or "".join(body).count("\t") != size * first_lines[-1].count("\t"):
         return None
     try:
-        values = np.loadtxt(body, delimiter="\t", comments=None, usecols=first.places, ndmin=2)
+        values = np.loadtxt(body, delimiter="\t", comments=None, usecols=[*first.columns], ndmin=2)
     except ValueError:
         return None
     # Fractions among small numbers may be thousands separators, which the full reader judges.
     if not np.isfinite(values).all() or (values.max() < 1000 and (values % 1).any()):
         return None
-    return replace(first, columns=dict(zip(first.columns, values.T, strict=True)))
+    return replace(first, source=str(file), cells=values)
 
 
 def _filled_lines(file: MatrixFile) -> list[str]:
@@ -206,23 +182,25 @@ def _value_column(table: Table, layer: str | None, kind: str) -> dict[int, str]:
     return {numeric[others[0]]: "counts" if table.header[:2] == ["Geneid", "Chr"] else "values"}
 
 
-def _order(sample: _Sample, first: _Sample, source: str, first_path: Path) -> slice | list[int]:
-    if list(sample.columns) != list(first.columns):
+def _order(sample: Grid, first: Grid, first_name: str) -> slice | list[int]:
+    """Give the sample's rows in the order of the first file's."""
+    own, expected = (list(each.columns.values()) for each in (sample, first))
+    if own != expected:
         raise CoassignError(
-            f"{source} has the columns {some(sample.columns)}, but {first_path.name} has "
-            f"{some(first.columns)}. All files must come from the same tool."
+            f"{sample.source} has the columns {some(own)}, but {first_name} has {some(expected)}. "
+            "All files must come from the same tool."
         )
-    if sample.features == first.features:
+    if sample.rows is first.rows or sample.rows == first.rows:
         return slice(None)
-    places = {name: i for i, name in enumerate(sample.features)}
-    differing = sorted(set(first.features).symmetric_difference(places))
-    if differing or not len(places) == len(sample.features) == len(first.features):
+    places = {name: i for i, name in sample.rows.items()}
+    differing = sorted(places.keys() ^ set(first.rows.values()))
+    if differing or not len(places) == len(sample.rows) == len(first.rows):
         how = f"only one of them has {some(differing)}" if differing else "names repeat"
         raise CoassignError(
-            f"{source} and {first_path.name} do not list the same features: {how}. One is cut "
+            f"{sample.source} and {first_name} do not list the same features: {how}. One is cut "
             "off, or was counted with another annotation."
         )
-    return [places[name] for name in first.features]
+    return [places[name] for name in first.rows.values()]
 
 
 def _strand(values: dict[str, Floats], features: list[str], notes: list[Note]) -> str:

@@ -21,38 +21,19 @@ _LAYOUT = Layout("10x", holds="counts", only_samples=True, has_layers=True)
 _GENES = "Gene Expression"
 
 
-def read(file: MatrixFile) -> Grid | None:
+def read(named: MatrixFile) -> Grid | None:
     """Read a MatrixMarket file, or the one in a folder."""
-    if not (files := three_files(file)):
+    if not (files := three_files(named)):
         return None
-    return replace(_read_matrix_market(replace(file, path=files[0]), files[1:]), files=tuple(files))
-
-
-def three_files(file: MatrixFile) -> list[Path]:
-    """Give the MatrixMarket file and its lists of features and barcodes; none for other formats."""
-    if file.path.is_dir():
-        found = [path for path in files_in(file.path) if ".mtx" in path.suffixes]
-    else:
-        found = [file.path] if file.start.startswith(b"%%MatrixMarket") else []
-    if len(found) > 1:
-        listed = some(str(path.relative_to(file.path)) for path in found)
-        raise CoassignError(f"{file} holds several matrices: {listed}. Name one of them.")
-    if not found:
-        return []
-    matrix = replace(file, path=found[0])
-    return [matrix.path, _beside(matrix, "features|genes"), _beside(matrix, "barcodes")]
-
-
-def _read_matrix_market(file: MatrixFile, lists: list[Path]) -> Grid:
     from scipy.io import mminfo, mmread
     from scipy.sparse import csr_array
 
-    source = str(file)
+    file, lists = replace(named, path=files[0]), files[1:]
     features, barcodes = (
         [line.split("\t") for line in read_lines(replace(file, path=path))[0] if line.strip()]
         for path in lists
     )
-    content = read_bytes(file)
+    source, content = str(file), read_bytes(file)
     with reading_as("a MatrixMarket file", source, "Copy or download it again."):
         rows, columns, stored, _, field, _ = mminfo(BytesIO(content))
         check_shape(rows, columns, source, stored)
@@ -68,6 +49,21 @@ def _read_matrix_market(file: MatrixFile, lists: list[Path]) -> Grid:
     kinds = [cells[2].strip() if len(cells) > 2 else _GENES for cells in features]
     names = [cells[0] for cells in features], [cells[0] for cells in barcodes]
     return _grid(file, values, *names, kinds)
+
+
+def three_files(file: MatrixFile) -> list[Path]:
+    """Give the MatrixMarket file and its lists of features and barcodes; none for other formats."""
+    if file.path.is_dir():
+        found = [path for path in files_in(file.path) if ".mtx" in path.suffixes]
+    else:
+        found = [file.path] if file.start.startswith(b"%%MatrixMarket") else []
+    if len(found) > 1:
+        listed = some(str(path.relative_to(file.path)) for path in found)
+        raise CoassignError(f"{file} holds several matrices: {listed}. Name one of them.")
+    if not found:
+        return []
+    matrix = replace(file, path=found[0])
+    return [matrix.path, _beside(matrix, "features|genes"), _beside(matrix, "barcodes")]
 
 
 def read_cell_ranger_hdf5(root: Any, file: MatrixFile) -> Grid:
