@@ -2,6 +2,7 @@
 
 from coassign.workflow.addresses import ADDRESS, DIGEST
 from coassign.workflow.binding import Binding, example_config
+from coassign.workflow.resources import memory_for, minutes_to_read
 
 # None of the example's settings reach a user's own data.
 if EXAMPLE := example_config(workflow, config):

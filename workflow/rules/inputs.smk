@@ -16,8 +16,8 @@ checkpoint fingerprint:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=0),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=0),
+        runtime=minutes_to_read,
     params:
         script=flow.script("fingerprint"),
         spec=flow.asked("outdir", "reading"),
@@ -40,8 +40,8 @@ rule prepare:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=40),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=40),
+        runtime=minutes_to_read,
     params:
         script=flow.script("prepare"),
         spec=flow.asked("reading", "key"),
@@ -65,8 +65,8 @@ checkpoint check_settings:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=4),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=4),
+        runtime=minutes_to_read,
     params:
         script=flow.script("check_settings"),
         spec=flow.asked("config", "target"),
@@ -89,8 +89,8 @@ rule extract_matrix:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=0),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=0),
+        runtime=minutes_to_read,
     params:
         script=flow.script("extract_matrix"),
         spec=flow.planned(),
@@ -114,8 +114,8 @@ rule extract_annotation:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=0),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=0),
+        runtime=minutes_to_read,
     params:
         script=flow.script("extract_annotation"),
         spec=flow.planned(),
@@ -139,8 +139,8 @@ rule extract_variant:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=0),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=0),
+        runtime=minutes_to_read,
     params:
         script=flow.script("extract_variant"),
         spec=flow.planned("variant"),

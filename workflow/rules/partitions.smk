@@ -16,8 +16,8 @@ rule extract_partitions:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=0),
-        runtime=flow.minutes_to_read,
+        mem_mb=memory_for(copies=0),
+        runtime=minutes_to_read,
     params:
         script=flow.script("extract_partitions"),
         spec=flow.planned("partitions"),

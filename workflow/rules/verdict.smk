@@ -144,7 +144,7 @@ rule profile:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory_for(copies=3),
+        mem_mb=memory_for(copies=3),
         runtime=flow.minutes,
     params:
         script=flow.script("profile"),

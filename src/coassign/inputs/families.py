@@ -6,7 +6,7 @@ from collections import defaultdict
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid
-from coassign.inputs.layers import choose_among, held_by
+from coassign.inputs.layers import choose_layer, held_by
 from coassign.inputs.sample_names import is_file_name
 from coassign.notes import files as say
 
@@ -55,21 +55,31 @@ def choose_family(grid: Grid, layer: str | None) -> None:
                 grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
 
 
+def keep_family(grid: Grid, families: dict[str, dict[int, str]], layer: str | None) -> str:
+    """Narrow the columns to one family, by default the first, and name the samples it lacks."""
+    family, notes = choose_layer(layer, families, next(iter(families)), "column family")
+    kept = set(families[family].values())
+    rivals = (names.values() for names in families.values() if kept.intersection(names.values()))
+    if lost := sorted({name for names in rivals for name in names} - kept):
+        notes.append(say.lacking_family(lost, family))
+    grid.notes += notes
+    grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
+    grid.other_names = ({j: grid.columns[j] for j in families[family]},)
+    grid.columns = families[family]
+    return family
+
+
 def _keep_one(grid: Grid, families: dict[str, dict[int, str]], layer: str | None) -> None:
-    family, notes = choose_among(layer, families)
+    others = [n for j, n in grid.columns.items() if all(j not in own for own in families.values())]
+    family = keep_family(grid, families, layer)
     if layer is None and squash(family).endswith("methylatedsignal"):
         raise CoassignError(
             f"{grid.source} has each sample's methylated and unmethylated signals. Give the beta "
             "values, methylated / (methylated + unmethylated + 100), or name one in "
             f"{called('input.layer')}."
         )
-    in_families = {j for columns in families.values() for j in columns}
-    if others := [name for j, name in grid.columns.items() if j not in in_families]:
-        notes.append(say.in_no_family(others))
-    grid.notes += notes
-    grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
-    grid.other_names = ({j: grid.columns[j] for j in families[family]},)
-    grid.columns = families[family]
+    if others:
+        grid.notes.append(say.in_no_family(others))
 
 
 def _families(columns: dict[int, str]) -> dict[str, dict[int, str]]:

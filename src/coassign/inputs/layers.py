@@ -44,13 +44,3 @@ def choose_layer(
     if (found := find_layer(layer, offered)) is None:
         raise CoassignError(f"{called('input.layer')}: {unknown(kind, layer, offered)}")
     return found, []
-
-
-def choose_among(layer: str | None, families: dict[str, dict[int, str]]) -> tuple[str, list[Note]]:
-    """Give a family of columns, by default the first, and name the samples that it lacks."""
-    family, notes = choose_layer(layer, families, next(iter(families)), "column family")
-    kept = set(families[family].values())
-    rivals = (names.values() for names in families.values() if kept.intersection(names.values()))
-    if lost := sorted({name for names in rivals for name in names} - kept):
-        notes.append(say.lacking_family(lost, family))
-    return family, notes

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -17,6 +17,8 @@ from coassign.hashing import content_hash, matrix_content
 from coassign.settings.procedure import Clusterer
 from coassign.store.files import atomic
 from coassign.validation.null_scores import NullScores
+
+_Shard = tuple[Any, dict[str, Any], Path]
 
 
 def write_matrix(
@@ -87,7 +89,7 @@ def write_runs(
 
 def read_shards(paths: Sequence[Path]) -> tuple[Fits, Runs]:
     """Give the fits to all samples and the joined runs, from shards in any order."""
-    shards = _in_sequence(paths)
+    shards = _in_sequence(map(_shard, paths))
     header, arrays = shards[0]
     fits = Fits(_by_k(arrays, "fit_k"), _by_k(header["fit_failures"]))
     return fits, Runs.joined([runs_in(*shard) for shard in shards])
@@ -95,7 +97,7 @@ def read_shards(paths: Sequence[Path]) -> tuple[Fits, Runs]:
 
 def read_runs(paths: Sequence[Path]) -> Runs:
     """Join shards, given in any order."""
-    return Runs.joined([runs_in(*shard) for shard in _in_sequence(paths)])
+    return Runs.joined([runs_in(*shard) for shard in _in_sequence(map(_shard, paths))])
 
 
 def runs_in(header: Any, arrays: Mapping[str, Any]) -> Runs:
@@ -115,9 +117,9 @@ def write_null_scores(
 
 def read_null_scores(paths: Sequence[Path], trial: str) -> dict[str, NullScores]:
     """Join, for each model, what the shards have of the trial with this digest."""
-    by_model: dict[str, list[Path]] = {}
-    for path in paths:
-        by_model.setdefault(read_archive(path)[0]["model"], []).append(path)
+    by_model: dict[str, list[_Shard]] = {}
+    for header, arrays, path in map(_shard, paths):
+        by_model.setdefault(header["model"], []).append((header, arrays, path))
     return {
         model: NullScores.joined([null_scores_in(*shard)[trial] for shard in _in_sequence(shards)])
         for model, shards in by_model.items()
@@ -138,7 +140,7 @@ def write_block(path: Path, values: Floats, first: int) -> None:
 
 def read_blocks(paths: Sequence[Path]) -> Floats:
     """Join shards, given in any order."""
-    return np.concatenate([arrays["values"] for _, arrays in _in_sequence(paths)])
+    return np.concatenate([arrays["values"] for _, arrays in _in_sequence(map(_shard, paths))])
 
 
 def _named_by_k(labels: Mapping[int, Any], prefix: str = "k") -> dict[str, Any]:
@@ -151,11 +153,13 @@ def _by_k(named: Mapping[str, Any], prefix: str = "") -> dict[int, Any]:
     }
 
 
-def _in_sequence(paths: Sequence[Path]) -> list[tuple[Any, dict[str, Any]]]:
-    """Read shards, and make sure that nothing is counted twice or left out between them."""
-    blocks = sorted(
-        ((*read_archive(path), path) for path in paths), key=lambda block: block[0]["first"]
-    )
+def _shard(path: Path) -> _Shard:
+    return *read_archive(path), path
+
+
+def _in_sequence(shards: Iterable[_Shard]) -> list[tuple[Any, dict[str, Any]]]:
+    """Sort shards, and make sure that nothing is counted twice or left out between them."""
+    blocks = sorted(shards, key=lambda shard: shard[0]["first"])
     expected = 0
     for header, arrays, path in blocks:
         if header["first"] != expected:

@@ -99,16 +99,12 @@ def read_features(
     elif cells:
         info = {gene: {"symbol": symbol} for gene, symbol in cells.beside.symbols.items()}
     index = FeatureIndex(names if wanted.keep or wanted.drop else [], info)
-    keep, drop = set[str](), set[str]()
-    for key, lists, found in (
-        ("features.keep", wanted.keep, keep),
-        ("features.drop", wanted.drop, drop),
-    ):
+    found = {"features.keep": set[str](), "features.drop": set[str]()}
+    for key, lists in zip(found, (wanted.keep, wanted.drop), strict=True):
         for place, name in enumerate(lists, start=1):
             path = paths.get(f"{key}[{place}]")
-            own, note = index.listed(
-                InputFile(path, key, encoding) if path else name, key, controls
-            )
-            found |= own
+            source = InputFile(path, key, encoding) if path else name
+            own, note = index.listed(source, key, controls)
+            found[key] |= own
             notes.append(note)
-    return info, Known(keep=keep, drop=drop), notes
+    return info, Known(keep=found["features.keep"], drop=found["features.drop"]), notes

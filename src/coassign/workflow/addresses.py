@@ -64,6 +64,10 @@ class Job:
     annotated: bool
     """Whether it depends on more of the inputs than the preprocessed matrix."""
 
+    @property
+    def facts(self) -> Facts:
+        return Facts.in_address(self.address)
+
 
 def digest(*content: Any) -> str:
     """Of anything that JSON can hold, whatever the order of its keys."""

@@ -31,7 +31,7 @@ from coassign.workflow.pins import use_pins
 from coassign.workflow.plan import Plan, reading
 from coassign.workflow.rules import RULES, work_path
 from coassign.workflow.script import marked
-from coassign.workflow.storage import Remote, top_names
+from coassign.workflow.storage import OutputFolder, top_names
 
 # With several threads, BLAS rounds differently, and that could reach a label.
 _ONE_THREAD = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
@@ -177,7 +177,7 @@ class Binding:
             self._path(job.rule, job.address)
             for job in self._current_plan().jobs(self._target())
             if any(name.endswith(job.rule) for name in self._workflow.dag_settings.forcerun)
-            or (not self.on_storage and self._exists(work_path(job.rule, job.address)))
+            or (not self.on_storage and self._folder.exists(work_path(job.rule, job.address)))
         ]
 
     def published(self, wildcards: Any) -> list[Path]:
@@ -210,7 +210,7 @@ class Binding:
             "key": lambda wildcards: wildcards.key,
             "target": lambda _: self._target(),
             "outdir": lambda _: self._checked_outdir,
-            "shown_as": lambda _: self._shown_outdir,
+            "shown_as": lambda _: self._folder.url,
         }
         return lambda wildcards, input: json.dumps({key: parts[key](wildcards) for key in keys})
 
@@ -222,21 +222,10 @@ class Binding:
         """Give the time that a job asks for, which grows at each retry."""
         return attempt**2 * resources.minutes(self._job(wildcards))
 
-    def memory_for(self, copies: int) -> Callable[..., int]:
-        """Give the request of a job that holds so many times the size of its inputs."""
-        return lambda wildcards, input, attempt: attempt * (1000 + int(copies * _megabytes(input)))
-
-    def minutes_to_read(self, wildcards: Any, input: Any, attempt: int) -> int:
-        """Give a request for time by the size of a job's inputs."""
-        return attempt**2 * (15 + int(_megabytes(input) / 50))
-
     def memory_to_import(self, wildcards: Any, input: Any, attempt: int) -> int:
         """Give a request by the imported runs' size, since the plan does not know their number."""
-        facts = Facts.in_address(wildcards.address)
-        size = input.size_mb if self.on_storage else _megabytes(input)
-        labels = max(0, size - 8e-6 * facts.samples * facts.features)
-        labels *= self._job(wildcards).spec["has_runs"]
-        return self.memory(wildcards, 1, attempt) + attempt * int(40 * labels)
+        size = input.size_mb if self.on_storage else resources.size_on_disk(input)
+        return attempt * resources.megabytes_to_import(self._job(wildcards), size)
 
     def explain_failure(self) -> None:
         """Say where the finished results are, and on remote storage why a job failed."""
@@ -256,8 +245,8 @@ class Binding:
             del wording["collect"]
         for job in reversed(self._current_plan().finals[self._target()]):
             path = work_path(job.rule, job.address, zipped=self.on_storage)
-            if job.rule in wording and self._exists(path):
-                said = wording[job.rule].format(f"{self._shown_outdir}/{path}")
+            if job.rule in wording and self._folder.exists(path):
+                said = wording[job.rule].format(f"{self._folder.url}/{path}")
                 logger.warning(said, extra={"event": "note"})
 
     def _path(self, rule: str, address: str) -> Path:
@@ -294,31 +283,22 @@ class Binding:
             return unsealed(text, path)
 
     @cached_property
-    def _local_outdir(self) -> Path:
+    def _folder(self) -> OutputFolder:
         """A module's prefix moves it, and on remote storage jobs write to a local copy."""
-        return unaliased(self._rules.fingerprint.output[0]).parents[2]
-
-    @cached_property
-    def _remote(self) -> Remote:
-        stored = self._rules.fingerprint.output[0].storage_object
-        return Remote(stored.provider, stored.query.rsplit("/", 3)[0])
-
-    @property
-    def _shown_outdir(self) -> str:
-        return self._remote.url if self.on_storage else str(self._local_outdir)
+        first = self._rules.fingerprint.output[0]
+        on_disk = unaliased(first).parents[2]
+        if not self.on_storage:
+            return OutputFolder(on_disk, str(on_disk))
+        stored = first.storage_object
+        return OutputFolder(on_disk, stored.query.rsplit("/", 3)[0], stored.provider)
 
     @cached_property
     def _checked_outdir(self) -> str:
         """On disk, the scripts guard what the folder holds. On remote storage, they cannot."""
         if self.on_storage and self._workflow.is_main_process:
             with _plain_errors():
-                self._remote.refuse_to_spoil(top_names(self._target(), self._has_matrix))
-        return str(self._local_outdir)
-
-    def _exists(self, name: str) -> bool:
-        if self.on_storage:
-            return self._remote.exists(name)
-        return (self._local_outdir / name).exists()
+                self._folder.refuse_to_spoil(top_names(self._target(), self._has_matrix))
+        return str(self._folder.local)
 
 
 def _limit_memory(workflow: Any) -> None:
@@ -326,9 +306,3 @@ def _limit_memory(workflow: Any) -> None:
     is_local = workflow.resource_settings.nodes is None
     if is_local and not {"mem", "mem_mb", "mem_mib"}.intersection(workflow.global_resources):
         workflow.register_resource("mem_mb", usable_megabytes())
-
-
-def _megabytes(paths: Iterable[str]) -> float:
-    """On this machine. Snakemake's own size leaves out what a folder holds."""
-    files = (file for path in map(Path, paths) for file in [path, *path.rglob("*")])
-    return sum(file.stat().st_size for file in files if file.is_file()) / 1e6

@@ -1,7 +1,8 @@
 """The memory and time that a job asks of a scheduler. benchmarks/scale.py checks them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 from coassign.errors import CoassignError
@@ -13,7 +14,7 @@ from coassign.registry.algorithms import (
     needs_all_distances,
 )
 from coassign.registry.indices import INDICES
-from coassign.workflow.addresses import Facts, Job
+from coassign.workflow.addresses import Job
 from coassign.workflow.rules import RULES
 
 _LIBRARIES_MB = 600
@@ -24,7 +25,7 @@ _OF_THE_VERDICT = ("verdict_null", "test_structure", "variant", "conclude", "jud
 
 def megabytes(job: Job) -> int:
     """For one thread, at the first try."""
-    facts = Facts.in_address(job.address)
+    facts = job.facts
     samples, (matrices, squares) = _fitted_samples(job), RULES[job.rule].arrays
     if job.rule == "cluster_shard":
         algorithm = job.spec["clusterer"]["algorithm"]
@@ -42,7 +43,7 @@ def megabytes(job: Job) -> int:
 
 def minutes(job: Job) -> int:
     """On a machine several times slower than the benchmarks', at the first try."""
-    facts, spec = Facts.in_address(job.address), job.spec
+    facts, spec = job.facts, job.spec
     samples, block = _fitted_samples(job), spec.get("stop", 1) - spec.get("start", 0)
     # Distances or principal components, which nearly every job computes, and counting pairs.
     seconds = 1e-9 * facts.samples * facts.features * min(facts.samples, 10_000)
@@ -65,11 +66,33 @@ def minutes(job: Job) -> int:
     return _LEAST_MINUTES + ceil(_SLOWER_MACHINE * seconds / 60)
 
 
+def megabytes_to_import(job: Job, size_mb: float) -> int:
+    """Add to a job's memory for the labels, which are what its inputs hold besides the matrix."""
+    labels = max(0, size_mb - 8e-6 * job.facts.samples * job.facts.features)
+    return megabytes(job) + int(40 * labels) * job.spec["has_runs"]
+
+
+def memory_for(copies: int) -> Callable[..., int]:
+    """Give the request of a job that holds so many times the size of its inputs."""
+    return lambda wildcards, input, attempt: attempt * (1000 + int(copies * size_on_disk(input)))
+
+
+def minutes_to_read(wildcards: Any, input: Iterable[str], attempt: int) -> int:
+    """Give a request for time by the size of a job's inputs."""
+    return attempt**2 * (15 + int(size_on_disk(input) / 50))
+
+
+def size_on_disk(paths: Iterable[str]) -> float:
+    """Give megabytes. Snakemake's own size leaves out what a folder holds."""
+    files = (file for path in map(Path, paths) for file in [path, *path.rglob("*")])
+    return sum(file.stat().st_size for file in files if file.is_file()) / 1e6
+
+
 def check_memory(jobs: Iterable[Job], available_mb: float) -> None:
     """Refuse at the start what would otherwise be killed after hours."""
     largest = max(jobs, key=megabytes)
     if megabytes(largest) > available_mb:
-        facts = Facts.in_address(largest.address)
+        facts = largest.facts
         raise CoassignError(
             f"With {facts.samples:,} samples and {facts.features:,} features, the step "
             f"{largest.rule} needs up to {megabytes(largest) / 1000:.1f} GB of memory, and there "
@@ -83,7 +106,7 @@ def _trials(job: Job) -> list[Mapping[str, Any]]:
 
 
 def _fitted_samples(job: Job) -> int:
-    samples = Facts.in_address(job.address).samples
+    samples = job.facts.samples
     if job.rule == "null_shard":
         return min(samples, _trials(job)[0]["refit_samples"])
     if "clusterer" in job.spec:
@@ -97,7 +120,7 @@ def _labels(job: Job) -> int:
     """How many labels of runs a job writes or reads."""
     if job.rule == "cluster_shard":
         runs = job.spec["stop"] - job.spec["start"]
-        return runs * len(job.spec["clusterer"]["ks"]) * Facts.in_address(job.address).samples
+        return runs * len(job.spec["clusterer"]["ks"]) * job.facts.samples
     return sum(_labels(each) for each in job.needs if each.rule in ("cluster_shard", "reduce"))
 
 

@@ -1,7 +1,8 @@
-"""An output folder on remote storage, where a script sees only its own inputs."""
+"""The output folder, and its guard on remote storage, where a script sees only its own inputs."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from coassign.errors import CoassignError
@@ -17,14 +18,15 @@ def top_names(target: str, has_matrix: bool) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Remote:
-    """The folder at `url`, which a storage plugin's `provider` reaches."""
+class OutputFolder:
+    """The folder at `url`. Where a storage plugin's `provider` reaches it, `local` is a copy."""
 
-    provider: Any
+    local: Path
     url: str
+    provider: Any = None
 
     def exists(self, name: str) -> bool:
-        return self._object(name).exists()
+        return (self._object(name) if self.provider else self.local / name).exists()
 
     def refuse_to_spoil(self, replaced: Collection[str]) -> None:
         """Stop a run that would replace a user's files, or leave older results beside its own."""

@@ -9,8 +9,8 @@ from collections import defaultdict
 
 from coassign.errors import CoassignError
 from coassign.inputs.cells import squash
+from coassign.inputs.families import keep_family
 from coassign.inputs.grid import Grid, Layout, MatrixFile
-from coassign.inputs.layers import choose_among
 from coassign.notes import layouts as say
 
 # Families of columns; the first that a table has is the default.
@@ -53,11 +53,13 @@ def read(file: MatrixFile) -> Grid | None:
             f"{table.source} splits each channel by the number of modifications, as in "
             f"{channels[0]!r}. Make those into rows first, as Perseus's Expand site table does."
         )
-    family, notes = choose_among(file.free_layer, families)
-    table.notes.extend(notes or [say.only_family(family)])
+    grid = Grid.of(table, _LAYOUT, {}, dict(enumerate(table.header)))
+    family = keep_family(grid, families, file.free_layer)
+    if file.free_layer or len(families) == 1:
+        grid.notes.append(say.only_family(family))
     names_column = next(places[label] for label in _NAMES if label in places)
     flags = [places[label] for label in _FLAGS if label in places]
-    rows, flagged = {}, []
+    flagged = []
     for i, row in enumerate(table.rows):
         if row.text.startswith("#!{"):
             table.notes.append(say.dropped_perseus_line(row.line))
@@ -66,11 +68,9 @@ def read(file: MatrixFile) -> Grid | None:
         if name.startswith(("REV__", "CON__")) or any(row.cell(j) == "+" for j in flags):
             flagged.append(name)
         else:
-            rows[i] = name
+            grid.rows[i] = name
     if flagged:
         table.notes.append(say.flagged_by_maxquant(flagged))
-    grid = Grid.of(table, _LAYOUT, rows, families[family])
-    grid.other_names = ({j: table.header[j] for j in grid.columns},)
     grid.missing_code = 0 if family in _INTENSITIES and not family.startswith("Ratio") else None
     return grid
 

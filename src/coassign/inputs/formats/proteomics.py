@@ -10,13 +10,14 @@ from dataclasses import replace
 
 from coassign.errors import CoassignError
 from coassign.inputs.cells import squash
+from coassign.inputs.families import keep_family
 from coassign.inputs.formats.plain import column_names, row_names
 from coassign.inputs.grid import Grid, Layout, MatrixFile
-from coassign.inputs.layers import choose_among, held_by
 from coassign.inputs.sample_names import without_common_ending
 from coassign.inputs.tables import Table
 from coassign.notes import layouts as say
 
+_OF_FRAGPIPE = Layout("FragPipe", only_samples=True, has_layers=True)
 _FRAGPIPE = re.compile(
     r"(?:(.+?)[ ._])??((?:MaxLFQ.)?(?:(?:Unique|Total|Razor).)?(?:Intensity|Spectral.Count))"
 )
@@ -51,13 +52,9 @@ def read_fragpipe(file: MatrixFile) -> Grid | None:
             "for TMT a table in the folder tmt-report."
         )
     order = sorted(found, key=lambda name: ("Count" in name, "MaxLFQ" not in name, len(name)))
-    family, notes = choose_among(file.free_layer, {name: found[name] for name in order})
-    table.notes.extend(notes)
-    holds = held_by(family)
-    layout = Layout("FragPipe", holds=holds, only_samples=True, has_layers=True)
-    grid = _grid(table, layout, list(found[family]))
-    zero = 0 if holds else None
-    return replace(grid, columns=found[family], other_names=(grid.columns,), missing_code=zero)
+    grid = Grid.of(table, _OF_FRAGPIPE, {}, dict(enumerate(table.header)))
+    keep_family(grid, {name: found[name] for name in order}, file.free_layer)
+    return replace(grid, rows=_proteins(table, 0), missing_code=0 if grid.layout.holds else None)
 
 
 def read_tmt(file: MatrixFile) -> Grid | None:
@@ -94,15 +91,19 @@ def read_diann(file: MatrixFile) -> Grid | None:
     return replace(grid, other_names=(without_common_ending(grid.columns),))
 
 
-def _grid(table: Table, layout: Layout, columns: list[int], names: int = 0) -> Grid:
-    """Leave out the decoys and contaminants that FragPipe's databases mark by a prefix."""
+def _grid(table: Table, layout: Layout, columns: list[int], names: int) -> Grid:
     empty = table.empty_columns()
     if not (columns := [j for j in columns if j not in empty]):
         raise CoassignError(f"{table.source} is from {layout.name}, but has no sample's column.")
-    while names in empty:
+    return Grid.of(table, layout, _proteins(table, names), column_names(table, columns))
+
+
+def _proteins(table: Table, names: int) -> dict[int, str]:
+    """Leave out the decoys and contaminants that FragPipe's databases mark by a prefix."""
+    while names in table.empty_columns():
         names += 1
     rows = row_names(table, names)
     protein = table.header.index("Protein") if "Protein" in table.header else names
     if marked := [i for i in rows if table.rows[i].cell(protein).startswith(("rev_", "contam_"))]:
         table.notes.append(say.decoys([rows.pop(i) for i in marked]))
-    return Grid.of(table, layout, rows, column_names(table, columns))
+    return rows
