@@ -100,7 +100,7 @@ def new_cohort(
     """Type the sheet's columns that the old analysis or `covariates` names, and find symbols."""
     reading = _kept(reading, inherited.input.keep)
     samples, notes = reading.matrix.samples, list(reading.notes)
-    given, lacking = _within(reading.sheet.table, inherited, covariates)
+    given, lacking = _cut_down(reading.sheet.table, inherited, covariates)
     if lacking and reading.sheet.names:
         notes.append(of_sheet.lacks_old_columns(sorted(lacking)))
     adjust = {n: kind for n, kind in inherited.adjusted.items() if reading.sheet.table.has(n)}
@@ -125,7 +125,7 @@ def new_cohort(
     return NewCohort(reading, described, units, known, symbols, notes)
 
 
-def _within(table: Table, inherited: Inherited, more: Sequence[str]) -> tuple[Input, set[str]]:
+def _cut_down(table: Table, inherited: Inherited, more: Sequence[str]) -> tuple[Input, set[str]]:
     """Cut the old settings down to the columns that a sheet has, and give those that it lacks."""
     old, lacking = inherited.input, set[str]()
 
