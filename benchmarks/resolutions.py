@@ -18,11 +18,11 @@ from coassign.arrays import Clustered, Matrix
 from coassign.clustering.algorithms.leiden import communities, graph_of
 from coassign.clustering.matching import matched_runs
 from coassign.clustering.points import Points
+from coassign.partitions.judging import advised, judge
 from coassign.pca import leading_scores
 from coassign.settings.procedure import Resampler
 from coassign.settings.resolve import STAND_IN_RUNS
 from coassign.study.given import given_study
-from coassign.verdict.own import advised, judge
 
 RESOLUTIONS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0, 1.5, 2.0)
 SCORES = ["advised", "resolution 1", "resolution 1, merged", "best"]

@@ -3,6 +3,7 @@
 from itertools import chain
 from pathlib import Path
 
+from coassign.partitions.advice import Advice
 from coassign.profiling.cautions import as_rows, cautions, study_cautions
 from coassign.profiling.technical import associations, technical_tables
 from coassign.store.answers import write_answer
@@ -13,7 +14,6 @@ from coassign.store.files import atomic_folder, read_json, read_sealed, write_js
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT
 from coassign.store.tables import write_matrices, write_tables
 from coassign.transfer.sensitivity import Repeats
-from coassign.verdict.advice import Advice
 from coassign.verdict.answer import Assessment
 from coassign.verdict.summary import Verdict
 from coassign.verdict.tables import candidate_of, verdict_tables
@@ -35,7 +35,7 @@ def main(
     clusterings = {each.method: each for each in read_clusterings(*reduced)}
     study = read_annotation(annotation)
     advice = Advice(read_sealed(judged) if judged else {}, clusterings, study.sheet)
-    candidate = candidate_of(found, spec, clusterings, advice)
+    candidate = candidate_of(found, spec, clusterings, advice.candidates())
     verdict = Verdict(found, tested, candidate, data, study)
     repeats = Repeats(verdict, {each["variant"]: each for each in map(read_sealed, variants)})
     info = read_json(annotation / FEATURE_INFO)
@@ -44,10 +44,11 @@ def main(
     warnings = as_rows(chain(own, study_cautions(verdict, info), repeats.cautions()))
     content = verdict.content() | {"warnings": warnings}
     content |= {"own_partitions": advice.content()} if judged else {}
+    theirs = advice.tables(data.matrix.samples, candidate.method if verdict.levels else None)
     with atomic_folder(output) as folder:
         write_json(folder / VERDICT, content)
         write_answer(folder / STORED_ANSWER, verdict.answer)
-        write_tables(folder, chain(verdict_tables(verdict, advice), repeats.tables()))
+        write_tables(folder, chain(verdict_tables(verdict), theirs, repeats.tables()))
         write_tables(folder, technical_tables(links, study.sheet, candidate.labels))
         if spec["export"] and (runs := candidate.runs) is not None:
             write_matrices(folder, candidate.method, candidate.k, runs, data.matrix.samples)

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from coassign.partitions.judging import judge
 from coassign.store.archives import read_clustered, read_partitions, read_runs
 from coassign.store.files import write_sealed
-from coassign.verdict.own import judge
 from coassign.workflow.script import Spec, run
 
 

@@ -11,12 +11,12 @@ from coassign.clustering.matching import matched_runs
 from coassign.clustering.points import Points
 from coassign.inputs.columns import Column
 from coassign.inputs.imported import code_labels
+from coassign.partitions.advice import Advice
+from coassign.partitions.judging import judge, merged_groups
+from coassign.partitions.origins import origins
 from coassign.settings.procedure import Resampler
 from coassign.study.dataset import Sheet
-from coassign.verdict.advice import Advice
 from coassign.verdict.answer import Pair
-from coassign.verdict.origins import origins
-from coassign.verdict.own import judge, merged_groups
 
 KINDS = np.repeat(["T", "B", "NK"], [80, 50, 30])
 VALUES = np.random.default_rng(3).normal(size=(160, 5))

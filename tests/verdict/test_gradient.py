@@ -85,6 +85,13 @@ def test_a_time_course_that_crowds_at_its_ends_is_a_gradient_but_a_gap_in_it_is_
         assert assess(embedded(waves), datasets=39).pattern == pattern
 
 
+def test_two_close_clusters_on_one_component_are_no_gradient():
+    for seed in range(8):
+        values = np.random.default_rng(seed).normal(size=(130, 100))
+        values[:45, 0] += 6.5
+        assert assess(values, datasets=19).pattern == "clusters"
+
+
 def test_an_outlier_has_no_position():
     values = np.vstack([embedded(SHAPES["parabola"]), np.full(100, 40)])
     assert np.flatnonzero(np.isnan(assess(values, datasets=19).position)).tolist() == [90]

@@ -14,13 +14,13 @@ from coassign.notes import verdict as say
 from coassign.notes.alerts import REMARKS
 from coassign.notes.record import Note
 from coassign.overlap import Overlap, contingency
+from coassign.partitions.origins import origins
 from coassign.profiling.replicates import near_duplicates, repeat_by_design
 from coassign.profiling.sex import about_sex, sex_genes
 from coassign.profiling.technical import Association
 from coassign.settings.sections import MOST_CLUSTERS
 from coassign.study.links import NOTABLE
 from coassign.validation.indices.external import ari
-from coassign.verdict.origins import origins
 from coassign.verdict.summary import Verdict
 
 _AGREES_FROM, _MIXED_FROM, _LEAST_FOLD = 0.5, 0.1, 2

@@ -57,7 +57,8 @@ def null_statistics(cohort: Cohort, seed: int, datasets: range) -> Floats:
     ks = _tested_ks(cohort)
     scores = cohort.smoothed.scores
     clouds = [fit(scores) for fit in NULL_MODELS]
-    if cohort.position is not None:
+    # One component cannot bend.
+    if cohort.position is not None and cohort.components.above_noise > 1:
         clouds.append(along_path(scores, cohort.position))
     found = np.empty((len(datasets), len(clouds), 2, len(ks)))
     for model, cloud in enumerate(clouds):

@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from coassign.arrays import Floats
+from coassign.arrays import Floats, Ints
+from coassign.clustering.connectedness import connectedness, neighbours
 from coassign.clustering.starts import round_clusters
 from coassign.streams import stream
 
@@ -50,16 +51,29 @@ class Spine:
         along = (along - along.min()) / np.ptp(along)
         return along if along @ self._scores[:, 0] >= 0 else 1 - along
 
+    @property
+    def _widest_gap(self) -> float:
+        return float(np.diff(np.sort(self.positions)).max())
+
     @cached_property
     def is_path(self) -> bool:
         """Whether it holds most of the tree, has no long gap, and explains the distances."""
         from scipy.spatial.distance import pdist
 
-        if self._share < LEAST_SHARE or np.diff(np.sort(self.positions)).max() > WIDEST_GAP:
+        if self._share < LEAST_SHARE or self._widest_gap > WIDEST_GAP:
             return False
         some = slice(None, None, 1 + len(self._scores) // 500)
         distances = pdist(self.positions[some, None]), pdist(self._scores[some])
         return bool(np.corrcoef(distances)[0, 1] >= LEAST_ORDER)
+
+    def p_of_gap(self, labels: Ints) -> float:
+        """Bound the chance of the widest gap, where the density may fall to half its mean.
+
+        It is 0 unless the clusters are stretches of one path, whose ends have common neighbours.
+        """
+        if not self.is_path or connectedness(neighbours(self._scores), labels).min() == 1:
+            return 0.0
+        return min(1.0, (len(labels) - 1) * (1 - self._widest_gap / 2) ** len(labels))
 
 
 def gradient(scores: Floats) -> Floats | None:

@@ -17,8 +17,7 @@ from coassign.pca import affordable
 from coassign.streams import stream
 from coassign.verdict.answer import Pair
 from coassign.verdict.cohort import tested_scores
-from coassign.verdict.gradient import gradient
-from coassign.verdict.null_clouds import along_path
+from coassign.verdict.gradient import Spine
 
 COMPONENTS = 8
 MOST_IN_CLUSTER = 2_500
@@ -72,11 +71,10 @@ class PairTests:
         seen, second = components_of(both), np.repeat([0, 1], [len(group) for group in groups])
         scores = tested_scores(both, seen, affordable(COMPONENTS, both.size)).scores
         nulls = _null_scores(both.size, scores.shape[1], self._seed, self._datasets)
-        # The two halves of a curve can lie as far apart as clusters do.
-        if (position := gradient(seen.strong)) is not None:
-            path, rng = along_path(scores, position), stream(self._seed, "pairs", "path")
-            nulls = np.maximum(nulls, [_best_split(path.draw(rng).T.copy(), rng) for _ in nulls])
         p = (1 + int(np.sum(nulls >= discriminant_score(scores, second)))) / (1 + len(nulls))
+        # The two halves of a curve can lie as far apart as clusters do.
+        if seen.above_noise > 1:
+            p = max(p, Spine(seen.strong).p_of_gap(second))
         own = connectedness(neighbours(scores), second)
         return p, float(1 - (own[second == 0].mean() + own[second == 1].mean()) / 2)
 
@@ -87,13 +85,12 @@ def _null_scores(size: int, dimensions: int, seed: int, datasets: int) -> Floats
 
     The score does not change when the axes are stretched or turned, so one box serves all pairs.
     """
-    rng = stream(seed, "pairs", size, dimensions)
-    return np.array([_best_split(rng.random((dimensions, size)), rng) for _ in range(datasets)])
-
-
-def _best_split(axes: Floats, rng: np.random.Generator) -> float:
-    axes -= axes.mean(axis=1, keepdims=True)
-    starts = (axes[0] > 0).astype(np.int64), round_partition(axes, rng.random((STARTS, 2, 2)))
-    splits = (parallel_partition(axes, start, 2) for start in starts)
-    scores = [best_separation(whitened, labels, 2, SMALLEST) for labels, whitened in splits]
-    return float(np.nan_to_num(scores, nan=-np.inf).max())
+    rng, best = stream(seed, "pairs", size, dimensions), np.empty(datasets)
+    for dataset in range(datasets):
+        axes = rng.random((dimensions, size))
+        axes -= axes.mean(axis=1, keepdims=True)
+        starts = (axes[0] > 0).astype(np.int64), round_partition(axes, rng.random((STARTS, 2, 2)))
+        splits = (parallel_partition(axes, start, 2) for start in starts)
+        scores = [best_separation(whitened, labels, 2, SMALLEST) for labels, whitened in splits]
+        best[dataset] = np.nan_to_num(scores, nan=-np.inf).max()
+    return best

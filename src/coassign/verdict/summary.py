@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,6 @@ from coassign.clustering.points import Points
 from coassign.coclustering.firmness import Firmness
 from coassign.errors import count
 from coassign.study.dataset import Annotation
-from coassign.verdict.advice import Partition
 from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
 from coassign.verdict.pairs import PairTests
 
@@ -29,8 +28,9 @@ class Candidate:
     labels: Ints
     runs: Ints | None
     """None where nothing was resampled."""
-    own: Partition | None = None
-    """Where it is one of the user's partitions."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    pairs: list[Pair] | None = None
+    """Where it is one of the user's partitions: their labels, and the tests already made."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ class Verdict:
     def levels(self) -> list[tuple[Ints, list[Pair]]]:
         """Each with its pairs. A solution of the user's choice is the only level."""
         if self.has_structure and self.candidate.chosen_by == "user":
-            labels, own = self.candidate.labels, self.candidate.own
-            return [(labels, own.judged.pairs if own else self.pairs(labels))]
+            labels, tested = self.candidate.labels, self.candidate.pairs
+            return [(labels, self.pairs(labels) if tested is None else tested)]
         return list(zip(self.found.levels, self.found.pairs, strict=True))
 
     @property
@@ -108,7 +108,7 @@ class Verdict:
         return max(1, int(self.candidate.labels.max())) if self.has_structure else 1
 
     def assignments(self) -> Iterator[dict[str, Any]]:
-        names = own.names if (own := self.candidate.own) and self.has_structure else {}
+        names = self.candidate.names if self.has_structure else {}
         for row in self.firmness.samples(self.matrix.samples) if self.firmness else self._bare():
             cluster = row["candidate"] if self.has_structure else 1
             yield row | {"cluster": cluster, "name": names.get(cluster)}

@@ -1,13 +1,12 @@
 """The solution that is reported, and the tables that go with verdict.json."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from coassign.arrays import Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
 from coassign.errors import CoassignError
-from coassign.verdict.advice import Advice
 from coassign.verdict.answer import Assessment
 from coassign.verdict.summary import Candidate, Verdict
 
@@ -16,13 +15,15 @@ def candidate_of(
     found: Assessment,
     spec: Mapping[str, Any],
     clusterings: Mapping[str, Clustering],
-    advice: Advice,
+    own: Mapping[str, Candidate],
 ) -> Candidate:
-    """Take the solution of `verdict.use`, or else the verdict's own, with its resamples."""
+    """Take the solution of `verdict.use`, or else the verdict's own, with its resamples.
+
+    `own` has the user's partitions, as yet without resamples.
+    """
     use = spec["use"]
     method, k = (use["method"], use["k"]) if use else (spec["method"], found.cut_at)
-    if own := advice.partitions.get(method):
-        k = own.k
+    k = own[method].k if method in own else k
     if not clusterings:
         return Candidate(method, k, "verdict", found.candidate, None)
     fits, runs = clusterings[method].fits, clusterings[method].runs
@@ -32,16 +33,16 @@ def candidate_of(
         raise CoassignError(
             f"Setting verdict.use: {method} could not make {k} clusters: {gave}. Choose another."
         )
-    return Candidate(method, k, "user" if use else "verdict", fits.labels[k], runs.counted(k), own)
+    chosen = Candidate(method, k, "user" if use else "verdict", fits.labels[k], None)
+    return replace(own.get(method, chosen), runs=runs.counted(k))
 
 
-def verdict_tables(verdict: Verdict, advice: Advice) -> Tables:
+def verdict_tables(verdict: Verdict) -> Tables:
     yield "assignments", verdict.assignments()
     yield "clusters", verdict.firmness.clusters() if verdict.firmness else ()
     yield "k_scores", map(asdict, verdict.found.scores)
     yield "levels", _levels(verdict)
-    yield "cluster_pairs", _pairs(verdict, advice)
-    yield from advice.tables(verdict.matrix.samples)
+    yield "cluster_pairs", _pairs(verdict) if verdict.candidate.pairs is None else ()
     if (positions := verdict.found.position) is not None:
         placed = zip(verdict.matrix.samples, positions.tolist(), strict=True)
         yield "gradient", ({"sample": sample, "position": place} for sample, place in placed)
@@ -54,11 +55,7 @@ def _levels(verdict: Verdict) -> Iterator[Row]:
             yield {"sample": sample, "level": level, "cluster": cluster or None, "k": k}
 
 
-def _pairs(verdict: Verdict, advice: Advice) -> Iterator[Row]:
-    """Of the levels, then of the user's partitions. One that is both is listed once."""
-    used = verdict.candidate.own if verdict.levels else None
+def _pairs(verdict: Verdict) -> Iterator[Row]:
     unnamed = {"method": verdict.candidate.method, "label": None, "other_label": None}
-    for level, (labels, pairs) in enumerate([] if used else verdict.levels, start=1):
+    for level, (labels, pairs) in enumerate(verdict.levels, start=1):
         yield from with_columns(map(asdict, pairs), k=int(labels.max()), level=level, **unnamed)
-    for each in advice.partitions.values():
-        yield from with_columns(each.pair_rows(), level=1 if each is used else None)

@@ -9,7 +9,8 @@ from coassign.errors import unknown
 from coassign.workflow.paths import snakefile
 
 _READING = ("inputs", "preprocess", "study")
-_BESIDE_THE_TEST = (*_READING, "profiling", "transfer", "report")
+_BESIDE_JUDGING = (*_READING, "profiling", "transfer", "report")
+_BESIDE_THE_TEST = (*_BESIDE_JUDGING, "partitions")
 _BESIDE_CLUSTERING = (*_BESIDE_THE_TEST, "verdict", "notes")
 
 
@@ -42,6 +43,7 @@ class _Rules(dict[str, Rule]):
 
 _clustering = partial(Rule, never_runs=_BESIDE_CLUSTERING)
 _testing = partial(Rule, never_runs=_BESIDE_THE_TEST)
+_judging = partial(Rule, never_runs=_BESIDE_JUDGING)
 _RECORDS = (
     Rule("fingerprint", None, "Reading the inputs"),
     Rule("prepare", "folder"),
@@ -51,7 +53,7 @@ _RECORDS = (
     _clustering("extract_variant", ".npz"),
     Rule("extract_partitions", ".npz"),
     _clustering("stand_in_shard", ".npz", arrays=(6, 3)),
-    _testing("judge_partitions", ".json", "Judging your partitions", arrays=(8, 3)),
+    _judging("judge_partitions", ".json", "Judging your partitions", arrays=(8, 3)),
     Rule("import_clusterings", "folder", arrays=(10, 2)),
     _clustering("cluster_shard", ".npz", "Clustering resamples", arrays=(6, 3)),
     _testing("verdict_null", ".npz", "Testing for structure", arrays=(6, 3)),

@@ -9,12 +9,13 @@ from typing import Any
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
 from coassign.errors import count, natural
+from coassign.partitions.judging import Judged, advised
+from coassign.partitions.origins import origins
 from coassign.settings.sections import MOST_COMPARED
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Pair
-from coassign.verdict.origins import origins
-from coassign.verdict.own import Judged, advised
 from coassign.verdict.pairs import SMALLEST
+from coassign.verdict.summary import Candidate
 
 _MOST_NAMED = 3
 
@@ -141,8 +142,19 @@ class Advice:
             "reason": reason + self._about_origins(),
         }
 
-    def tables(self, samples: Sequence[str]) -> Tables:
+    def candidates(self) -> dict[str, Candidate]:
+        """Give the partitions as `verdict.use` may choose them."""
+        return {
+            name: Candidate(name, each.k, "user", each.labels, None, each.names, each.judged.pairs)
+            for name, each in self.partitions.items()
+        }
+
+    def tables(self, samples: Sequence[str], used: str | None = None) -> Tables:
+        """`used` names the partition that is the verdict's only level."""
         everyone = list(self.partitions.values())
+        for name, own in self.partitions.items():
+            level = 1 if name == used else None
+            yield "cluster_pairs", with_columns(own.pair_rows(), level=level)
         yield "own_partitions", map(self._row, everyone)
         compared = [each for each in everyone if each.judged.pairs]
         for coarser, each in pairwise([None, *compared]):
