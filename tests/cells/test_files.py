@@ -16,6 +16,7 @@ from coassign.preprocess.fitted import Known
 from coassign.preprocess.recipe import prepare
 from coassign.settings.parse import parse_settings
 from coassign.settings.resolve import resolve
+from coassign.store.datasets import ANNOTATED, read_expression
 from coassign.study.cells import cells_of
 from coassign.workflow.addresses import Facts
 from coassign.workflow.plan import Plan
@@ -58,7 +59,23 @@ def test_scaled_values_give_way_to_a_layer_that_is_not(tmp_path):
 
 def test_bulk_samples_in_such_a_file_are_not_cells(tmp_path):
     counts = np.random.default_rng(0).poisson(3, (120, 30))
-    assert cells_in(tmp_path, anndata.AnnData(csr_matrix(counts)), layer=None) is None
+    adata = anndata.AnnData(csr_matrix(counts))
+    assert cells_in(tmp_path, adata, layer=None) is None
+    adata.obsm["X_umap"] = counts[:, :2]
+    assert cells_in(tmp_path, adata, layer=None) is None
+    adata.raw, adata.X = anndata.AnnData(csr_matrix(counts * (counts > 3))), counts - 3.0
+    assert cells_in(tmp_path, adata, layer=None).genes.layer == "raw"
+
+
+def test_dropped_genes_count_in_a_cells_total_but_are_no_markers(tmp_path):
+    counts = np.random.default_rng(0).poisson(0.25, (120, 60)) + np.eye(1, 60, dtype=int)
+    var = pd.DataFrame(index=["MT-CO1", *(f"G{j}" for j in range(59))])
+    anndata.AnnData(csr_matrix(counts), var=var).write_h5ad(tmp_path / "c")
+    config = {"input": {"matrix": str(tmp_path / "c")}, "features": {"drop": ["mitochondrial"]}}
+    expression = read_expression(Scripts(tmp_path, config).dataset / ANNOTATED)
+    assert expression.features == list(var.index[1:])
+    expected = np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))[:, 1:]
+    np.testing.assert_allclose(expression.values.toarray(), expected, rtol=1e-6)
 
 
 def test_many_cells_are_adjusted_after_the_choice_of_genes_and_reduced(tmp_path):

@@ -66,7 +66,8 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
     variants, variant_data, untried = make_variants(views, data, settings, inspection.flagged)
     if ends:
         info = {f"{v.name}:{f}": info[f] for v in views for f in v.wide.features if f in info}
-    tables, (expression, cell_notes) = inspection.tables, cells.described() if cells else (None, [])
+    tables = inspection.tables
+    expression, cell_notes = cells.described(listed.drop) if cells else (None, [])
     if cells:
         tables["embedding"] = list(cells.map_rows())
     lacking = sorted(set(chosen[0].lacking).difference(samples)) if chosen else []

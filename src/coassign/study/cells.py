@@ -1,6 +1,6 @@
 """Know a study of single cells, and give the expression that its clusters are described by."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ from coassign.preprocess.recipe import MANY_CELLS
 from coassign.preprocess.survey import LARGEST_LOG, MOSTLY_ZERO
 
 FEWEST_CELLS = 100
+_ZERO_WITH_A_MAP = 0.5
+"""Bulk samples are drawn on a UMAP too, but have fewer zeros."""
 _PER = 10_000
 _FORMATS = ("AnnData", "10x")
 
@@ -30,15 +32,17 @@ class Cells:
     is_reduced: bool
     """They are embedded, or so many that their genes are never held densely."""
 
-    def described(self) -> tuple[SparseMatrix | None, list[Note]]:
+    def described(self, dropped: Collection[str] = ()) -> tuple[SparseMatrix | None, list[Note]]:
         """Give the genes, normalised and logged in single precision, and all notes on the cells."""
         notes = [say.own_map(name) for name in filter(None, [self.beside.map_name])]
         notes += [say.taken_as_checked()] * self.is_reduced
         if (genes := self.genes) is None:
             return None, notes + [say.no_genes()] * self.is_reduced
         values, held = _logged(genes.values)
-        notes.append(say.markers_from(genes.genes, genes.layer, held))
-        return SparseMatrix(values, self.names, genes.genes), notes
+        logged = SparseMatrix(values, self.names, genes.genes)
+        if dropped:
+            logged = logged.keep_features(np.flatnonzero([g not in dropped for g in genes.genes]))
+        return logged, [*notes, say.markers_from(logged.features, genes.layer, held)]
 
     def map_rows(self) -> Iterator[Row]:
         """Give the rows of embedding.tsv."""
@@ -49,25 +53,26 @@ class Cells:
 
 
 def cells_of(reading: Reading) -> Cells | None:
-    """Take samples for cells if their file embeds or maps them, or if it holds mostly zeros."""
+    """Take samples for cells if an embedding is clustered, or by their number, zeros and map."""
     if reading.layout not in _FORMATS:
         return None
     matrix, beside, is_embedding = reading.matrix, reading.beside(), reading.holds == "embedding"
-    if not (is_embedding or beside.map_name or _is_mostly_zero(matrix)):
+    if not (is_embedding or _look_like_cells(matrix, beside)):
         return None
     genes = beside.expression or (None if is_embedding else _own_expression(matrix))
     is_reduced = is_embedding or (genes is not None and len(matrix.samples) > MANY_CELLS)
     return Cells(matrix.samples, beside, genes, is_reduced)
 
 
-def _is_mostly_zero(matrix: Matrix | SparseMatrix) -> bool:
+def _look_like_cells(matrix: Matrix | SparseMatrix, beside: Beside) -> bool:
     """A feature that no sample has says nothing of how deeply they were sequenced."""
-    if isinstance(matrix, Matrix):
-        filled = np.count_nonzero(matrix.values, axis=0)
-    else:
-        filled = matrix.values.count_nonzero(axis=0)
-    size = len(matrix.samples)
-    return size >= FEWEST_CELLS and filled.sum() < (1 - MOSTLY_ZERO) * size * np.sum(filled > 0)
+    values: Any = (beside.expression or matrix).values
+    size, is_dense = len(matrix.samples), isinstance(values, np.ndarray)
+    filled = np.count_nonzero(values, axis=0) if is_dense else values.count_nonzero(axis=0)
+    zeros = 1 - filled.sum() / max(1, size * np.sum(filled > 0))
+    if beside.map_name:
+        return size > MANY_CELLS or zeros > _ZERO_WITH_A_MAP
+    return size >= FEWEST_CELLS and zeros > MOSTLY_ZERO
 
 
 def _own_expression(matrix: Matrix | SparseMatrix) -> Expression | None:
