@@ -85,6 +85,13 @@ def test_a_cluster_too_small_to_test_is_neither_supported_nor_merged():
     assert said["recommended"] is None
     assert "3 pairs could not be tested" in said["reason"]
     assert tables["own_partitions"][0]["merged_k"] == 4
+    apart = {row["label"]: row["apart"] for row in tables["own_clusters"]}
+    assert apart == {"T": True, "B": True, "NK": True, "two": None}
+
+
+def test_the_advice_counts_the_samples_that_its_partition_leaves_out():
+    said, _ = advise(cores=np.where(np.arange(160) % 4, KINDS, "-1"))
+    assert "leave out 40 samples without a cluster" in said["reason"]
 
 
 def test_a_small_cluster_does_not_chain_two_that_are_apart():

@@ -91,11 +91,11 @@ class Partition:
                 "cluster": cluster,
                 "label": self.names[cluster],
                 "size": int((self.labels == cluster).sum()),
-                "apart": all(pair.apart for pair in own),
+                "apart": _all_apart(own),
                 "merged": self.merged[cluster],
                 "stability": stability,
                 "parent": parent,
-                "split_apart": all(pair.apart for pair in siblings) if siblings else None,
+                "split_apart": _all_apart(siblings),
                 "origin_column": origin and origin.column,
                 "origin": origin and origin.level,
                 "origin_share": origin and origin.share,
@@ -139,7 +139,7 @@ class Advice:
             "recommended": self._recommended,
             "nearest": self._best and self._best.name,
             "sentence": sentence,
-            "reason": reason + self._about_origins(),
+            "reason": reason + self._about_left_out() + self._about_origins(),
         }
 
     def candidates(self) -> dict[str, Candidate]:
@@ -192,11 +192,26 @@ class Advice:
             why += finer.merging
         return f"Of your partitions, keep {best.name!r}: {apart} are apart.", why
 
+    def _about_left_out(self) -> str:
+        """Leaving out those that lie between two clusters makes a gap of its own."""
+        if not (best := self._best) or not (left := int((best.labels <= 0).sum())):
+            return ""
+        return (
+            f" In {best.name!r}, the tests leave out {count(left, 'sample')} without a cluster, "
+            "which can widen the gaps."
+        )
+
     def _about_origins(self) -> str:
         if not (best := self._best) or not best.origins:
             return ""
         named = [f"{best.names[cluster]!r} from {each}" for cluster, each in best.origins.items()]
         return f" In {best.name!r}, some clusters have nearly one origin: {_first_of(named)}."
+
+
+def _all_apart(pairs: Sequence[Pair]) -> bool | None:
+    """Go by the pairs that were tested, or one stray sample would count against every cluster."""
+    tested = [pair.apart for pair in pairs if pair.apart is not None]
+    return all(tested) if tested else None
 
 
 def _first_of(texts: Sequence[str]) -> str:

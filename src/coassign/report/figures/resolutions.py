@@ -56,7 +56,7 @@ def resolution_figures(outcome: Outcome) -> Iterator[Canvas]:
             axes.text(x + 0.14, y, text, va="center", size=6.5, color=INK, bbox=backing)
         before, above = heights, labels
     canvas.legend("cluster", [Key("apart from all", _APART, "●"), Key("not so", _UNPROVEN, "○")])
-    splits = {"supported": _APART, "not supported": _UNPROVEN, "no split": OTHER}
+    splits = {"supported": _APART, "not supported": _UNPROVEN, "none, or untested": OTHER}
     canvas.legend("split", [Key(label, colour, "▬") for label, colour in splits.items()])
     canvas.table = outcome.table("own_clusters")
     yield canvas
