@@ -1,7 +1,10 @@
 """The pins, and a result's record of its software. tests/deployment runs with them."""
 
+import json
 import tomllib
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from packaging.requirements import Requirement
@@ -9,9 +12,14 @@ from packaging.utils import canonicalize_name
 from reference import ROOT
 
 from coassign.errors import CoassignError
+from coassign.settings.parse import parse_settings
+from coassign.workflow import code
 from coassign.workflow import pins as module
+from coassign.workflow.cleaning import remove_unused
 from coassign.workflow.code import LIBRARIES
 from coassign.workflow.pins import as_requirements, environment, pins, refuse_other_versions
+from coassign.workflow.preview import Preview
+from coassign.workflow.rules import work_path
 
 
 def test_all_that_the_environment_lists_is_pinned():
@@ -47,3 +55,32 @@ def test_the_record_gives_what_is_installed_and_a_pinned_job_accepts_nothing_els
     assert f"# Python {installed.pop('python')}, on " in text
     listed = [line for line in text.splitlines() if not line.startswith("#")]
     assert dict(line.split("==") for line in listed) == installed
+
+
+def test_clean_keeps_the_work_of_a_pinned_run_under_other_libraries(tmp_path, request):
+    def as_a_new_process():
+        module._of_jobs.clear()
+        code.code_digest.cache_clear()
+        code._package_digest.cache_clear()
+
+    def work_of(versions):
+        as_a_new_process()
+        module.plan_with(versions)
+        job = next(j for j in Preview(settings, "all").jobs("all") if j.rule == "extract_matrix")
+        path = tmp_path / work_path(job.rule, job.address)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        return path
+
+    request.addfinalizer(as_a_new_process)
+    values = np.random.default_rng(0).normal(size=(30, 12))
+    pd.DataFrame(values).add_prefix("s").add_prefix("g", axis=0).to_csv(tmp_path / "m.csv")
+    settings = parse_settings(
+        {"input": {"matrix": str(tmp_path / "m.csv")}, "outdir": str(tmp_path)}
+    )
+    record = {"pinned": True, "versions": pins() | {"numpy": "0.1"}}
+    (tmp_path / "provenance.json").write_text(json.dumps({"environment": record}))
+    pinned, of_host = work_of(record["versions"]), work_of({})
+    as_a_new_process()
+    remove_unused(settings)
+    assert (pinned.exists(), of_host.exists()) == (True, False)

@@ -9,9 +9,11 @@ from pathlib import Path
 from coassign.errors import CoassignError, count
 from coassign.settings.models import Settings
 from coassign.settings.names import TARGETS
-from coassign.store.files import DRAFT, listed_contents
+from coassign.store.files import DRAFT, listed_contents, read_json
+from coassign.store.layout import PROVENANCE
 from coassign.workflow.addresses import ADDRESS, DIGEST
 from coassign.workflow.launch import locked
+from coassign.workflow.pins import plan_with
 from coassign.workflow.preview import Preview
 from coassign.workflow.rules import RULES
 
@@ -24,6 +26,10 @@ def remove_unused(settings: Settings) -> str:
     if not (outdir / "work").is_dir():
         raise CoassignError(f"{outdir} has no work to clean.")
     with locked(outdir):
+        # A run with --use-conda had other libraries than this process, and so other addresses.
+        with suppress(OSError, ValueError, KeyError):
+            if (last := read_json(outdir / PROVENANCE)["environment"])["pinned"]:
+                plan_with(last["versions"])
         preview = Preview(settings, "all")
         used = {job.address for target in TARGETS for job in preview.jobs(target)}
         folders = [outdir / top / rule for top in ("work", "logs") for rule in RULES]

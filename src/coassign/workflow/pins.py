@@ -31,13 +31,18 @@ def version_of(name: str) -> str | None:
     return _of_jobs.get(name) if _of_jobs else _installed(name)
 
 
+def plan_with(versions: Mapping[str, str]) -> None:
+    """Have this process address jobs by these versions. It must not have planned any yet."""
+    _of_jobs.update(versions)
+
+
 def use_pins() -> list[str]:
     """Have this process plan jobs for the conda environment. Give the words that start one there.
 
     The environment holds the libraries alone. Jobs reach this very copy of coassign through a
     link, since its own folder would bring along the libraries that are installed beside it.
     """
-    _of_jobs.update(pins())
+    plan_with(pins())
     folder = ALIASES / f"library-{digest(str(_PACKAGE))}"
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
