@@ -157,3 +157,18 @@ def test_raw_counts_are_prepared_as_the_pipeline_would():
 def test_settings_that_only_the_pipeline_uses_cannot_fail_it():
     """A resample would hold 9 of these samples."""
     assert assess(NOISE[:12], k=[2, 10], datasets=19).status == "none"
+
+
+def test_a_k_that_the_tree_cannot_reach_gives_its_last_cut_as_the_headline():
+    values, truth = blobs((3, 3, 3), apart=60)
+    result = assess(values, k=[4], datasets=39)
+    assert adjusted_rand_score(truth, result.labels) == 1
+    assert result.levels[-1].tolist() == result.labels.tolist()
+    assert result.scores[-1].is_level
+
+
+def test_the_best_of_the_allowed_ks_is_chosen_even_if_all_lie_beyond_the_usual_search():
+    values = blobs((60, 60), apart=12)[0]
+    result = assess(values, k=range(10, 15), datasets=19)
+    scores = {cut.k: cut.score for cut in result.scores if cut.k >= 10}
+    assert list(scores) == [10, 11, 12, 13, 14] and result.cut_at == max(scores, key=scores.get)

@@ -29,9 +29,11 @@ def find(
         return Assessment(evidence, failed, min(ks), 0, [], [], [], [], None, [])
     evidence, scorer = weigh(cohort, nulls, level), Scorer(cohort.components)
     tree, cuts, rows = scorer.tree, scorer.cuts(), cohort.observed.rows
+    if cuts.keys().isdisjoint(ks):
+        cuts |= {j: scorer.score(j) for j in range(len(cuts) + 2, tree.cut(max(ks)).max() + 2)}
     ranked = sorted(cuts, key=lambda k: -cuts[k].score)
-    k, *others = [each for each in ranked if each in ks] or [min(ks)]
-    cuts |= {each: scorer.score(each) for each in range(len(cuts) + 2, tree.cut(k).max() + 2)}
+    # A small tree may end before the lowest k that is allowed, and then gives its last cut.
+    k, *others = [each for each in ranked if each in ks] or [max(cuts, default=min(ks))]
 
     position, has_structure = cohort.position, evidence.status == "structure"
     # To stand beside clusters, the path must hold in every component.
@@ -61,7 +63,7 @@ def find(
     return Assessment(
         evidence,
         candidate,
-        cut_at=k,
+        cut_at=max(k, min(ks)),
         best_k=ranked[0] if ranked else 0,
         scores=scores,
         alternatives=[Alternative(other, relation(other)) for other in others[:ALTERNATIVES]],
