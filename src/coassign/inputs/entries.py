@@ -25,6 +25,8 @@ _AMOUNT = re.compile(
     r"[$€£]? ?([-+−]?(?:\d{1,3}(?:[.,' ]\d{3})+(?:[.,]\d+)?|[.,]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?))"
     r" ?(%|[^\W\d_]+(?:/[^\W\d_]+)?|)"
 )
+_BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+|[\d.,]+\+")
+"""As in the age ">89", which must not turn all other ages into groups."""
 _ALLELES = re.compile(r"([a-z])/?\1", re.IGNORECASE)
 """In genotypes such as AA, Aa and aa, the letter case is the whole difference."""
 MOST_GROUPS = 12
@@ -70,7 +72,8 @@ def as_amounts(
     units = {match[2] for match in amounts.values()} - {""}
     is_bare = {not match[2] for value, match in amounts.items() if value.strip("0.,")}
     # Few values that repeat are groups, whether they are called 1 and 2, or 6h and 12h.
-    are_many = len(amounts) > max(2, len(values) / 2) or len(amounts) == len(levels) > MOST_GROUPS
+    words = [value for value in levels if not _BOUND.fullmatch(value)]
+    are_many = len(amounts) > max(2, len(values) / 2) or len(amounts) == len(words) > MOST_GROUPS
     are_numbers = all(map(is_number, levels)) and levels == set(filter(None, values))
     are_names = 2 * len(amounts) <= len(levels) or len(units) > 1 or not (are_many or are_numbers)
     if are_names and not must:
