@@ -72,7 +72,7 @@ def test_a_cluster_without_events_has_no_ratio_and_the_others_are_coxphs():
         ({"event": 0, "x": np.arange(120)}, "has 0"),
         ({"x": COHORT.time}, "would be infinite"),
         ({"x": COHORT.cluster}, "other terms give it"),
-        ({"x": np.nan}, "has 0"),
+        ({"x": np.nan}, "each sample lacks a covariate"),
     ],
 )
 def test_what_the_events_cannot_bear_is_refused_or_flagged(changed, reason):

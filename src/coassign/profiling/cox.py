@@ -61,7 +61,7 @@ def cox_rows(time: Floats, event: Bools, columns: Sequence[Column]) -> list[dict
             rows[j] |= estimates
     except Undefined as reason:
         for j in kept if event[used].any() else range(len(rows)):
-            rows[j]["reason"] = str(reason)
+            rows[j]["reason"] = str(reason) if whole.any() else "each sample lacks a covariate"
     return rows
 
 
