@@ -136,6 +136,15 @@ def test_a_genes_most_variable_probe_stands_for_it_and_numbers_are_no_match():
     assert (found.places.tolist(), found.by_symbol) == ([3, -1, 1, -1], True)
 
 
+@pytest.mark.parametrize("lacking", ["old", "new"])
+def test_a_probe_keeps_its_namesake_where_only_one_cohort_gives_its_gene(lacking):
+    probes = ["a_at", "b_at", "3"]
+    info = {name: {"symbol": gene} for name, gene in zip(probes, "ABC", strict=True)}
+    symbols = Symbols({}, info) if lacking == "old" else Symbols(info, {})
+    found = matched(probes, np.ones(3), Matrix(np.eye(3), list("xyz"), probes), symbols)
+    assert (found.places.tolist(), found.by_symbol) == ([0, 1, -1], False)
+
+
 def test_other_probes_on_a_like_scale_are_not_assigned_as_they_are(results):
     matrix, _, symbols = cohort("alike", 9, 1, range(GENES))
     with pytest.raises(coassign.CoassignError, match=r"share an offset.*standardize=True"):
@@ -145,6 +154,22 @@ def test_other_probes_on_a_like_scale_are_not_assigned_as_they_are(results):
 @pytest.mark.parametrize("group", [0, 1])
 def test_a_cohort_of_one_subtype_is_warned_of(results, group):
     assert "another mix" in validated(results, NEW[0][group == GROUPS], features=NEW[2])[1]
+
+
+def test_known_classes_show_another_mix_unless_they_are_spelt_otherwise(results):
+    rows = (GROUPS == 1) | (np.arange(SIZE) < 15)
+    matrix, sheet = NEW[0][rows], NEW[1][rows]
+    said = validated(results, matrix, sheet, features=NEW[2])[1]
+    assert "by its column 'er', cluster 2 should have 67% of it, against 33%" in said
+    renamed = sheet.replace("pos", "positive")
+    assert "by its column 'er'" not in validated(results, matrix, renamed, features=NEW[2])[1]
+
+
+def test_copies_of_new_samples_are_no_more_evidence(results):
+    few = NEW[0][:15]
+    copied = pd.concat([few.add_suffix(f".{i}", axis=0) for i in range(3)])
+    found = validated(results, copied, features=NEW[2])[0]["replication"]
+    assert found.samples.sum() <= 15
 
 
 def test_a_noisier_platform_is_allowed_for_but_shuffled_values_are_not():
@@ -225,6 +250,7 @@ def test_the_examples_signature_gives_its_clusters_back(tmp_path):
 def test_the_clusters_of_vdx_recur_in_nki_but_not_in_its_null_data(tmp_path):
     def run(name):
         config = {"input": {"matrix": str(JOBS / f"{name}.tsv")}}
+        config["input"] |= {"sample_sheet": str(JOBS / f"{name}.csv"), "classes": ["er"]}
         (tmp_path / name).mkdir()
         out = described(
             tmp_path / name, config | {"features": {"sheet": str(JOBS / f"{name}.annot.csv")}}
@@ -241,6 +267,9 @@ def test_the_clusters_of_vdx_recur_in_nki_but_not_in_its_null_data(tmp_path):
     assert tables["matched"].new_feature.count() == 247 and assigned.doubt.mean() <= 0.2
     assert np.mean((assigned.cluster == 1) == er) >= 0.85
     assert tables["replication"].replicated.tolist() == [True, True]
+
+    negative = nki[er == 0], er[er == 0].to_frame()
+    assert "by its column 'er'" in validated(vdx, *negative, features=probes)[1]
 
     rng, centred = np.random.default_rng(0), (nki - nki.mean()).fillna(0).to_numpy()
     for null in (rng.permuted(centred, axis=0), rng.normal(size=(150, 150)) @ centred / 150**0.5):

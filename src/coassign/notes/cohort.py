@@ -19,7 +19,7 @@ not_adjusted = Wording[str](
 )
 lacks_other_features = Wording[int]("It also lacks {0:feature} that served only to normalise.")
 imputed = Wording[int]("Imputed {0:missing value}, as for the old samples.")
-taken_for_the_mean = Wording[int]("Took {0:missing value} for the old mean.")
+taken_for_the_mean = Wording[int]("Took {0:missing value} to be average.")
 old_samples = Wording[int](
     "The old analysis holds {0:,} of these samples, by name and values. They play no part in the "
     "test of replication."

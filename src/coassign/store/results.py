@@ -202,6 +202,7 @@ def origin_of(results: Results) -> "Origin":
         results.fitted_steps,
         {feature: {"symbol": symbol} for feature, symbol in symbols.items()},
         {int(number): look["name"] for number, look in looks.items()},
+        _old_table(results, "characteristics"),
     )
 
 

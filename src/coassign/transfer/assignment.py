@@ -1,11 +1,12 @@
 """Give new samples the clusters of a finished analysis, at each level of its verdict."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from coassign.arrays import Bools, Clustered, Floats, Ints, Matrix, Row
+from coassign.clustering.observations import observations
 from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
 from coassign.errors import CoassignError, called, count
@@ -17,7 +18,7 @@ from coassign.transfer.judging import Judge, Judgement, recovered
 from coassign.transfer.new_samples import MOSTLY_MISSING, Arrivals
 from coassign.transfer.replication import replication
 from coassign.transfer.rescaling import SHIFTED_FROM, rescaled, shift, signs_of_another_mix
-from coassign.units import unit_means
+from coassign.units import unit_means, units_among
 from coassign.verdict.answer import Answer
 
 LEAST_RECOVERED, MOST_LOST = 0.8, 0.05
@@ -36,8 +37,12 @@ class Assignment:
         names: Mapping[int, str | None] | None = None,
         symbols: FeatureInfo | None = None,
         scale: bool = False,
+        signs: Sequence[str] = (),
     ) -> None:
-        """`names` are the user's for the headline's clusters. `scale` standardises both cohorts."""
+        """`names` are the user's for the headline's clusters. `scale` standardises both cohorts.
+
+        `signs` are those of another mix of subtypes that the cohort's sheet gives.
+        """
         assert answer.headline is not None
         self.answer, self.arrivals, self.samples, self.names = answer, new, new.samples, names or {}
         self.rescaling = "standardised" if scale else "centred" if center else None
@@ -71,7 +76,7 @@ class Assignment:
         ]
         self.recovered = self._recovered(old.matrix.values[np.ix_(rows, whole)], rows, units)
         """For each cluster, the share of held-out old members that the matched features give it."""
-        self.notes = list(self._notes())
+        self.notes = list(self._notes(signs))
 
     @property
     def matching(self) -> str:
@@ -131,18 +136,16 @@ class Assignment:
         return Answer([clusters], 0) if clusters.max() > 0 else Answer([])
 
     def replication(self, units: Ints | None, level: float, seed: int) -> list[Row]:
-        """Replicates count once, and foreign or old samples take no part.
+        """Replicates and copies count once, and foreign or old samples take no part.
 
         Those between the clusters must stay: without them, any cloud would have gaps.
         """
         judge = self._judges[self._headline]
         rows = np.flatnonzero(self.placed & ~self._is_old & ~judge.is_foreign(self.values))
         values, is_far = self.values[rows], self.headline.is_far[rows]
-        if len(rows) and (own := Points(self.values, units=units).units_of(rows)) is not None:
-            values, is_far = (
-                unit_means(values, own),
-                unit_means(is_far[:, None].astype(float), own)[:, 0] > 0.5,
-            )
+        if len(rows):
+            values, own = observations(values, units_among(units, rows))
+            is_far = unit_means(is_far[:, None].astype(float), own)[:, 0] > 0.5
         found = replication(judge.model, values, is_far, level, seed)
         sizes = np.bincount(self._levels[self._headline].clip(0)).tolist()
         return [
@@ -184,7 +187,7 @@ class Assignment:
                 )
         return found
 
-    def _notes(self) -> Iterator[Note]:
+    def _notes(self, signs: Sequence[str]) -> Iterator[Note]:
         judge, new = self._judges[self._headline], self.arrivals
         if new.by_symbol or None in new.partners:
             yield say.matched(self.matching, float(np.nanmean(self.recovered)))
@@ -199,9 +202,9 @@ class Assignment:
             yield say.old_samples(repeated)
         if self.rescaling:
             yield say.rescaled(self.rescaling)
-            if self._further:
+            if self._further and round(self._further[self._headline], 2):
                 yield say.allowed_for(self._further[self._headline])
-            if signs := signs_of_another_mix(judge, self.values[self.placed]):
+            if signs := [*signs, *signs_of_another_mix(judge, self.values[self.placed])]:
                 yield say.another_mix("; ".join(signs), self.rescaling)
         elif (offset := shift(judge, self.values, self.headline, self.placed)) >= SHIFTED_FROM:
             said = say.shifted(offset, called("--center"), called("--standardize"))

@@ -12,7 +12,7 @@ from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.features import FeatureInfo, loose_name
 from coassign.inputs.sparse import SparseMatrix, feature_blocks
 from coassign.preprocess.spread import standard_deviations
-from coassign.profiling.rankings import genes_of
+from coassign.profiling.rankings import genes_of, symbol_of
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,13 @@ def matched(
         return Match(places)
     ours, theirs = _genes(wanted, symbols.old), _genes(new.features, symbols.new or {})
     if symbols.new is not None:
-        # Two platforms may give one number to different genes.
-        places[[j for j, place in enumerate(places) if ours[j] != theirs[place]]] = -1
+        # Two platforms may give one name to different genes, and a mere number proves nothing.
+        for j, name in enumerate(wanted):
+            has_both = symbol_of(name, symbols.old) and symbol_of(
+                new.features[places[j]], symbols.new
+            )
+            if ours[j] != theirs[places[j]] and (has_both or name.isdigit()):
+                places[j] = -1
     new_spreads = np.concatenate([standard_deviations(block) for block in feature_blocks(new)])
     offered, by_symbol = _most_variable(theirs, new_spreads), np.full(len(wanted), -1)
     for gene, j in _most_variable(ours, spreads).items():

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from coassign.arrays import Clustered
+from coassign.arrays import Clustered, Row
 from coassign.errors import CoassignError, called
 from coassign.inputs.features import FeatureInfo
 from coassign.preprocess.arrangement import Steps
@@ -16,7 +16,7 @@ from coassign.transfer.assignment import Assignment
 from coassign.transfer.batches import arrive_in_batches
 from coassign.transfer.matching import Symbols
 from coassign.transfer.new_samples import arrive, arrive_alone, check_scale, match_as_read
-from coassign.transfer.rescaling import refuse_too_few
+from coassign.transfer.rescaling import refuse_too_few, signs_in_classes
 from coassign.verdict.answer import Answer
 
 
@@ -30,6 +30,8 @@ class Origin:
     symbols: FeatureInfo
     names: Mapping[int, str | None]
     """The user's own, for the headline's clusters."""
+    characteristics: Sequence[Row] = ()
+    """Its table of the sheet's columns by cluster."""
 
     @property
     def adjusted(self) -> dict[str, Kind]:
@@ -48,11 +50,12 @@ class Origin:
     ) -> Assignment:
         """Give the cohort the stored steps or, to `standardize` it, steps of its own."""
         old, symbols = self.data.matrix, Symbols(self.symbols, new.symbols)
+        signs = list(signs_in_classes(self.characteristics, new.sheet.classes.values()))
         if standardize:
             refuse_too_few(len(new.reading.matrix.samples), scales=True)
             arrivals = arrive_alone(new.reading, preprocess or "auto", old, self.fitted, symbols)
             return Assignment(
-                self.data, self.answer, arrivals, True, self.names, self.symbols, True
+                self.data, self.answer, arrivals, True, self.names, self.symbols, True, signs
             )
         if preprocess:
             raise CoassignError(
@@ -65,4 +68,6 @@ class Origin:
         check_scale(matrix, match, self.fitted, stored_scale(self.fitted, old), center)
         through = partial(arrive, matrix, old, self.fitted, match=match)
         arrivals = arrive_in_batches(through, new.known, self.fitted, old.values, clusters)
-        return Assignment(self.data, self.answer, arrivals, center, self.names, self.symbols)
+        return Assignment(
+            self.data, self.answer, arrivals, center, self.names, self.symbols, signs=signs
+        )

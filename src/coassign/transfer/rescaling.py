@@ -1,9 +1,12 @@
 """Centre or standardise a cohort on its own, and tell when that is needed or unsafe."""
 
+from collections.abc import Iterable, Iterator, Sequence
+
 import numpy as np
 
-from coassign.arrays import Bools, Floats
+from coassign.arrays import Bools, Floats, Row
 from coassign.errors import CoassignError
+from coassign.inputs.columns import Column
 from coassign.preprocess.spread import centred, standard_deviations
 from coassign.transfer.judging import Judge, Judgement
 
@@ -11,6 +14,8 @@ FEWEST = 10
 SHIFTED_FROM = 0.5
 """The cohort's common offset, over a member's usual distance from its centre."""
 MORE_BETWEEN, LEAST_SPREAD, OTHER_SHARE, _LEVEL = 0.2, 0.5, 3, 0.01
+MOVED = 0.2
+"""The share of a cohort that its known classes would move to other clusters."""
 
 
 def refuse_too_few(samples: int, scales: bool) -> None:
@@ -70,3 +75,29 @@ def signs_of_another_mix(judge: Judge, values: Floats) -> list[str]:
         if not old / OTHER_SHARE <= test.statistic <= old * OTHER_SHARE and test.pvalue <= _LEVEL:
             signs.append(f"cluster {cluster} has {test.statistic:.0%} of it, against {old:.0%}")
     return signs
+
+
+def signs_in_classes(old: Sequence[Row], classes: Iterable[Column]) -> Iterator[str]:
+    """Say which known classes foretell another mix, by how their old members were clustered.
+
+    Rescaling erases most traces of the mix from the values, but none from the sheet.
+    """
+    for column in classes:
+        sizes: dict[str | None, dict[str, int]] = {}
+        for row in old:
+            if row["column"] == column.name and row["level"] and row["group"] != "all":
+                sizes.setdefault(row["level"], {})[row["group"]] = row["samples"]
+        counts = {level: np.array([*own.values()]) for level, own in sizes.items()}
+        shares = {level: own / own.sum() for level, own in counts.items() if own.any()}
+        expected = [shares[level] for level in column.texts if level in shares]
+        # Where one class is spelt otherwise, the rest would seem to be the whole cohort.
+        if len(expected) > max(len(column.texts) / 2, 0.9 * np.sum(column.codes >= 0)):
+            total = np.sum([*counts.values()], axis=0)
+            then, now = total / total.sum(), np.mean(expected, axis=0)
+            if np.abs(now - then).sum() / 2 > MOVED:
+                place = int(np.argmax(now - then))
+                cluster = list(next(iter(sizes.values())))[place]
+                yield (
+                    f"by its column {column.name!r}, cluster {cluster} should have "
+                    f"{now[place]:.0%} of it, against {then[place]:.0%}"
+                )
