@@ -44,4 +44,4 @@ def test_the_subtypes_of_one_cohort_of_leukaemias_recur_in_another(tmp_path):
     in_r = said("Rscript", "-e", blocks("r")[0] + "cat(cluster)").split()
     assert said(sys.executable, "-c", classifying + "print(*cluster)").split() == in_r
     old = pd.read_csv(folder / "chiaretti/tables/assignments.tsv", sep="\t").cluster
-    assert sum(old.astype(str) == in_r) == 127
+    assert sum(old.astype(str) == in_r) == 128

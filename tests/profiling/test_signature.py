@@ -23,9 +23,9 @@ def handed(values=VALUES, info=None, names=NAMES, views=(), clusters=CLUSTERS):
     return found, pd.DataFrame(found.centroids()).set_index("feature")
 
 
-def test_the_fewest_features_and_their_centroids_are_scikit_learns():
+def test_only_the_markers_are_listed_and_their_centroids_are_scikit_learns():
     found, table = handed(50 + 3 * VALUES)
-    assert len(table) == 2 and set(table.index) < {"p0", "p1", "p2"}
+    assert set(table.index) == {"p0", "p1", "p2"}
     raw = pd.DataFrame(50 + 3 * VALUES, columns=NAMES)[table.index]
     np.testing.assert_allclose(table[["mean", "sd"]], raw.agg(["mean", "std"]).T)
     theirs = NearestCentroid().fit((raw - raw.mean()) / raw.std(), CLUSTERS)
@@ -103,3 +103,13 @@ def test_sparse_values_give_the_same():
 def test_a_matrix_of_few_features_gives_what_it_has(features):
     found = signature(VALUES[:, :features], range(features), CLUSTERS, None)
     assert len(found.centroids.columns) == features
+
+
+def test_no_one_feature_decides_where_others_are_as_telling():
+    clusters = 1 + np.arange(60) % 2
+    values = np.random.default_rng(1).normal(size=(60, 300))
+    values[:, :20] += 10 * clusters[:, None]
+    chosen = signature(values, range(300), clusters, None).centroids
+    assert len(chosen.columns) == 5 and chosen.columns.max() < 20
+    values[:, chosen.columns[0]] = np.nan
+    assert chosen.hits(values, clusters)[:, -1].all()

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints, Row, divided
+from coassign.preprocess.spread import ends
 from coassign.units import FOLDS, folds_of
 
 MOST_FEATURES = 100
 NEARLY = 0.01
 """A list is long enough once it gives back so nearly as many as the best of any length."""
+FEWEST, STRONG = 5, 1.5
+"""So that no one feature decides, a list has so many, where their centroids lie so far apart."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,12 @@ class Centroids:
 
     def first(self, size: int) -> "Centroids":
         return Centroids(*(each[..., :size] for each in vars(self).values()))
+
+    @property
+    def least(self) -> int:
+        """The shortest list that is worth having. No weak feature is added to make it up."""
+        spans = np.subtract(*ends(self.centres[:, :FEWEST])[::-1])
+        return max(1, int(np.append(spans >= STRONG, False).argmin()))
 
     def hits(self, values: Any, clusters: Ints) -> Floats:
         """Samples x lengths of the list: whether the nearest centroid is the sample's own.
@@ -94,9 +103,10 @@ def signature(
             hits[other, folds == own] = centroids.hits(*parts[own])
     outer, held_out = hits[folds, np.arange(len(rows))], np.zeros(len(rows))
     for fold in used:
-        size = _long_enough(hits[fold, folds != fold], clusters[folds != fold])
+        least = moments.without(fold).least
+        size = _long_enough(hits[fold, folds != fold], clusters[folds != fold], least)
         held_out[folds == fold] = outer[folds == fold, size - 1]
-    chosen = whole.first(_long_enough(outer, clusters))
+    chosen = whole.first(_long_enough(outer, clusters, whole.least))
     given_back = np.zeros(len(rows))
     for fold in used:
         given_back[folds == fold] = chosen.hits(*parts[fold])[:, -1]
@@ -107,8 +117,8 @@ def _dense(values: Any) -> Floats:
     return values if isinstance(values, np.ndarray) else values.toarray()
 
 
-def _long_enough(hits: Floats, clusters: Ints) -> int:
-    """Give the shortest length that is nearly as good as any. Each cluster counts the same."""
+def _long_enough(hits: Floats, clusters: Ints, least: int) -> int:
+    """Give the shortest length from `least` that is nearly the best. Clusters count the same."""
     tested = ~np.isnan(hits[:, 0])
     if not tested.any():
         return MOST_FEATURES
@@ -116,8 +126,8 @@ def _long_enough(hits: Floats, clusters: Ints) -> int:
         hits[tested & (clusters == c)].mean(axis=0, dtype=float)
         for c in np.unique(clusters[tested])
     ]
-    accuracy = np.mean(shares, axis=0)
-    return int(np.argmax(accuracy >= accuracy.max() - NEARLY)) + 1
+    accuracy = np.mean(shares, axis=0)[least - 1 :]
+    return int(np.argmax(accuracy >= accuracy.max() - NEARLY)) + least
 
 
 class _Moments:
