@@ -44,7 +44,7 @@ def test_a_cluster_too_small_to_test_has_no_result():
 def test_samples_without_a_cluster_are_left_out():
     values, truth = blobs((20, 20, 10), apart=5)
     want = separation(values[:40], truth[:40])
-    for code in (-1, None, np.nan):
+    for code in (-1, -1.0, "-1", None, np.nan):
         pd.testing.assert_frame_equal(separation(values, [*truth[:40], *[code] * 10]), want)
 
 

@@ -1,10 +1,10 @@
 """The verdict from Python, without files or Snakemake."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -90,7 +90,8 @@ def separation(
     given, values = _arguments(seed, datasets, level), as_matrix(X, layer).values
     units = unit_codes(unit, X, len(values))
     written = one_each("labels", labels, X, len(values))
-    assigned = [None if isinstance(each, Real) and each < 0 else each for each in written]
+    # Categories in `obs` are text, as in "-1".
+    assigned = [None if re.fullmatch(r"-[\d.]+", str(each)) else each for each in written]
     codes, names = pd.factorize(pd.Series(assigned, dtype=object), sort=True)
     if not 2 <= len(names) <= MOST_COMPARED:
         raise CoassignError(
