@@ -202,7 +202,7 @@ class Assignment:
             yield say.old_samples(repeated)
         if self.rescaling:
             yield say.rescaled(self.rescaling)
-            if self._further and round(self._further[self._headline], 2):
+            if self._further and self._further[self._headline] >= 0.005:
                 yield say.allowed_for(self._further[self._headline])
             if signs := [*signs, *signs_of_another_mix(judge, self.values[self.placed])]:
                 yield say.another_mix("; ".join(signs), self.rescaling)
