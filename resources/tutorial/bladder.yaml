@@ -1,2 +1,0 @@
-input: {matrix: bladder.tsv, sample_sheet: bladder.samples.csv, classes: [cancer], technical: [batch]}
-outdir: bladder

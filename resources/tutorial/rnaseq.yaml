@@ -1,2 +1,0 @@
-input: {matrix: rnaseq.tsv, sample_sheet: rnaseq.samples.csv, classes: [group], technical: [batch]}
-outdir: rnaseq
