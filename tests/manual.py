@@ -37,7 +37,9 @@ class Reader:
 
     def __init__(self, home, folder=ROOT):
         self.folder, self.python = folder, {}
-        path = os.pathsep.join([f"{home}/bin", str(Path(sys.executable).parent), os.environ["PATH"]])
+        path = os.pathsep.join(
+            [f"{home}/bin", str(Path(sys.executable).parent), os.environ["PATH"]]
+        )
         self._environment = os.environ | {"HOME": str(home), "PATH": path}
 
     def run(self, *command):

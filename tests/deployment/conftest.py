@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -21,18 +20,6 @@ def repository(tmp_path):
     for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
         subprocess.run([*git, *arguments], cwd=source, check=True, capture_output=True)
     return source
-
-
-@pytest.fixture(scope="session")
-def written():
-    """Give the one block of code, in a page of the manual, that holds these words."""
-
-    def block(page, words):
-        blocks = re.findall(r"^```\w+\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
-        [found] = [each for each in blocks if words in each]
-        return found
-
-    return block
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from string import Template
 
 import pandas as pd
 import yaml
+from manual import written
 from pipeline import DRAWING, TINY, published, python, rules_run, tables
 from reference import ROOT
 from synthetic import write_study
@@ -71,7 +72,7 @@ def assert_same_tables(ours, theirs):
         pd.testing.assert_frame_equal(*frames, rtol=1e-9, atol=1e-12, obj=name)
 
 
-def test_conda_and_the_container_run_with_the_pins(base, tmp_path, from_conda_forge, written):
+def test_conda_and_the_container_run_with_the_pins(base, tmp_path, from_conda_forge):
     """One test, since all its parts share an environment that takes a while to build."""
     study = tmp_path / "study"
     results = study / "results"

@@ -1,14 +1,12 @@
 """The recipes of docs/r.md, as they are written."""
 
-import os
 import shlex
-import shutil
-import subprocess
 import sys
 
 import numpy as np
 import pytest
 import yaml
+from manual import Reader, need_r, written
 from pipeline import TINY
 
 import coassign
@@ -31,23 +29,21 @@ CHEAP = {key: TINY[key] for key in ("preprocess", "methods", "k", "verdict", "se
 @pytest.fixture
 def in_r(tmp_path):
     """Run R code, for which the command `coassign` takes cheap settings and a given action."""
-    needs = 'stopifnot(length(find.package(c("SummarizedExperiment", "jsonlite"))) == 2)'
-    if not shutil.which("Rscript") or subprocess.call(["Rscript", "-e", needs]):
-        pytest.skip("R, with SummarizedExperiment and jsonlite, is not installed.")
+    need_r("SummarizedExperiment", "jsonlite")
+    (tmp_path / "bin").mkdir()
     (tmp_path / "cheap.yaml").write_text(yaml.safe_dump(CHEAP))
 
     def run(code, action):
         ours = f'{shlex.quote(sys.executable)} -m coassign {action} "$@" --config cheap.yaml'
-        (tmp_path / "coassign").write_text(f"#!/bin/sh\nshift\nexec {ours}\n")
-        (tmp_path / "coassign").chmod(0o755)
+        (tmp_path / "bin/coassign").write_text(f"#!/bin/sh\nshift\nexec {ours}\n")
+        (tmp_path / "bin/coassign").chmod(0o755)
         (tmp_path / "recipe.R").write_text(STUDY + code)
-        env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-        return subprocess.check_output(["Rscript", "recipe.R"], cwd=tmp_path, env=env, text=True)
+        return Reader(tmp_path, tmp_path).run("Rscript", "recipe.R")
 
     return run
 
 
-def test_from_a_summarized_experiment_and_back(in_r, written, tmp_path):
+def test_from_a_summarized_experiment_and_back(in_r, tmp_path):
     made = "se <- SummarizedExperiment::SummarizedExperiment(x, colData = data.frame(group))\n"
     checks = """
     kept <- colnames(x) != "s1"
@@ -66,5 +62,5 @@ def test_from_a_summarized_experiment_and_back(in_r, written, tmp_path):
     assert "group" in (tmp_path / "results/tables/external.tsv").read_text()
 
 
-def test_a_plain_matrix_is_read(in_r, written):
+def test_a_plain_matrix_is_read(in_r):
     assert "6 features" in in_r(written("r.md", "saveRDS(x,"), "check")

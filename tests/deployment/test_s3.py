@@ -12,6 +12,7 @@ from uuid import uuid4
 import psutil
 import pytest
 import yaml
+from manual import written
 from pipeline import CLUSTERING, LOCAL, MORE, TINY, published, python, rules_run, run, tables
 from synthetic import blobs, write_study
 
@@ -108,7 +109,7 @@ def seaweedfs(from_conda_forge, tmp_path_factory):
 
 
 @pytest.fixture(params=["seaweedfs", "moto"])
-def cloud(request, tmp_path, monkeypatch, written):
+def cloud(request, tmp_path, monkeypatch):
     """No client can find real credentials, or any endpoint but this one."""
     endpoint = request.getfixturevalue(request.param)
     for name in [name for name in os.environ if name.startswith(("AWS_", "SNAKEMAKE_STORAGE"))]:

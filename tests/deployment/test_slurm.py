@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from manual import written
 from pipeline import LOCAL, MORE, NO_SUBMITTING, QUICK, TINY, python, rules_run, run, tables
 from synthetic import write_study
 
@@ -65,7 +66,7 @@ def test_every_job_asks_for_memory_and_time(base):
         )
 
 
-def test_the_tables_equal_a_local_runs(cluster, copy, tmp_path, plain_python, written):
+def test_the_tables_equal_a_local_runs(cluster, copy, tmp_path, plain_python):
     folder, outdir = tmp_path / "a study", "it's $HOME {x} #2"
     write_study(folder)
     (folder / "study.yaml").write_text(yaml.safe_dump(TINY | {"outdir": outdir}))
@@ -94,7 +95,7 @@ def test_the_tables_equal_a_local_runs(cluster, copy, tmp_path, plain_python, wr
         assert time_limit != "UNLIMITED"
 
 
-def test_inside_one_job_its_memory_is_the_limit(cluster, copy, plain_python, written):
+def test_inside_one_job_its_memory_is_the_limit(cluster, copy, plain_python):
     (copy / "study.yaml").write_text(yaml.safe_dump(TINY))
     command = written("facility.md", "sbatch").replace("sbatch", "sbatch --wait --output said")
     command = command.replace("8G", "300M").replace('"coassign', f'"{plain_python} -m coassign')
@@ -102,7 +103,7 @@ def test_inside_one_job_its_memory_is_the_limit(cluster, copy, plain_python, wri
     assert "and there are 0.3 GB" in (copy / "said").read_text()
 
 
-def test_a_sites_settings_reach_sbatch_and_its_refusal_the_user(copy, tmp_path, written):
+def test_a_sites_settings_reach_sbatch_and_its_refusal_the_user(copy, tmp_path):
     pytest.importorskip("snakemake_executor_plugin_slurm")
     commands = tmp_path / "bin"
     commands.mkdir()

@@ -98,3 +98,9 @@ def test_an_orientation_that_looks_wrong_is_warned_of(write, columns, rows, doub
     study = read_samples(write("".join(",".join(line) + "\n" for line in lines)))
     assert "orientation looks wrong" in said(study)[-1]
     assert doubt in said(study)[-1]
+
+
+def test_a_few_genera_in_many_samples_raise_no_doubt(write):
+    header = ",".join(["Taxa", *(f"v{j}" for j in range(200))])
+    rows = "".join(f"{genus}{',1' * 200}\n" for genus in ("Bifidobacterium", "Lactobacillus"))
+    assert not any("looks wrong" in note for note in said(read_samples(write(f"{header}\n{rows}"))))

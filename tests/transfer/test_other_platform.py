@@ -1,6 +1,5 @@
 """A cohort with other probes on another scale, from the run to its validation."""
 
-import re
 import shutil
 import subprocess
 import warnings
@@ -12,6 +11,7 @@ import pytest
 import yaml
 from chain import Scripts
 from click.testing import CliRunner
+from manual import written
 from reference import ROOT
 
 import coassign
@@ -218,13 +218,12 @@ def test_components_are_judged_by_what_the_lacking_features_leave_of_them():
 
 @pytest.mark.parametrize("language", ["python", "r"])
 def test_the_manuals_five_lines_classify_by_the_file_alone(results, tmp_path, language, capsys):
-    manual = (ROOT / "docs/validate.md").read_text().partition("## Hand over a signature")[2]
-    code = re.search(rf"```{language}\n(.*?)```", manual, re.S)[1]
+    code = written("validate.md", {"python": "idxmin", "r": "which.min"}[language])
     assert len(list(filter(None, code.splitlines()))) == 5
-    shutil.copytree(results / "signature", tmp_path / "chiaretti/signature")
+    shutil.copytree(results / "signature", tmp_path / "leukaemia/signature")
     matrix = OLD[0].T.sample(frac=1, random_state=0)
     matrix.loc[pd.read_csv(results / "signature/centroids.tsv", sep="\t").feature[0], "old3"] = None
-    matrix.to_csv(tmp_path / "chiaretti.tsv", sep="\t")
+    matrix.to_csv(tmp_path / "leukaemia.tsv", sep="\t")
     if language == "python":
         with chdir(tmp_path):
             exec(code + "capsys.readouterr(); print(*cluster)", {"capsys": capsys})

@@ -11,6 +11,7 @@ from coassign.inputs.vocabulary import (
     is_not_a_sample,
     look_like_features,
     look_like_samples,
+    look_like_taxa,
     names_features,
     noun_for_samples,
 )
@@ -68,7 +69,8 @@ class Orientation:
         if self._sign and self._is_assumed:
             return say.orientation_suspected(self._sign)
         are_many = self._is_assumed and len(samples) > max(_MANY_SAMPLES, 2 * len(features))
-        if are_many and not (look_like_features(features) or look_like_samples(samples)):
+        are_named = look_like_features(features) or look_like_taxa(features)
+        if are_many and not (are_named or look_like_samples(samples)):
             return say.too_many_samples(OTHER_AXIS[self.axis])
         return None
 
