@@ -49,7 +49,10 @@ def test_the_subtypes_of_one_cohort_of_leukaemias_recur_in_another(tmp_path):
     assert reader.python["tables"]["replication"].markers_same_way.tolist() == [50, 50]
     in_r = reader.run("Rscript", "-e", written("validate.md", "read.delim") + "cat(cluster)")
     assert reader.python["cluster"].tolist() == in_r.split()
-    assert sum(clusters.astype(str) == in_r.split()) == 127
+    assert clusters.astype(str).tolist() == in_r.split()
+    for feature, symbol, *values in table(results / "signature/centroids.tsv").itertuples():
+        row = " | ".join([feature, symbol, *(f"{value:.2f}" for value in values)])
+        assert row in (ROOT / "docs/validate.md").read_text()
 
 
 def test_the_resolutions_of_blood_cells_are_judged_and_their_clusters_named(tmp_path):
