@@ -25,11 +25,17 @@ class Smoothed:
 
 
 def smoothed_scores(points: Points, components: int) -> Smoothed:
-    """Leading components, once the ties in the features that carry them are spread out.
+    """Give the leading components, once the ties in the features that carry them are spread out.
 
     The null data are continuous, so the tests must see data that are no coarser.
     """
     scores = leading_scores(points, components)
+    smooth, coarse = without_steps(points, scores)
+    return Smoothed(scores if smooth is points else leading_scores(smooth, components), coarse)
+
+
+def without_steps(points: Points, scores: Floats) -> tuple[Points, list[int]]:
+    """Spread the ties in the features that carry these scores, and list those that changed much."""
     values = points.values
     loadings = values.T @ (scores / np.sum(scores**2, axis=0))
     heavy = np.flatnonzero(np.sum(loadings**2, axis=1) >= LEVERAGE)
@@ -37,7 +43,7 @@ def smoothed_scores(points: Points, components: int) -> Smoothed:
     values = values if floors is None else values - floors
     tied = [int(j) for j in heavy if 1 < len(np.unique(values[:, j])) < points.size]
     if not tied:
-        return Smoothed(scores, [])
+        return points, []
     rng, order, smooth = stream(0, "smoothing"), standard_order(values), values.copy()
     coarse = []
     for j in tied:
@@ -45,8 +51,7 @@ def smoothed_scores(points: Points, components: int) -> Smoothed:
         smooth[order, j] = spread * values[:, j].std() / spread.std()
         if np.var(spread - values[order, j]) >= NOTABLE * spread.var():
             coarse.append(j)
-    smooth = smooth if floors is None else smooth + floors
-    return Smoothed(leading_scores(Points(smooth), components), coarse)
+    return Points(smooth if floors is None else smooth + floors), coarse
 
 
 def _own_floors(values: Floats) -> Floats | None:

@@ -6,12 +6,12 @@ from itertools import combinations, starmap
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.coarse import smoothed_scores
+from coassign.clustering.coarse import smoothed_scores, without_steps
 from coassign.clustering.outliers import smallest_cluster
 from coassign.clustering.points import Points, leading_scores
 from coassign.clustering.starts import RIDGE, parallel_partition, round_partition
 from coassign.clustering.valleys import STARTS, best_separation, worst_separation
-from coassign.pca import QUICK_IN_FULL, affordable, scores_from_features
+from coassign.pca import QUICK_IN_FULL, TESTED_COMPONENTS, affordable, scores_from_features
 from coassign.streams import stream
 
 MOST_COMPONENTS = 64
@@ -53,21 +53,30 @@ class Components:
 
 def components_of(points: Points) -> Components:
     """Find the components above the noise, and bring forward any groups that factors hide."""
-    few = points.dimensions < FEW_FEATURES
+    signal, count = _signal(points)
+    hidden = behind_factors(points, signal)
+    if hidden is not None:
+        signal = hidden
+    else:
+        # The tree would divide a cluster at the step of a coarse feature.
+        smooth, coarse = without_steps(points, signal[:, :TESTED_COMPONENTS])
+        signal, count = _signal(smooth) if coarse else (signal, count)
+    profiles = signal
+    if points.dimensions >= FEW_FEATURES and hidden is None and signal.shape[1] > 2:
+        profiles = profiles / np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-300)
+    return Components(signal.copy(), profiles.copy(), hidden is not None, count)
+
+
+def _signal(points: Points) -> tuple[Floats, int]:
+    """Give the components above the noise, but at least two, and how many really are."""
     is_large = QUICK_IN_FULL < points.size <= points.dimensions
     # In a large study, those within the noise take the longest to find.
     for most in (_FIRST, MOST_COMPONENTS) if is_large else (MOST_COMPONENTS,):
         scores = leading_scores(points, most)
-        count = scores.shape[1] if few else above_noise(points, scores)
+        count = scores.shape[1] if points.dimensions < FEW_FEATURES else above_noise(points, scores)
         if count < most:
             break
-    signal = scores[:, : max(2, count)]
-    if (hidden := behind_factors(points, signal)) is not None:
-        signal = hidden
-    profiles = signal
-    if not few and hidden is None and signal.shape[1] > 2:
-        profiles = profiles / np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-300)
-    return Components(signal.copy(), profiles.copy(), hidden is not None, count)
+    return scores[:, : max(2, count)], count
 
 
 def above_noise(points: Points, scores: Floats) -> int:
