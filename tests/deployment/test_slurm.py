@@ -122,3 +122,12 @@ def test_a_sites_settings_reach_sbatch_and_its_refusal_the_user(copy, tmp_path):
     for line in asked:
         assert " -A lab " in line and " -p short " in line
         assert line.endswith("/dev/stdin"), "Our profile passes the command as a script."
+
+
+def test_inside_one_job_a_sites_profile_submits_nothing(copy, tmp_path):
+    options = shlex.split(shlex.split(written("facility.md", "sbatch"))[-1].partition(" -- ")[2])
+    pytest.importorskip("snakemake_executor_plugin_cluster_generic")
+    refusing = {"executor": "cluster-generic", "cluster-generic-submit-cmd": "false", "jobs": 1}
+    env = with_profile(tmp_path, refusing)
+    run(copy, TINY, "--", "coclustering", *options, env=env)
+    assert (copy / "results/tables/consensus.tsv").exists()

@@ -129,13 +129,15 @@ def test_a_missing_extra_is_named(formats, monkeypatch, name, module, extra):
         read_samples(formats / name)
 
 
-def test_anndata_has_layers_and_its_own_orientation(formats, clean_counts):
+def test_anndata_has_layers_and_its_own_orientation(formats, clean_counts, caplog):
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
         frame = read_matrix(formats / "anndata.h5ad", layer="counts")
     pd.testing.assert_frame_equal(frame, clean_counts, check_dtype=False, check_names=False)
-    with pytest.warns(UserWarning, match="Read the layer 'X'. For 'counts'"):
+    assert not caplog.text
+    with warnings.catch_warnings(action="error", category=UserWarning):
         logged = read_matrix(formats / "anndata.h5ad")
+    assert "Read the layer 'X'. For 'counts'" in caplog.text
     assert_allclose(logged, np.log1p(clean_counts), rtol=1e-6)
 
 

@@ -53,3 +53,10 @@ def test_faults(tmp_path, text, message):
 
 def test_many_clusters_keep_their_labels():
     assert code_labels([str(i) for i in range(300)], (), "")[0].tolist() == list(range(1, 301))
+
+
+def test_subclusters_are_labels_but_other_fractions_are_not():
+    labels, names = code_labels(["0", "1.1", "1.2", "2.0", "2.1", "-1", "1.1"], (), "here")
+    assert (labels.tolist(), names) == ([1, 2, 3, 4, 5, -2, 2], ["0", "1.1", "1.2", "2.0", "2.1"])
+    with pytest.raises(CoassignError, match="fraction"):
+        code_labels(["0.1", "0.2", "0.25"], (), "here")

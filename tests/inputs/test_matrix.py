@@ -1,4 +1,6 @@
+import logging
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,8 +11,10 @@ from coassign.study.given import read_matrix
 
 
 def read(path, *arguments):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with (
+        warnings.catch_warnings(record=True, action="always") as caught,
+        patch.object(logging.getLogger("coassign"), "warning", warnings.warn),
+    ):
         frame = read_matrix(path, *arguments)
     return frame, " ".join(str(warning.message) for warning in caught)
 

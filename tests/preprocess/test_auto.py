@@ -36,6 +36,7 @@ def kinds():
     intensities = 2 ** (rng.normal(25, 2, SHAPE[1]) + normal / 2)
     gaps = rng.random(SHAPE) < 0.1
     cells = rng.poisson(rng.lognormal(-2.5, 1.5, SHAPE[1]), SHAPE)
+    logs, few = np.log2(intensities).ravel(), np.random.default_rng(2).poisson(1, SHAPE)
     return {
         "counts": (counts, "rnaseq_counts"),
         "counts with gaps": (np.where(gaps, np.nan, counts), "rnaseq_counts"),
@@ -57,6 +58,12 @@ def kinds():
             ],
             "proteomics",
         ),
+        "log intensities with zeros": (np.where(gaps, 0, np.log2(intensities)), "proteomics"),
+        "and some below zero": (
+            np.where(gaps, 0, np.r_[[-0.5], logs[1:]].reshape(SHAPE)),
+            "proteomics",
+        ),
+        "shallow log CPM": (np.log2(1e6 * few / few.sum(axis=1)[:, None] + 1), "log_expression"),
         "z-scores": (normal, "none"),
         "component scores": (normal[:, :50] * np.geomspace(900, 5, 50), "none"),
         "Gaussians far from zero": (500 + 20 * normal, "none"),
@@ -135,7 +142,6 @@ def test_a_choice_that_plainly_does_not_fit_is_refused(kind, choice, message):
     [
         ("log TPM", [{"log": {"offset": 1}}], "logged the data twice"),
         ("counts", "none", "No step takes a logarithm"),
-        ("log intensities", "proteomics", "Skipped the logarithm"),
         ("wine", "auto", "'f12' has 100% of all variance"),
     ],
 )
@@ -185,3 +191,10 @@ def test_sparse_input_is_filtered_before_it_is_made_dense(monkeypatch):
     assert prepare(cells, "auto").matrix.values.shape == (60, 2000)
     with pytest.raises(CoassignError, match="sparse matrix is too large"):
         prepare(cells, "none")
+
+
+@pytest.mark.parametrize("kind", ["log intensities with zeros", "and some below zero"])
+def test_zeros_among_logged_intensities_are_gaps_and_need_no_warning(kind):
+    prepared = prepare(study(KINDS[kind][0]), "proteomics")
+    assert "zeros_to_missing" in prepared.steps[0]
+    assert [n.warning for n in prepared.notes if "Skipped the logarithm" in n.text] == [None]

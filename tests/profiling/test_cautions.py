@@ -40,6 +40,7 @@ def verdict(labels=LABELS, runs=None, values=VALUES, **changes):
         "m", 3, "verdict", labels, np.tile(labels, (30, 1)) if runs is None else runs
     )
     annotation = SimpleNamespace(sheet=Sheet(), nouns=("sample", "feature"), of_samples=None)
+    annotation.views, annotation.preprocessing = [], SimpleNamespace(steps=[], idle=[])
     of_evidence = {name: changes.pop(name) for name in vars(EVIDENCE) if name in changes}
     test = TEST | {name: changes.pop(name) for name in TEST if name in changes}
     found = replace(FOUND, evidence=replace(EVIDENCE, **of_evidence), candidate=labels, **changes)
@@ -103,6 +104,9 @@ def test_coarse_features_are_named_with_their_value():
     [message] = [each["message"] for each in warnings(given) if each["kind"] == "discrete"]
     assert "(40)" in message
     assert "'g7'" in message
+    given.annotation.preprocessing = SimpleNamespace(steps=[{"clr": {}}], idle=[False])
+    [message] = [each["message"] for each in warnings(given) if each["kind"] == "discrete"]
+    assert "'g7'" in message and "40" not in message and "input.missing" not in message
 
 
 def test_a_cluster_whose_core_always_holds_is_not_weak():

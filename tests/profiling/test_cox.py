@@ -81,3 +81,18 @@ def test_what_the_events_cannot_bear_is_refused_or_flagged(changed, reason):
         assert reason in last.reason and last[ESTIMATES].isna().all()
     else:
         assert "6 events are few for 3 terms" in last.note
+
+
+@pytest.mark.parametrize("unit", [1e-7, 1e5])
+def test_an_amount_in_extreme_units_gets_a_ratio_that_can_be_read(unit):
+    usual = tables("age")["cox"].iloc[-1]
+    scaled = tables("age", cohort=COHORT.assign(age=COHORT.age * unit))["cox"].iloc[-1]
+    assert scaled.term == f"age per {10 * unit:g}"
+    assert scaled.hazard_ratio == pytest.approx(usual.hazard_ratio**10)
+
+
+def test_a_covariate_called_cluster_is_told_from_the_clusters():
+    columns = [Column.of_amounts("cluster", COHORT.age)]
+    survival = Survival.of(FollowUp("os", COHORT.time, COHORT.event == 1, columns), None)
+    rows = survival.regressed(Target(None, COHORT.cluster.to_numpy()), columns)
+    assert (rows[0]["column"], rows[-1]["column"]) == ("cluster", "sheet's cluster")

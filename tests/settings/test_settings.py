@@ -4,6 +4,7 @@ import pytest
 from told import said
 
 from coassign.errors import CoassignError
+from coassign.settings.models import Settings
 from coassign.settings.parse import parse_settings
 from coassign.settings.resolve import resolve
 
@@ -40,7 +41,6 @@ def test_the_resolved_config_gives_itself_again():
         ({"resampling": {"sample_fraction": 80}}, "resampling.sample_fraction: found 80"),
         ({"resampling": {"runs": 10**6, "runs_per_shard": 1}}, "over 10,000 jobs"),
         ({"methods": ["kmean"]}, "methods[1]: unknown algorithm 'kmean'. Did you mean 'kmeans'?"),
-        ({"methods": []}, "methods is empty"),
         ({"methods": ["pam", "PAM"]}, "2 methods are called 'pam'"),
         ({"methods": [{"algorithm": "pam", "starts": 2}]}, "unknown key 'starts'"),
         ({"methods": [{"algorithm": "ward", "distance": "pearson"}]}, "euclidean distance only"),
@@ -117,3 +117,10 @@ def test_an_index_that_anything_asks_for_is_computed():
     assert (
         "prediction_strength" in resolve(settings(resampling={"scheme": "split"}), 30).null_indices
     )
+
+
+@pytest.mark.parametrize(("samples", "methods", "runs"), [(10_000, 3, 250), (10_001, 0, 75)])
+def test_a_large_study_has_lighter_defaults_without_partitions_too(samples, methods, runs):
+    found = resolve(Settings.model_validate({"input": {"matrix": "m.tsv"}}), samples)
+    assert (len(found.settings.methods), found.settings.resampling.runs) == (methods, runs)
+    assert any("Set methods for more" in note.text for note in found.notes) == (not methods)

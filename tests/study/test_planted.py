@@ -46,13 +46,28 @@ def test_each_fault_is_named_and_without_them_the_groups_are_found(tmp_path):
     verdict, _ = judged(tmp_path, {"classes": ["group"], "technical": ["batch"]})
     said = {warning["kind"]: warning["message"] for warning in verdict["warnings"]}
     assert said.keys() >= {"quality", "mislabelled", "technical", "sex"}
-    assert "S07" in said["quality"]
+    assert "S07" in said["quality"] and "input" not in said
     assert "S01" in said["mislabelled"] and "S02" in said["mislabelled"]
 
     kept = {"classes": ["group"], "exclude_samples": ["S01", "S02", "S07"]}
     verdict, tables = judged(tmp_path, kept, adjust=["batch"], features={"drop": ["sex"]})
     assert (verdict["k"], verdict["warnings"]) == (3, [])
     assert (tables["assignments"].cluster.groupby(groups).nunique() == 1).all()
+
+
+def test_three_against_three_need_no_remark_on_fits_nor_any_method(tmp_path):
+    rng = np.random.default_rng(1)
+    by_group = rng.normal(size=(2, 300)).repeat(3, axis=0)
+    write(tmp_path, rng.poisson(np.exp(rng.normal(6, 1.3, 300) + by_group)), NAMES[:300], {})
+    quick = {"resampling": {"runs": 30}, "nulls": {"models": []}, "sensitivity": "none"}
+    config = {"input": {"matrix": "counts.csv"}, **quick}
+    out = afresh(tmp_path, config | {"methods": ["spectral"]})
+    assert "equally good" in (out / "tables/failures.tsv").read_text()
+    assert "failed_fits" not in (out / "verdict.json").read_text()
+    for target in ("all", "coclustering"):
+        out = afresh(tmp_path, config | {"methods": []}, target)
+        assert set(pd.read_csv(out / "tables/consensus.tsv", sep="\t").method) == {"trimmed"}
+        assert (out / "report.html").exists() == (target == "all")
 
 
 def test_a_dose_shows_within_donors_though_there_are_no_clusters(tmp_path):

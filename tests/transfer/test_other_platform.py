@@ -113,7 +113,7 @@ def test_the_command_says_what_it_needs_and_then_gives_what_python_does(results,
         np.testing.assert_allclose(tables[name][list(numbers)].astype(float), numbers, rtol=1e-6)
 
 
-def test_symbols_come_in_any_form_and_unlogged_values_are_logged(results):
+def test_symbols_come_in_any_form_and_unlogged_values_are_logged(caplog, results):
     symbols = NEW[2].str.lower()
     forms = [symbols.to_dict(), symbols.rename_axis("probe").reset_index(), symbols.to_frame()]
     found = [validated(results, NEW[0], features=form)[0]["assigned"] for form in forms]
@@ -121,8 +121,8 @@ def test_symbols_come_in_any_form_and_unlogged_values_are_logged(results):
     found.append(validated(results, named)[0]["assigned"])
     for each in found:
         pd.testing.assert_frame_equal(each, found[0])
-    tables, said = validated(results, 2 ** (10 + 5 * named))
-    assert "linear_expression" in said
+    tables, _ = validated(results, 2 ** (10 + 5 * named))
+    assert "linear_expression" in caplog.text
     np.testing.assert_allclose(tables["assigned"].distance, found[0].distance, atol=0.02)
 
 
@@ -191,10 +191,10 @@ def test_a_noisier_platform_is_allowed_for_but_shuffled_values_are_not():
         origin.assign(NewCohort(Reading(new.keep_samples(np.arange(1)))), standardize=True)
 
 
-def test_the_old_patients_on_another_platform_replicate_nothing(results):
+def test_the_old_patients_on_another_platform_replicate_nothing(caplog, results):
     again = (OLD[0] + RNG.normal(size=OLD[0].shape) / 2)[:40] / 5 - 2
-    tables, said = validated(results, again)
-    assert "holds 40 of these samples" in said and not tables["replication"].replicated.any()
+    tables, _ = validated(results, again)
+    assert "holds 40 of these samples" in caplog.text and not tables["replication"].replicated.any()
     strangers = validated(results, NEW[0].set_axis(OLD[0].index), features=NEW[2])[0]
     assert strangers["replication"].replicated.all()
 
@@ -274,3 +274,14 @@ def test_the_clusters_of_vdx_recur_in_nki_but_not_in_its_null_data(tmp_path):
     for null in (rng.permuted(centred, axis=0), rng.normal(size=(150, 150)) @ centred / 150**0.5):
         tables = validated(vdx, pd.DataFrame(null, *nki.axes), features=probes)[0]
         assert not tables["replication"].replicated.any()
+
+
+def test_a_few_samples_of_another_platform_are_refused_too(results):
+    matrix, _, symbols = cohort("alike", 9, 1, range(GENES))
+    with pytest.raises(coassign.CoassignError, match=r"of the 5 new.*standardize=True.*least 10"):
+        coassign.load(results).assign(matrix[:5], features=symbols)
+
+
+def test_routine_notes_are_logged_and_are_no_warnings(results, caplog):
+    assert validated(results, NEW[0], features=NEW[2])[1] == ""
+    assert "matched through symbols" in caplog.text

@@ -100,9 +100,11 @@ def code_labels(
     distinct = set(filter(None, written))
     # scanpy calls the parts of its cluster 3 "3,0" and "3,1".
     is_divided = any(f"{label[:-1]}1" in distinct for label in distinct if label.endswith(",0"))
+    parts = _subclusters(distinct)
 
     def meant(label: str | None) -> int | float | str | None:
-        return label if is_divided and label and "," in label else _meaning(label)
+        is_part = label in parts or (is_divided and label and "," in label)
+        return label if is_part else _meaning(label)
 
     noise, codes = set(map(meant, unassigned)), {}
     clusters: dict[int | str, tuple[int, str]] = {}
@@ -117,6 +119,16 @@ def code_labels(
             codes[label] = clusters.setdefault(meaning, (len(clusters) + 1, label))[0]
     kind = np.int8 if len(clusters) < 128 else np.int32
     return np.array([codes[label] for label in written], kind), [n for _, n in clusters.values()]
+
+
+def _subclusters(labels: set[str]) -> set[str]:
+    """Give the fractions, if all count up within their cluster as "3.1" and "3.2" do."""
+    fractions = {label for label in labels if isinstance(_meaning(label), float)}
+    count_up = all(
+        whole.isdecimal() and (part == "1" or f"{whole}.{int(part) - 1}" in fractions)
+        for whole, _, part in (label.partition(".") for label in fractions)
+    )
+    return fractions if count_up else set()
 
 
 def _meaning(label: str | None) -> int | float | str | None:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,13 +43,15 @@ def oddities(matrix: Matrix | SparseMatrix) -> Iterator[tuple[Note, bool]]:
             strays, sums = dict(_other_scales(values)), dict(_summaries(part))
     yield from found
     if len(strays) > _MOST_STRAYS:
-        yield say.samples_on_another_scale([matrix.samples[i] for i in strays]), False
+        names = tuple(matrix.samples[i] for i in strays)
+        yield replace(say.samples_on_another_scale(names), doubted=names), False
         strays = {}
     for i in sorted(strays | sums):
         if i in sums:
             yield say.summary_for_sample(matrix.samples[i], sums[i]), True
         else:
-            yield say.sample_on_another_scale(matrix.samples[i], *strays[i]), False
+            said = say.sample_on_another_scale(matrix.samples[i], *strays[i])
+            yield replace(said, doubted=(matrix.samples[i],)), False
 
 
 def refuse_or_warn(matrix: Matrix | SparseMatrix, is_listed: bool) -> list[Note]:

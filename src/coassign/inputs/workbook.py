@@ -32,7 +32,11 @@ def read_workbook(file: InputFile, layer: str | None, holding: Sequence[Collecti
         shown = [one.name for one in listed if one.visible == SheetVisibleEnum.Visible]
         asked = find_layer(layer, names)
         sheets = {
-            name: typed_rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            name: typed_rows(
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
+            )
             for name in ([asked] if asked else shown)
         }
     filled = {name: rows for name, rows in sheets.items() if rows}

@@ -47,6 +47,11 @@ effects_withheld = Wording[str, Names, int](
     "large enough can be assigned by itself, with --center.",
     warning="other_batches",
 )
+few_and_far = Wording[int, int, str, str, int](
+    "No cluster is near {0} of the {1:new sample}. Another batch or laboratory needs {2}, and "
+    "another platform {3}. Both take at least {4} samples, with a similar mix of subtypes.",
+    warning="shifted_cohort",
+)
 shifted = Wording[float, str, str](
     "The new samples share an offset from the old ones, of {0:.1f} times a member's usual distance "
     "from its centre. If they hold a similar mix of subtypes, use {1} for another batch or "

@@ -9,7 +9,9 @@ A template is a format string whose fields are the facts, by their place. It has
 - A setting such as `input.layer` is named as the user gives it, which may be as a flag.
 """
 
+import logging
 import re
+import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from string import Formatter
@@ -36,6 +38,8 @@ class Note:
     """Its kind in verdict.json, if it is a warning."""
     name: str = ""
     """Only a kind of note that some caller picks out has one."""
+    doubted: tuple[str, ...] = ()
+    """Samples whose poor quality would explain it, and so make it needless."""
 
     def __str__(self) -> str:
         return f"Warning: {self.text}" if self.warning else self.text
@@ -74,6 +78,18 @@ class Wording(Generic[*Facts]):
         return note(self.template, *facts, warning=self._warning, name=self._name)
 
 
+def tell(notes: Iterable[Note], stacklevel: int) -> None:
+    """Give a Python caller the warnings as such, and the other notes through a logger."""
+    for each in dict.fromkeys(notes):
+        if each.warning:
+            warnings.warn(each.text, stacklevel=stacklevel + 1)
+        else:
+            # Python shows no lower level unless logging was set up.
+            logging.getLogger("coassign").warning(each.text)
+
+
 def published(notes: Iterable[Note]) -> list[Note]:
     """Give the notes without anything that is for the screen alone, each once."""
-    return list(dict.fromkeys(replace(each, text=each.public) for each in notes if each.public))
+    return list(
+        dict.fromkeys(replace(each, text=each.public, doubted=()) for each in notes if each.public)
+    )

@@ -12,6 +12,7 @@ class _Warning(Wording[*Facts]):
 
 numbered_features = Wording[Names]("Numbered {0:feature} that share another's name: {0}.")
 unscored_features = Wording[str]("Only the clustered features are scored. For the others, {0}")
+skipped_logarithm = Wording[str]("Skipped the logarithm of the preset proteomics: {0}.")
 most_variable_scored = Wording[int, int](
     "To bound memory, markers are sought among the {0:,} most variable of {1:feature}."
 )
@@ -52,7 +53,6 @@ may_be_on_and_off = _Warning[float](
     "About {0:.0%} of the features are measured in a few samples and missing in most. If a gap "
     "means too low to detect, as for proteins, set preprocess to proteomics."
 )
-skipped_logarithm = _Warning[str]("Skipped the logarithm of the preset proteomics: {0}.")
 logged_twice = _Warning[str, str]("The step {0} may have logged the data twice: {1}.")
 not_logged = _Warning[str, str | None](
     "No step takes a logarithm, though {0}. The largest features will decide the clusters; the "

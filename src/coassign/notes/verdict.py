@@ -24,12 +24,6 @@ k_not_allowed = Wording[int](
 k_at_most = Wording[int](
     "{0} is the largest k that is tried, so there may be more clusters.", "k_at_limit"
 )
-discrete = Wording[str, Names](
-    "Many samples share one value ({0}) in {1:feature} that weigh on the result: {1}. The tests "
-    "smoothed these steps, but the clusters' borders may still follow them. If such a value means "
-    "not detected, consider naming it in input.missing.",
-    "discrete",
-)
 only_outliers = Wording[int](
     "Cluster {0} holds only outliers, so it is no real cluster.", "outliers"
 )
@@ -86,6 +80,16 @@ def disagreement(k: int, others: Mapping[str, float]) -> Note:
         ", ".join(f"{method} {value:.2f}" for method, value in others.items()),
         warning="disagreement",
     )
+
+
+def discrete(features: Names, values_as_read: Sequence[float]) -> Note:
+    words = (
+        "Many samples share one value in {0:feature} that weigh on the result: {0}. The tests "
+        "smoothed these steps, but the clusters' borders may still follow them."
+    )
+    advice = " If such a value ({1}) means not detected, consider naming it in input.missing."
+    shown = ", ".join(f"{value:g}" for value in values_as_read)
+    return note(words + advice * bool(shown), features, shown, warning="discrete")
 
 
 def failed_fits(failed: Mapping[str, int]) -> Note:

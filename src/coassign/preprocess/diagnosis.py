@@ -50,6 +50,9 @@ def diagnose(seen: Survey, reading: Reading) -> Diagnosis:
         if seen.in_log_range:
             return Diagnosis("logged", "proteomics", f"the intensities, {ends}, look logged")
         return Diagnosis("linear", "proteomics", f"the file holds intensities ({layout}), {ends}")
+    if named in (None, "protein") and reading.holds != "counts" and zeros_are_gaps(seen):
+        evidence = "the values look like logged intensities, with 0 for not detected"
+        return Diagnosis("logged", "proteomics", evidence)
     if seen.low < 0:
         return _signed(seen, len(features), ends)
     if reading.holds == "betas" and seen.high <= 1:
@@ -175,6 +178,20 @@ def _has_detection_limit(seen: Survey) -> bool:
         return False
     faint, bright = _gaps_at_the_ends(seen.values)
     return faint > 3 * bright
+
+
+def zeros_are_gaps(seen: Survey) -> bool:
+    """Tell whether logged values have zeros that lie far below nearly all the others.
+
+    So do those of shallow counts, but there many of a sample's features share its least value.
+    """
+    values = seen.values
+    if not (0 < seen.zero_share <= MOSTLY_ZERO and seen.in_log_range):
+        return False
+    if values.shape[1] < _FEW_FEATURES or seen.quantile(0.01) <= max(2, seen.quantile(0.5) / 3):
+        return False
+    least = np.min(values, axis=1, where=values > 0, initial=np.inf, keepdims=True)
+    return bool(np.sum(values == least) - len(values) < 0.01 * seen.nonzero.size)
 
 
 def _on_and_off(seen: Survey) -> float:

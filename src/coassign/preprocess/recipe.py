@@ -16,7 +16,13 @@ from coassign.notes import values as say
 from coassign.notes.record import Note
 from coassign.preprocess.arrangement import Steps, complete, first_of, with_settings
 from coassign.preprocess.cautions import about_result, check_logarithms, flat_samples, lost_kind
-from coassign.preprocess.diagnosis import Diagnosis, as_composition, diagnose, of_counts
+from coassign.preprocess.diagnosis import (
+    Diagnosis,
+    as_composition,
+    diagnose,
+    of_counts,
+    zeros_are_gaps,
+)
 from coassign.preprocess.fitted import NOTHING, FittedStep, Known, State, fit_step, packed
 from coassign.preprocess.impute import detection_limit
 from coassign.preprocess.quality import sample_quality
@@ -220,7 +226,8 @@ def _steps(
     if preset == "proteomics" and (found.kind in ("logged", "log counts") or seen.low < 0):
         if found.kind == "unclear":
             raise CoassignError(f"preprocess: proteomics does not fit, since {found.evidence}.")
-        unwanted = {"log", "zeros_to_missing"} if seen.low < 0 else {"log"}
+        has_real_zeros = seen.low < 0 and not zeros_are_gaps(seen)
+        unwanted = {"log", "zeros_to_missing"} if has_real_zeros else {"log"}
         steps = [step for step in steps if unwanted.isdisjoint(step)]
         if choice != "auto":
             notes.append(say.skipped_logarithm(found.evidence))

@@ -85,6 +85,12 @@ class Survival:
         if answer.against == "clusters":
             own = Column.of_groups("cluster", [str(int(cluster)) for cluster in target])
         others = [column.of_rows(rows.tolist()) for column in columns]
+        others = [
+            replace(each, name=f"sheet's {each.name}")
+            if each.name in ("cluster", own.name)
+            else each
+            for each in others
+        ]
         return cox_rows(self.time[rows], self.event[rows], [own, *others])
 
 

@@ -1,11 +1,13 @@
 """Decide which warnings go with a verdict, and which of them are only remarks."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from coassign.clustering.failures import UNDECIDED
 from coassign.clustering.labels import Clustering
 from coassign.coclustering.consensus import FEW_RUNS
 from coassign.errors import Undefined
@@ -18,7 +20,9 @@ from coassign.partitions.origins import origins
 from coassign.profiling.replicates import near_duplicates, repeat_by_design
 from coassign.profiling.sex import about_sex, sex_genes
 from coassign.profiling.technical import Association
+from coassign.registry.steps import role
 from coassign.settings.sections import MOST_CLUSTERS
+from coassign.study.dataset import Annotation
 from coassign.study.links import NOTABLE
 from coassign.validation.indices.external import ari
 from coassign.verdict.summary import Verdict
@@ -101,8 +105,15 @@ def _about_clusters(verdict: Verdict) -> Iterator[Note]:
         tallies = (np.unique(values[:, j], return_counts=True) for j in columns)
         commonest = sorted({each[times.argmax()] for each, times in tallies})
         names = [verdict.matrix.features[j] for j in columns]
-        yield say.discrete(", ".join(f"{value:g}" for value in commonest[:5]), names)
+        yield say.discrete(names, commonest[:5] if _are_as_read(verdict.annotation) else [])
     yield from map(say.only_outliers, np.setdiff1d(labels[labels > 0], labels[~verdict.outliers]))
+
+
+def _are_as_read(annotation: Annotation) -> bool:
+    """Say whether the clustered values are those of the file, which `input.missing` names."""
+    done = annotation.preprocessing
+    roles = {role(step) for step, idle in zip(done.steps, done.idle, strict=True) if not idle}
+    return roles <= {"filter", "choose"} and not annotation.views and annotation.of_samples is None
 
 
 def _about_resamples(verdict: Verdict) -> Iterator[Note]:
@@ -125,7 +136,8 @@ def _about_methods(
     for method, kind in seeks.items():
         if not ((fits := clusterings[method].fits) and (runs := clusterings[method].runs)):
             continue
-        if times := len(fits.failures) + sum(sum(each.values()) for each in runs.failures.values()):
+        reasons = sum(map(Counter, runs.failures.values()), Counter(fits.failures.values()))
+        if times := sum(n for reason, n in reasons.items() if reason not in UNDECIDED):
             failed[method] = times
         if kind != seeks.get(candidate.method) and candidate.k in fits.labels:
             overlap = Overlap.of(contingency(candidate.labels, fits.labels[candidate.k]))

@@ -25,10 +25,17 @@ _ENDLESS = 50
 class _Term:
     column: str
     owner: int
-    """The column's place, since a covariate may be called cluster too."""
+    """The column's place."""
     values: Floats
     level: str | None = None
     reference: str | None = None
+    unit: float = 1
+
+    @property
+    def name(self) -> str:
+        if self.level is not None:
+            return f"{self.column} {self.level}"
+        return self.column if self.unit == 1 else f"{self.column} per {self.unit:g}"
 
 
 def cox_rows(time: Floats, event: Bools, columns: Sequence[Column]) -> list[dict[str, Any]]:
@@ -44,7 +51,7 @@ def cox_rows(time: Floats, event: Bools, columns: Sequence[Column]) -> list[dict
     used = whole & ~(design[:, idle] > 0).any(axis=1)
     rows: list[dict[str, Any]] = [
         {
-            "term": term.column if term.level is None else f"{term.column} {term.level}",
+            "term": term.name,
             **dict.fromkeys([*_ESTIMATES, "note"]),
             **{"column": term.column, "level": term.level, "reference": term.reference},
             **{"samples": int(whole.sum()), "events": int(event[whole].sum())},
@@ -69,7 +76,8 @@ def _terms(column: Column, owner: int, whole: Bools, event: Bools) -> Iterator[_
     """Give an amount, or each group beside the first that has an event."""
     levels = list(column.of_rows(np.flatnonzero(whole).tolist()).levels or ())
     if len(levels) < 2:
-        yield _Term(column.name, owner, column.values)
+        unit = _unit(column.values[whole])
+        yield _Term(column.name, owner, column.values / unit, unit=unit)
         return
     if all(map(is_number, levels)):
         levels.sort(key=lambda level: float(level.replace(",", ".")))
@@ -78,6 +86,12 @@ def _terms(column: Column, owner: int, whole: Bools, event: Bools) -> Iterator[_
     for level in levels:
         if level != reference:
             yield _Term(column.name, owner, members[level].astype(float), level, reference)
+
+
+def _unit(amounts: Floats) -> float:
+    """Give 1, or a power of ten near the spread where a ratio for 1 would read as 0, 1 or inf."""
+    spread = amounts.std() if len(np.unique(amounts)) > 1 else 1
+    return 1 if 0.1 <= spread <= 100 else 10.0 ** round(np.log10(spread))
 
 
 def _estimates(time: Floats, event: Bools, design: Floats, owners: Ints) -> list[dict[str, Any]]:

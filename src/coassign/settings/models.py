@@ -190,8 +190,8 @@ class Settings(Section):
         ["kmeans", "average", "spectral"],
         validate_default=True,
         description="Each is an algorithm's name, or a mapping of `name`, `algorithm`, "
-        "`distance` and the algorithm's options. With `input.partitions` and over 1,000 samples, "
-        "the default is none.",
+        "`distance` and the algorithm's options. With `[]`, only the verdict's method is run. "
+        "That is the default above 10,000 samples, or above 1,000 with `input.partitions`.",
     )
     k: Ks = Field(
         {"min": 2},
@@ -281,7 +281,7 @@ class Settings(Section):
         return self
 
     @model_validator(mode="after")
-    def _has_something_to_do(self) -> Self:
+    def _suits_the_inputs(self) -> Self:
         if self.methods and not self.input.has_values:
             raise ValueError("methods is set, but they need input.matrix.")
         if (self.adjust or any(self.features.model_dump().values())) and not self.input.has_values:
@@ -290,6 +290,4 @@ class Settings(Section):
             raise ValueError("with input.views, give preprocess in each view.")
         if self.input.views and self.sensitivity not in ("auto", "none"):
             raise ValueError("with input.views, each view's own verdict replaces sensitivity.")
-        if not (self.methods or self.input.runs or self.input.partitions):
-            raise ValueError("methods is empty. Name an algorithm, input.partitions or input.runs.")
         return self

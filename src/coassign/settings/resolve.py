@@ -19,7 +19,7 @@ from coassign.settings.sections import MOST_CLUSTERS, MOST_COMPARED, Verdict
 AUTO_EXPORT_SAMPLES = 300
 AUTO_EXPORT_VERDICT_SAMPLES = 5_000
 MOST_EXPORT_SAMPLES = 10_000
-LARGE_STUDY, FEWER_RUNS = 1_000, 75
+LARGE_STUDY, VERY_LARGE_STUDY, FEWER_RUNS = 1_000, 10_000, 75
 STAND_IN_RUNS = 24
 """At most so many resamples give the stability of the user's partitions."""
 VERDICT_ALGORITHM = "trimmed"
@@ -75,11 +75,12 @@ class Analysis:
         return use.method if use and use.method in self.settings.input.partitions else None
 
     def methods(self, target: str) -> list[Method]:
-        """Those that the target resamples: the configured, and for `all` the verdict's too."""
+        """Those that the target resamples: the configured, and the verdict's for `all` or alone."""
         configured, extra = self.settings.methods, self.verdict_method
         if target == "verdict":
             return []
-        if target == "all" and extra and extra not in configured:
+        has_others = configured or self.settings.input.runs or self.settings.input.partitions
+        if (target == "all" or not has_others) and extra and extra not in configured:
             return [*configured, extra]
         return configured
 
@@ -151,8 +152,9 @@ class Analysis:
 def resolve(settings: Settings, samples: int, units: int | None = None) -> Analysis:
     """`units` is the number of independent samples, where some are replicates."""
     notes: list[Note] = []
-    if settings.input.partitions and samples > LARGE_STUDY:
-        settings = _lighter(settings, notes)
+    large = LARGE_STUDY if settings.input.partitions else VERY_LARGE_STUDY
+    if samples > large:
+        settings = _lighter(settings, large, notes)
     resampler = _resampler(settings)
     noun = "sample" if units in (None, samples) else "unit"
     ks = _usable_ks(settings, units or samples, noun, notes) if settings.input.has_values else []
@@ -169,19 +171,19 @@ def resolve(settings: Settings, samples: int, units: int | None = None) -> Analy
     return Analysis(settings, ks, largest_k, exports, notes, further, samples)
 
 
-def _lighter(settings: Settings, notes: list[Note]) -> Settings:
-    """Spare a large study, whose own partitions are the question, the defaults that cost most."""
+def _lighter(settings: Settings, large: int, notes: list[Note]) -> Settings:
+    """Spare a study of over `large` samples the defaults that cost most."""
     use, exports = settings.verdict.use, settings.export_matrices
     names_method = (use and use.method not in settings.input.partitions) or isinstance(
         exports, list
     )
     if "methods" not in settings.model_fields_set and not names_method:
         settings = settings.model_copy(update={"methods": []})
-        notes.append(no_further_methods(LARGE_STUDY))
+        notes.append(no_further_methods(large))
     if "runs" not in settings.resampling.model_fields_set:
         resampling = settings.resampling.model_copy(update={"runs": FEWER_RUNS})
         settings = settings.model_copy(update={"resampling": resampling})
-        notes.append(fewer_runs(LARGE_STUDY, FEWER_RUNS))
+        notes.append(fewer_runs(large, FEWER_RUNS))
     return settings
 
 

@@ -169,8 +169,8 @@ class Resampling(Section):
     runs: Count = Field(
         250,
         description="Resamples to cluster. With the defaults, a C has a standard error of at most "
-        "0.04; four times the runs halve it. With `input.partitions` and over 1,000 samples, the "
-        "default is 75.",
+        "0.04; four times the runs halve it. The default is 75 above 10,000 samples, or above "
+        "1,000 with `input.partitions`.",
     )
     sample_fraction: Share = Field(
         0.8, description="Share of the samples in a `subsample`, rounded down."

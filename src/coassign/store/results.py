@@ -1,6 +1,5 @@
 """Open a published output folder."""
 
-import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -11,6 +10,7 @@ from coassign.arrays import Floats, Ints, Row
 from coassign.clustering.labels import Runs
 from coassign.coclustering.matrices import Coclustering, cocluster
 from coassign.errors import CoassignError, calling, unknown
+from coassign.notes.record import tell
 from coassign.preprocess.fitted import FittedStep
 from coassign.store import archives
 from coassign.store.cohort_layout import OF_COLUMNS, OF_SURVIVAL
@@ -35,10 +35,10 @@ if TYPE_CHECKING:
     from coassign.transfer.origin import Origin
 
 _ARGUMENTS = {
-    "input.sample_sheet": "sheet",
-    "input.covariates": "covariates",
-    "features.sheet": "the argument features",
-    "features.symbol": "the argument symbol",
+    "input.sample_sheet": "`sheet`",
+    "input.covariates": "`covariates`",
+    "features.sheet": "`features`",
+    "features.symbol": "`symbol`",
     "--center": "center=True",
     "--standardize": "standardize=True",
 }
@@ -134,7 +134,8 @@ class Results:
         DataFrame whose column `symbol` may be named, or a Series or dict by identifier. `center`
         centres each feature within the cohort. `standardize` also scales it, after the cohort's
         own `preprocess`, which is "auto" by default. Both assume a similar mix of subtypes.
-        Whatever is lacking or doubtful gives a warning, and values of another kind are refused.
+        Doubts give warnings, notes go to the logger `coassign`, and values of another kind are
+        refused.
         """
         with calling(_ARGUMENTS):
             given = features, symbol, covariates, center, standardize, preprocess
@@ -159,8 +160,7 @@ class Results:
         old = inherited(self, origin, standardize)
         cohort = new_cohort(given_reading(new, sheet), old, named, feature_table(features), symbol)
         found = origin.assign(cohort, center, standardize, preprocess)
-        for note in dict.fromkeys([*cohort.notes, *found.notes]):
-            warnings.warn(note.text, stacklevel=3)
+        tell([*cohort.notes, *found.notes], stacklevel=3)
         return found, cohort
 
     def _stored(self, name: str) -> Path:

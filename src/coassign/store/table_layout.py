@@ -149,7 +149,8 @@ TOPICS = {
             "term hazard_ratio low high p_value column level reference column_p proportional_p "
             "samples events left_out reason note",
             "The Cox model's hazard ratios with their 95% limits, each for a `level` against its "
-            "`reference`, or for one unit of an amount. `column_p` tests a whole column, and a "
+            "`reference`, or for one unit of an amount, unless `term` gives another step. "
+            "`column_p` tests a whole column, and a "
             "small `proportional_p` says that its ratios change with time.",
         ),
     },

@@ -72,7 +72,7 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
         tables["embedding"] = list(cells.map_rows())
     lacking = sorted(set(chosen[0].lacking).difference(samples)) if chosen else []
     notes = [
-        *(note for view in views for note in view.notes),
+        *(note for view in views for note in inspection.unexplained(view)),
         *cell_notes,
         *_about_members(views, samples, lacking),
         *(*columns.notes, *feature_notes, *imported.notes, *_about_result(data)),

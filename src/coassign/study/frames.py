@@ -1,6 +1,5 @@
 """A caller's DataFrames as sheets, and the test of the known factors on them."""
 
-import warnings
 from collections import Counter
 from os import PathLike
 from pathlib import Path
@@ -14,6 +13,7 @@ from coassign.inputs.files import InputFile
 from coassign.inputs.reading import Reading
 from coassign.inputs.rows import typed_rows
 from coassign.inputs.tables import Table, read_table
+from coassign.notes.record import tell
 from coassign.settings.models import Arguments
 from coassign.settings.parse import parsed
 from coassign.study.factors import COLUMNS, PAIR_COLUMNS, Factors
@@ -156,7 +156,5 @@ def _typed(sheet: Any) -> list[Column]:
         is_groups = dtype.name == "category"
         column, notes = joined.typed(name, {"input.classes": "categorical" if is_groups else None})
         columns.append(column)
-        for note in notes:
-            if note.name != "missing":
-                warnings.warn(note.text, stacklevel=3)
+        tell((note for note in notes if note.name != "missing"), stacklevel=3)
     return columns

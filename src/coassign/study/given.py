@@ -15,6 +15,7 @@ from coassign.inputs.layers import Holds
 from coassign.inputs.oddities import oddities
 from coassign.inputs.reading import Reading, read_samples
 from coassign.inputs.sparse import SparseMatrix, dense
+from coassign.notes.record import tell
 from coassign.preprocess.arrangement import Steps
 from coassign.preprocess.recipe import prepare
 from coassign.settings.parse import parsed
@@ -41,8 +42,8 @@ def read_matrix(
     family, strand or rank. `feature_id` is the column that names the features, and `long` has the
     columns `sample`, `feature` and `value` of a long table. `missing` lists further codes
     for a missing value, such as -999 or "ND". Names stay text, and missing values are NaN. Whatever
-    is dropped, assumed or odd gives a warning, and a file that could be misread raises
-    CoassignError.
+    is dropped or assumed goes to the logger `coassign`, which prints it by default. What is odd
+    gives a warning, and a file that could be misread raises CoassignError.
     """
     excluded = [exclude_samples] if isinstance(exclude_samples, str) else exclude_samples
     codes = [missing] if isinstance(missing, str | int | float) else missing
@@ -56,10 +57,9 @@ def read_matrix(
         exclude_samples=excluded,
         missing=list(map(str, codes)),
     )
-    for note in [*reading.notes, *(note for note, _ in oddities(reading.matrix))]:
-        # The usual orientation is no news.
-        if note.name != "orientation_assumed":
-            warnings.warn(note.text, stacklevel=2)
+    notes = [*reading.notes, *(note for note, _ in oddities(reading.matrix))]
+    # The usual orientation is no news.
+    tell((note for note in notes if note.name != "orientation_assumed"), stacklevel=2)
     return dense(reading.matrix).to_frame()
 
 
@@ -82,8 +82,7 @@ def given_study(
         holds: Holds = "embedding" if layer in getattr(X, "obsm", ()) else None
         prepared = prepare(Reading(matrix, holds=holds), recipe)
         matrix = prepared.matrix
-        for note in prepared.notes:
-            warnings.warn(note.text, stacklevel=3)
+        tell(prepared.notes, stacklevel=3)
     samples = len(matrix.samples)
     return Clustered(dense(matrix), unit_codes(unit, X, samples), _design(design, X, samples))
 

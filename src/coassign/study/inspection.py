@@ -46,6 +46,15 @@ class Inspection:
         """The samples that have a flag in any view."""
         return {row["sample"] for row in self.tables.get("quality", ()) if row["flag"]}
 
+    def unexplained(self, view: View) -> list[Note]:
+        """Give the view's notes, without those that the warning of its poor samples covers."""
+        poor = {
+            row["sample"]
+            for row in self.tables.get("quality", ())
+            if row["flag"] in ("failed", "dissimilar") and row["view"] == (view.name or None)
+        }
+        return [note for note in view.notes if not (note.doubted and poor.issuperset(note.doubted))]
+
     def _of_factors(self, data: Clustered) -> None:
         sheet, named = self._sheet, {**self._sheet.classes, **self._sheet.technical}
         tests = Factors(data, list(named.values()), list(sheet.adjusted.values()))

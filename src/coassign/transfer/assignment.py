@@ -17,7 +17,7 @@ from coassign.preprocess.spread import centred, standard_deviations, varies
 from coassign.transfer.judging import Judge, Judgement, recovered
 from coassign.transfer.new_samples import MOSTLY_MISSING, Arrivals
 from coassign.transfer.replication import replication
-from coassign.transfer.rescaling import SHIFTED_FROM, rescaled, shift, signs_of_another_mix
+from coassign.transfer.rescaling import FEWEST, SHIFTED_FROM, rescaled, shift, signs_of_another_mix
 from coassign.units import unit_means, units_among
 from coassign.verdict.answer import Answer
 
@@ -206,12 +206,20 @@ class Assignment:
                 yield say.allowed_for(self._further[self._headline])
             if signs := [*signs, *signs_of_another_mix(judge, self.values[self.placed])]:
                 yield say.another_mix("; ".join(signs), self.rescaling)
-        elif (offset := shift(judge, self.values, self.headline, self.placed)) >= SHIFTED_FROM:
-            said = say.shifted(offset, called("--center"), called("--standardize"))
+        elif said := self._about_offset(judge):
             # Two platforms' probes for one gene share no baseline, whatever the scale is called.
             if new.by_symbol:
                 raise CoassignError(said.text)
             yield said
+
+    def _about_offset(self, judge: Judge) -> Note | None:
+        """Too few samples cannot show an offset, but it would put most far from every cluster."""
+        cures = called("--center"), called("--standardize")
+        placed, far = int(self.placed.sum()), int(self.headline.is_far[self.placed].sum())
+        if placed < FEWEST:
+            return say.few_and_far(far, placed, *cures, FEWEST) if 2 * far > placed else None
+        offset = shift(judge, self.values, self.headline, self.placed)
+        return say.shifted(offset, *cures) if offset >= SHIFTED_FROM else None
 
 
 def _repeats(names: list[str], values: Floats, old: Matrix) -> Bools:

@@ -35,12 +35,11 @@ def rescaled(values: Floats, placed: Bools, scales: bool) -> Floats:
 
 
 def shift(judge: Judge, values: Floats, found: Judgement, placed: Bools) -> float:
-    """Measure the offset that the samples share, or give NaN if they are too few.
+    """Measure the offset that the samples share.
 
     Another mix of subtypes moves the mean too, so it is measured from each one's centre.
     """
-    if (size := int(placed.sum())) < FEWEST:
-        return np.nan
+    size = int(placed.sum())
     residuals = judge.model.residuals(values, found.clusters - 1)[placed]
     squared = np.sum(residuals.mean(axis=0) ** 2) - residuals.var(axis=0, ddof=1).sum() / size
     return max(squared, 0) ** 0.5 / judge.typical_distance

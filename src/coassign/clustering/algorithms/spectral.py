@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints
+from coassign.clustering.failures import EQUAL_SPLITS, MORE_PARTS
 from coassign.clustering.fitting import Fit
 from coassign.clustering.neighbours import nearest
 from coassign.clustering.points import Points
@@ -37,9 +38,7 @@ def spectral(points: Points, neighbours: int = 10, starts: int = 10) -> Fit:
         values, vectors = spectrum(-(-k // _BATCH) * _BATCH + 1)
         # Of equal eigenvalues, round-off decides which vectors come first. Each part has one of 1.
         if k < points.size and values[k - 1] - values[k] < _SAME_EIGENVALUE:
-            if 1 - values[k] < _SAME_EIGENVALUE:
-                raise Undefined("the neighbour graph has more separate parts than clusters")
-            raise Undefined("the neighbour graph has several equally good splits")
+            raise Undefined(MORE_PARTS if 1 - values[k] < _SAME_EIGENVALUE else EQUAL_SPLITS)
         leading = vectors[:, :k]
         return round_clusters(leading / np.linalg.norm(leading, axis=1)[:, None], k, starts, rng)
 
