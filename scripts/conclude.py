@@ -41,7 +41,7 @@ def main(
     info = read_json(annotation / FEATURE_INFO)
     links = associations(study.sheet, candidate.labels, data.units, tested["seed"])
     own = cautions(verdict, links, clusterings, spec["seeks"])
-    warnings = as_rows(chain(own, study_cautions(verdict, info), repeats.cautions()))
+    warnings = as_rows(chain(own, study_cautions(verdict, info, links), repeats.cautions()))
     content = verdict.content() | {"warnings": warnings}
     content |= {"own_partitions": advice.content()} if judged else {}
     theirs = advice.tables(data.matrix.samples, candidate.method if verdict.levels else None)

@@ -24,7 +24,8 @@ _OF_FITS = ("consensus", "failures")
 
 
 def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
-    found, outdir = read_sealed(checked)["provenance"], Path(spec["outdir"])
+    record, outdir = read_sealed(checked), Path(spec["outdir"])
+    found = record["provenance"]
     provenance = {"format_version": FORMAT_VERSION, **found, "software": software()}
     provenance["environment"] = environment()
     finals = finals_in(sources, spec["target"])
@@ -47,7 +48,7 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
         publish(outdir, finals, spec["target"], provenance)
     if verdict and naming:
         naming.remember()
-        print(f"\n{verdict['sentence']}", *naming.notes(), sep="\n")
+        print(f"\n{verdict['sentence']}", *record["groups"], *naming.notes(), sep="\n")
         if advice := verdict.get("own_partitions"):
             print(advice["sentence"], advice["reason"])
         warnings += sort_warnings(verdict["warnings"]).lines()

@@ -1,10 +1,12 @@
 """The story for the client: its length, its words, its warnings and the user's groups."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from coassign.notes.alerts import sort_warnings
+from coassign.report.survival_text import cox_text
 
 PRIVATE = r"\b(?:trimmed|valleys?|gains?|core|touch\w*|eligible|PAC|candidate|headline|Jaccard)\b"
 
@@ -53,6 +55,23 @@ def test_the_story_of_a_clinical_study_fits_a_phone_and_its_methods_name_the_sur
         assert page.locator(part).bounding_box()["width"] < 375, part
     for name in ("Kaplan-Meier", "log-rank"):
         assert name in page.inner_text("#methods-text > p")
+
+
+def test_the_first_screen_gives_an_adjusted_model_with_its_caveats():
+    def said(covariates=("age",), **changes):
+        row = {"column_p": 0.52, "proportional_p": 0.4, "reason": None, "left_out": 0}
+        row |= {"samples": 86, "events": 31} | changes
+        rows = [row | {"column": name} for name in ("cluster", *covariates)]
+        verdict = {"test": {"level": 0.05}}
+        return cox_text(SimpleNamespace(verdict=verdict, supported=True, rows=lambda _: rows))
+
+    assert said(()) == ("", [])
+    assert said(column_p=0.01) == ("Allowing for “age”, it differs (p\xa0=\xa00.01).", [])
+    result, (lost, drift) = said(left_out=64, proportional_p=0.0006)
+    assert "no difference was shown" in result and "86 of 150" in result
+    assert "43%" in lost and "over time" in drift
+    assert "rough" in said(events=12).cautions[0]
+    assert "no result, since it needs more" in said(reason="it needs more").cautions[0]
 
 
 def test_the_target_verdict_has_the_factors_too(study):

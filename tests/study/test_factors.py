@@ -229,7 +229,7 @@ def test_named_samples_are_never_matched_by_position_or_by_a_guess():
 
 def test_the_screen_has_a_line_for_each_factor(read):
     dataset = read({"plate": list("pq" * 10)}, {"technical": ["plate"]})
-    lines = [line for line in summary(dataset) if "given the other columns" in line]
+    lines = [line for line in summary(dataset) if "after allowing for" in line]
     assert [line.split()[0] for line in lines] == ["group", "plate"]
-    assert lines[0].endswith("p = 0.001. Its groups separate.")
+    assert lines[0].endswith("for 'plate', with p = 0.001. Its groups separate.")
     assert any("3 of the 3 pairs of groups of group: B and N" in line for line in summary(dataset))

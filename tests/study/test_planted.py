@@ -70,6 +70,20 @@ def test_three_against_three_need_no_remark_on_fits_nor_any_method(tmp_path):
         assert (out / "report.html").exists() == (target == "all")
 
 
+def test_a_batch_that_cuts_across_the_clusters_is_a_remark(tmp_path, capsys):
+    rng, (group, batch) = np.random.default_rng(2), np.divmod(np.arange(18), 9)
+    effects = rng.normal(size=(2, GENES)) * [[0.6], [0.2]]
+    means = np.exp(rng.normal(5, 1.3, GENES) + np.column_stack([group, batch % 2]) @ effects)
+    sheet = {"group": np.array(["a", "b"])[group], "batch": batch % 2}
+    write(tmp_path, rng.poisson(means * rng.gamma(20, 1 / 20, means.shape)), NAMES, sheet)
+
+    verdict, _ = judged(tmp_path, {"classes": ["group"], "technical": ["batch"]})
+    [said] = [each for each in verdict["warnings"] if "component 2" in each["message"]]
+    assert verdict["k"] == 2 and said["remark"]
+    closing = capsys.readouterr().out.partition(verdict["sentence"])[2]
+    assert "Its groups separate." in closing and "May be technical" not in closing
+
+
 def test_a_dose_shows_within_donors_though_there_are_no_clusters(tmp_path):
     rng, (donor, dose) = np.random.default_rng(1), np.divmod(np.arange(18), 3)
     by_donor = 0.2 * rng.normal(size=(6, GENES))

@@ -87,6 +87,10 @@ def test_strangers_and_mixtures_are_doubted(assign):
     assert [row["doubt"] for row in rows] == [True] * 4 + [False]
     assert rows[0]["reason"] == "like no cluster"
     assert rows[2]["cluster"] is None
+    limits = assign([own]).limits
+    for row in rows[:2] + rows[3:]:
+        is_over = (limits < [row["distance"], row["mismatch"]]).any()
+        assert is_over == (row["reason"] == "like no cluster")
 
 
 def test_an_absent_cluster_does_not_replicate(assign):

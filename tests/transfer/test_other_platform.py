@@ -101,6 +101,8 @@ def test_the_command_says_what_it_needs_and_then_gives_what_python_does(results,
     assert not any(b"SECRET" in path.read_bytes() for path in out.rglob("*.*"))
     page = (out / "report.html").read_text()
     assert "The two cohorts side by side" in page and "figure-cox" in page
+    doubts = pd.read_csv(out / "assigned.tsv", sep="\t").doubt
+    assert f">All</td><td>{SIZE}</td><td>{sum(~doubts)}</td><td>{sum(doubts)}</td>" in page
 
     tables = validated(results, NEW[0], NEW[1][::-1], features=NEW[2])[0]
     assert tables["assigned"].cluster.tolist() == list(GROUPS + 1)
@@ -217,25 +219,36 @@ def test_components_are_judged_by_what_the_lacking_features_leave_of_them():
 
 
 @pytest.mark.parametrize("language", ["python", "r"])
-def test_the_manuals_five_lines_classify_by_the_file_alone(results, tmp_path, language, capsys):
+def test_the_manuals_lines_classify_another_platform(results, tmp_path, language):
     code = written("validate.md", {"python": "idxmin", "r": "which.min"}[language])
-    assert len(list(filter(None, code.splitlines()))) == 5
-    shutil.copytree(results / "signature", tmp_path / "leukaemia/signature")
-    matrix = OLD[0].T.sample(frac=1, random_state=0)
-    matrix.loc[pd.read_csv(results / "signature/centroids.tsv", sep="\t").feature[0], "old3"] = None
-    matrix.to_csv(tmp_path / "leukaemia.tsv", sep="\t")
-    if language == "python":
-        with chdir(tmp_path):
-            exec(code + "capsys.readouterr(); print(*cluster)", {"capsys": capsys})
-        said = capsys.readouterr().out
-    elif shutil.which("Rscript"):
-        command = ["Rscript", "-e", code + "cat(cluster)"]
-        said = subprocess.check_output(command, cwd=tmp_path, text=True)
-    else:
+    if language == "r" and not shutil.which("Rscript"):
         pytest.skip("R is not installed")
-    hits = np.array(said.split(), int) == GROUPS + 1
+    shutil.copytree(results / "signature", tmp_path / "leukaemia/signature")
+    genes = pd.read_csv(results / "signature/centroids.tsv", sep="\t").symbol
+    matrix = 2 ** (OLD[0].T * 0.2 - 3).rename(lambda probe: f"new_{probe}")
+    symbols = OLD[2].set_axis(matrix.index)
+    matrix.loc[symbols == genes[1], "old3"] = None
+    matrix.sample(frac=1, random_state=0).to_csv(tmp_path / "golub.tsv", sep="\t")
+
+    def classified(absent):
+        symbols.mask(symbols.isin(absent)).to_csv(tmp_path / "golub.probes.csv")
+        with chdir(tmp_path):
+            if language == "r":
+                return subprocess.check_output(["Rscript", "-e", code + "cat(cluster)"]).split()
+            exec(code, names := {})
+        return names["cluster"]
+
+    assert np.mean(np.array(classified(genes[:1]), int) == GROUPS + 1) >= 0.9
+    with pytest.raises((AssertionError, subprocess.CalledProcessError)):
+        classified(genes[1:])
+
+
+def test_the_signatures_own_means_give_the_stated_accuracy(results):
+    table = pd.read_csv(results / "signature/centroids.tsv", sep="\t", index_col="feature")
+    z = (OLD[0][table.index] - table["mean"]) / table["sd"]
+    nearest = table[["1", "2"]].apply(lambda centre: ((z - centre) ** 2).sum(axis=1)).idxmin(axis=1)
     stated = pd.read_csv(results / "tables/signature.tsv", sep="\t").given_back[0]
-    assert hits.mean() == pytest.approx(stated) and stated >= 0.95
+    assert np.mean(nearest.astype(int) == GROUPS + 1) == pytest.approx(stated) and stated >= 0.95
 
 
 def test_the_examples_signature_gives_its_clusters_back(tmp_path):

@@ -7,6 +7,8 @@ from typing import Any
 from coassign.errors import some
 from coassign.notes.record import Note, Wording, note
 
+DRIVES, LEAD = "drives ", "lead"
+"""The names of the note on a batch, which its column follows, and of that on the first class."""
 _MOST_EXPLAINED, _MOST_PAIRS = 3, 6
 _FINDINGS = {
     "separate": " Its groups separate.",
@@ -14,7 +16,7 @@ _FINDINGS = {
     "spread": " Its groups differ mainly in their spread, which this test can take for a shift.",
     "clearest": " That is as clear as {0[samples]:,} samples can show.",
     "too_few": " These {0[samples]:,} samples cannot give a p under {0[smallest_p]:.2g}.",
-    "none": "",
+    "none": " No effect was shown.",
 }
 
 correlated_with_some = Wording[int](
@@ -63,20 +65,20 @@ def drives_component(row: Mapping[str, Any], is_adjusted: bool) -> Note:
         "holds {0[variance_share]:.0%} of the variance. It can hide groups, or pass for biology."
     )
     cure = "" if is_adjusted else " To remove its effect, name {0[column]} in the setting adjust."
-    return note(words + cure, row, warning="technical")
+    return note(words + cure, row, warning="technical", name=DRIVES + row["column"])
 
 
-def factor_tested(row: Mapping[str, Any], among_others: bool) -> Note:
-    """Put a row of factors.tsv on the screen. The report has the table."""
+def factor_tested(row: Mapping[str, Any], others: Sequence[str]) -> Note:
+    """Put a row of factors.tsv on the screen, with the columns that were allowed for."""
     if row["r2"] is None:
         return note("<The variance that {0[column]} explains is not known: {0[reason]}.>", row)
     words = "{0[column]} explains {0[r2]:.1%} of the variance"
-    words += " given the other columns" * among_others + " ({0[note]})" * bool(row["note"])
+    words += " after allowing for {1}" * bool(others) + " ({0[note]})" * bool(row["note"])
     if row["p_value"] is None:
-        return note("<" + words + ", but {0[reason]}.>", row)
+        return note("<" + words + ", but {0[reason]}.>", row, others)
     plain = row["finding"] == "differ" and row["recognised"] is None
     words += ", with p = {0[p_value]:.2g}." + ("" if plain else _FINDINGS[row["finding"]])
-    return note(f"<{words}>", row)
+    return note(f"<{words}>", row, others)
 
 
 def pairs_tested(column: str, rows: Sequence[Mapping[str, Any]]) -> Note:

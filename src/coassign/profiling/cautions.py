@@ -14,6 +14,7 @@ from coassign.errors import Undefined
 from coassign.inputs.features import FeatureInfo
 from coassign.notes import verdict as say
 from coassign.notes.alerts import REMARKS
+from coassign.notes.design import DRIVES
 from coassign.notes.record import Note
 from coassign.overlap import Overlap, contingency
 from coassign.partitions.origins import origins
@@ -70,14 +71,25 @@ def cautions(
     yield from map(said, _about_methods(verdict, clusterings, seeks))
 
 
-def study_cautions(verdict: Verdict, info: FeatureInfo) -> Iterator[Caution]:
+def study_cautions(
+    verdict: Verdict, info: FeatureInfo, links: Sequence[Association]
+) -> Iterator[Caution]:
     """Give the study's own warnings, and those where a donor or the sex genes make the clusters."""
     annotation, answer, features = verdict.annotation, verdict.answer, verdict.matrix.features
     notes = list(annotation.notes)
     clusters = answer.clusters if annotation.of_cells else None
     if clusters is not None and (lone := origins(clusters, annotation.sheet)):
         notes.append(say.lone_origins(lone))
-    yield from (Caution(note.warning, note.text) for note in notes if note.warning)
+    # A batch that moves a component, but cuts across the clusters, casts no doubt on them.
+    idle = {
+        DRIVES + link.column
+        for link in links
+        if verdict.has_structure and link.relation == "crossed" and (link.effect or 0) < NOTABLE
+    }
+    for note in notes:
+        if note.warning:
+            is_idle = note.name in idle
+            yield Caution(note.warning, note.text + say.NOT_THE_CLUSTERS * is_idle, is_idle)
     sex = sex_genes(features, info, annotation.views)
     levels = sorted(answer.levels, key=lambda labels: labels is not answer.clusters)
     for kind, message in about_sex(verdict.matrix, levels, sex, annotation.drops_features):

@@ -115,7 +115,7 @@ def _estimates(time: Floats, event: Bools, design: Floats, owners: Ints) -> list
         notes = [f"{count(events, 'event')} are few for {count(terms, 'term')}, so this is rough"]
         notes *= events < AMPLE_A_TERM * terms
         if proportional <= NOT_PROPORTIONAL:
-            notes.append("the hazards are far from proportional, so this is an average over time")
+            notes.append("the ratio of risks changes over time, so this is only its average")
         with np.errstate(over="ignore"):
             ratios = np.exp((logs[j] + norm.ppf([0.5, 0.025, 0.975]) * errors[j]) / scales[j])
         tests = 2 * norm.sf(abs(logs[j]) / errors[j]), chi2.sf(wald, len(own)), proportional

@@ -77,9 +77,14 @@ class Handover:
             "`mean` and `sd` hold only for values of the same platform and processing. They are "
             f"those of the matrix {'after these steps:' if steps else 'as it was given.'}",
             *steps,
-            "For a cohort from another platform or batch, take logarithms if the values need them, "
-            "and use that cohort's own mean and standard deviation of each feature. This assumes a "
-            "similar mix of subtypes.",
+            "On another platform or in another batch, do NOT use `mean` and `sd`: they can put all "
+            "samples in one cluster. Match the rows by `symbol` (or by `feature` if that is NA), "
+            "take logarithms if the values need them, and average each gene's probes. Then "
+            "standardise each gene by that cohort's own mean and standard deviation.",
+            "That cohort needs about 20 samples or more, and a mix of subtypes like the old one's. "
+            "A cohort of one subtype is wrongly split.",
+            "Skip genes that are absent, and never fill them with zeros. If over half are absent, "
+            "or all that mark some cluster, use `coassign assign` with the results folder instead.",
         ]
         return (
             "\n\n".join(fill(paragraph, 100, break_on_hyphens=False) for paragraph in paragraphs)

@@ -131,7 +131,8 @@ class AssignedReport:
             f"{count(len(found.features), 'feature')}, which in {FOLDS}-fold cross-validation "
             f"of the old samples recovered {np.nanmean(found.recovered):.0%} of a cluster on "
             f"average. It was doubted if it lay {DEVIATIONS:g} robust standard deviations further "
-            "out than those held-out samples, or near the border between two clusters."
+            "out than those held-out samples, by its distance from the cluster's centre or by its "
+            "mismatch with the old samples' main axes, or near the border between two clusters."
         )
 
     def _tests(self, cite: Citations) -> Iterator[str]:
@@ -139,8 +140,8 @@ class AssignedReport:
             yield (
                 f"In the spirit of the in-group proportion{cite('Kapp & Tibshirani 2007')}, each "
                 "cluster's separation from the rest along its discriminant was compared with that "
-                f"in {DATASETS} data sets from each of two null models without valleys, of the new "
-                "cohort's mean and covariance, and it was called replicated at "
+                f"in {DATASETS} data sets from each of two null models without clusters, of the "
+                "new cohort's mean and covariance, and it was called replicated at "
                 f"p ≤ {self.settings['verdict']['level']:g}. For up to {EACH_WAY} markers each way "
                 "of each cluster, the sign of Cohen's d was compared between the cohorts."
             )

@@ -139,8 +139,9 @@ _CAPTIONS = {
     "cox": Caption(
         _ANNOTATION,
         "Hazard ratios, each given the others",
-        "A square is a hazard ratio, and its line the 95% limits. Right of 1, the event comes "
-        "sooner than in the group named second, or sooner with each unit of an amount.",
+        "A square is a hazard ratio, which compares two risks, and its line the 95% limits. Right "
+        "of 1, the event comes sooner than in the group named second, or sooner with each unit of "
+        "an amount.",
         "A line that crosses 1 leaves the direction open. Only these columns are allowed for.",
     ),
     "sensitivity": Caption(
@@ -178,7 +179,7 @@ _CAPTIONS = {
         "k is the number of clusters. Its score is the product of separation (how far apart the "
         "clusters lie), connectedness (how much more often than by chance close neighbours share "
         "a cluster) and stability (whether even the weakest cluster comes back without a fifth of "
-        "the samples).",
+        "the samples). Any k outside the range asked for is scored only for comparison.",
         "Some k always scores best. Only the test says whether there are clusters at all.",
     ),
     "nulls": Caption(

@@ -19,6 +19,7 @@ from coassign.report.groups_text import finding_words, groups_sentence
 from coassign.report.methods_text import MethodsText
 from coassign.report.outcome import Outcome, Solution
 from coassign.report.page_data import page_data
+from coassign.report.survival_text import cox_text
 from coassign.report.templating import environment_for
 from coassign.report.tracks import MOST_COLUMNS, cluster_track, column_tracks, first_screen_track
 from coassign.report.why_k import neighbours
@@ -26,6 +27,7 @@ from coassign.settings.sections import MOST_COMPARED
 from coassign.store.files import read_json
 from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES, folder_name
 from coassign.study.factors import LEVEL
+from coassign.study.links import NOTABLE
 from coassign.transfer.sensitivity import HOLDS_FROM
 from coassign.verdict.evidence import LARGEST_K
 from coassign.verdict.pairs import SMALLEST
@@ -80,12 +82,14 @@ def _definitions() -> dict[str, Any]:
         "folder_name": folder_name,
         "remarks": page_rows.remarks,
         "LEVEL": LEVEL,
+        "NOTABLE": NOTABLE,
     }
 
 
 def _findings(outcome: Outcome) -> dict[str, Any]:
     return {
         "alerts": sort_warnings(outcome.warnings),
+        "cox": cox_text(outcome),
         "outcome": outcome,
         "annotation": outcome.annotation,
         "sheet": outcome.sheet,

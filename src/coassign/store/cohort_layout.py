@@ -8,10 +8,12 @@ OLD_TABLES = "old_tables"
 MEANINGS = {
     "assigned": "Each new sample's nearest `cluster` and its `confidence`. Trust it only where "
     "`doubt` is FALSE, and otherwise see the `reason`. `distance` is from the cluster's centre, "
-    "over a member's usual one. Further levels have columns such as `level_1_cluster`.",
+    "over a member's usual one. `mismatch`, on the same scale, is high if it shows little of the "
+    "old samples' patterns. Further levels have columns such as `level_1_cluster`.",
     "replication": "Whether each cluster is `replicated`, with its `p_value` and `separation`, or "
-    "the `reason` for having no test. The matched features `recovered` this share of its old "
-    "members, and `markers_same_way` counts the markers that keep their direction.",
+    "the `reason` for having no test. Its `samples` omit those like no cluster, and count "
+    "replicates once. The matched features `recovered` this share of its old members, and "
+    "`markers_same_way` counts the markers that keep their direction.",
     "markers": "Each cluster's leading markers, with Cohen's d as `old_effect` and `new_effect`.",
     "matched": "The `new_feature` that stands for each old one, if any does.",
 }

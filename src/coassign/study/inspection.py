@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -62,8 +63,12 @@ class Inspection:
             {name: "class" if name in sheet.classes else "technical" for name in named}
         )
         self.tables |= {"factors": rows, "factor_pairs": list(tests.pairs(rows))}
+        classes = [row for row in rows if row["role"] == "class"]
+        lead = min(classes, key=lambda row: not row["p_value"], default=None)
         for row in rows:
-            self.notes.append(say.factor_tested(row, len({*named, *sheet.adjusted}) > 1))
+            others = [name for name in {**named, **sheet.adjusted} if name != row["column"]]
+            said = say.factor_tested(row, others)
+            self.notes.append(replace(said, name=say.LEAD) if row is lead else said)
             own = [pair for pair in self.tables["factor_pairs"] if pair["column"] == row["column"]]
             if own and row["role"] == "class" and row["finding"] in ("separate", "differ"):
                 self.notes.append(say.pairs_tested(row["column"], own))

@@ -105,6 +105,10 @@ class Assignment:
         return self.judgements[self._headline]
 
     @property
+    def limits(self) -> Floats:
+        return self._judges[self._headline].limits
+
+    @property
     def doubted(self) -> Bools:
         return ~self.placed | self.headline.is_far | self.headline.is_between
 
@@ -124,7 +128,8 @@ class Assignment:
                 **self._cells(main, i),
                 "reason": self._failures.get(i, reason),
             }
-            row["distance"] = float(main.distance[i]) if self.placed[i] else None
+            for key, measure in (("distance", main.distance), ("mismatch", main.mismatch)):
+                row[key] = float(measure[i]) if self.placed[i] else None
             for level, each in enumerate(self.judgements if len(self._levels) > 1 else (), start=1):
                 row |= {f"level_{level}_{key}": cell for key, cell in self._cells(each, i).items()}
             yield row | {"name": self.names.get(row["cluster"])}

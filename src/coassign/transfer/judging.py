@@ -23,6 +23,8 @@ class Judgement:
     confidence: Floats
     distance: Floats
     """From its cluster's centre, over what is usual for a member."""
+    mismatch: Floats
+    """What the old samples' patterns leave unexplained over what they explain, on that scale."""
     is_far: Bools
     is_between: Bools
 
@@ -69,8 +71,14 @@ class Judge:
             margins(distances, self.model.between_centres(), places)
         )
         excess = self._excess(values, places)
-        distance, is_far = np.exp(excess[0]), (excess > self._limits).any(axis=0)
-        return Judgement(self.model.clusters[places], confidence, distance, is_far, is_between)
+        (distance, mismatch), is_far = np.exp(excess), (excess > self._limits).any(axis=0)
+        clusters = self.model.clusters[places]
+        return Judgement(clusters, confidence, distance, mismatch, is_far, is_between)
+
+    @property
+    def limits(self) -> Floats:
+        """The distance and the mismatch above which a sample is like no cluster."""
+        return np.exp(self._limits[:, 0])
 
     def allow_for(self, cohort: Floats) -> float:
         """Take what is usual from a cohort on another platform, and give its further distance.

@@ -68,7 +68,7 @@ def forest_figures(cohorts: Mapping[str, Findings] | Findings) -> Iterator[Canva
         axes.set_xlabel("hazard ratio")
         axes.spines["left"].set_visible(False)
     if (table["proportional_p"] <= NOT_PROPORTIONAL).any():
-        canvas.notes.append("A star marks hazards that are far from proportional.")
+        canvas.notes.append("A star marks a ratio that changes over time (non-proportional).")
     canvas.table = table.reset_index(level=0, drop=len(cohorts) == 1)
     yield canvas
 
