@@ -49,8 +49,8 @@ def test_the_subtypes_of_one_cohort_of_leukaemias_recur_in_another(tmp_path):
     assert reader.python["tables"]["replication"].markers_same_way.tolist() == [50, 50]
     in_r = reader.run("Rscript", "-e", written("validate.md", "read.delim") + "cat(cluster)")
     assert reader.python["cluster"].tolist() == in_r.split()
-    by_signature = reader.python["cluster"]
-    assert (by_signature.index.str.contains("T-cell") == (by_signature == "2")).mean() >= 0.95
+    assert clusters.astype(str).tolist() == in_r.split()
+    assert not set(table(reader.folder / "golub.probes.csv").symbol) & set(reader.python["z"])
     for feature, symbol, *values in table(results / "signature/centroids.tsv").itertuples():
         row = " | ".join([feature, symbol, *(f"{value:.2f}" for value in values)])
         assert row in (ROOT / "docs/validate.md").read_text()

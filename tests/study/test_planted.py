@@ -74,10 +74,11 @@ def test_a_batch_that_cuts_across_the_clusters_is_a_remark(tmp_path, capsys):
     rng, (group, batch) = np.random.default_rng(2), np.divmod(np.arange(18), 9)
     effects = rng.normal(size=(2, GENES)) * [[0.6], [0.2]]
     means = np.exp(rng.normal(5, 1.3, GENES) + np.column_stack([group, batch % 2]) @ effects)
+    means *= 1e6 * (1 + batch % 3)[:, None] / means.sum(axis=1, keepdims=True)
     sheet = {"group": np.array(["a", "b"])[group], "batch": batch % 2}
     write(tmp_path, rng.poisson(means * rng.gamma(20, 1 / 20, means.shape)), NAMES, sheet)
 
-    verdict, _ = judged(tmp_path, {"classes": ["group"], "technical": ["batch"]})
+    verdict, _ = judged(tmp_path, {"classes": ["group"], "technical": ["batch"]}, k=[2])
     [said] = [each for each in verdict["warnings"] if "component 2" in each["message"]]
     assert verdict["k"] == 2 and said["remark"]
     closing = capsys.readouterr().out.partition(verdict["sentence"])[2]

@@ -225,13 +225,13 @@ def test_the_manuals_lines_classify_another_platform(results, tmp_path, language
         pytest.skip("R is not installed")
     shutil.copytree(results / "signature", tmp_path / "leukaemia/signature")
     genes = pd.read_csv(results / "signature/centroids.tsv", sep="\t").symbol
-    matrix = 2 ** (OLD[0].T * 0.2 - 3).rename(lambda probe: f"new_{probe}")
+    matrix = (OLD[0].T * 0.2 - 3).rename(lambda probe: f"new_{probe}")
     symbols = OLD[2].set_axis(matrix.index)
     matrix.loc[symbols == genes[1], "old3"] = None
-    matrix.sample(frac=1, random_state=0).to_csv(tmp_path / "golub.tsv", sep="\t")
+    matrix.sample(frac=1, random_state=0).to_csv(tmp_path / "leukaemia.tsv", sep="\t")
 
     def classified(absent):
-        symbols.mask(symbols.isin(absent)).to_csv(tmp_path / "golub.probes.csv")
+        symbols.mask(symbols.isin(absent)).to_csv(tmp_path / "leukaemia.probes.csv")
         with chdir(tmp_path):
             if language == "r":
                 return subprocess.check_output(["Rscript", "-e", code + "cat(cluster)"]).split()

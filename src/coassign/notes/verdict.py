@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from coassign.notes.record import Names, Note, Wording, note
 
 _MOST_LISTED = 4
-NOT_THE_CLUSTERS = " The clusters do not follow it."
+NOT_THE_CLUSTERS = " The answer's clusters do not follow it."
 LINKS = {
     "explains": "The clusters follow {0} (a link of {1:.2f}, where 1 is complete).",
     "partly": "The clusters partly follow {0} (a link of {1:.2f}, where 1 is complete; "
