@@ -18,6 +18,8 @@ from coassign.workflow.addresses import Job
 from coassign.workflow.rules import RULES
 
 _LIBRARIES_MB = 600
+_GRAPH_DOUBLES = 1200
+"""For each sample in a graph of neighbours, whose links Leiden takes as Python objects."""
 _LEAST_MINUTES = 10
 _SLOWER_MACHINE = 4
 _OF_THE_VERDICT = ("verdict_null", "test_structure", "variant", "conclude", "judge_partitions")
@@ -37,6 +39,7 @@ def megabytes(job: Job) -> int:
     if job.rule == "import_clusterings" and not job.spec["has_runs"]:
         squares = 0
     doubles = matrices * facts.samples * facts.features + squares * samples**2
+    doubles += _GRAPH_DOUBLES * facts.samples * (job.rule == "stand_in_shard")
     ranking = RULES[job.rule].ranking_mb * min(1, facts.samples / 3000) ** 2
     return ceil(_LIBRARIES_MB + ranking + (8 * doubles + 4 * _labels(job)) / 1e6)
 
