@@ -54,6 +54,23 @@ def test_a_stored_verdict_takes_samples_through_its_steps_as_the_release_did(tmp
     assert_allclose(now["distance"], then["distance"])
 
 
+def test_format_3_opens_and_takes_a_cohort_by_its_symbols_as_the_release_did(tmp_path):
+    folder = ROOT / "tests/data/stored/format_3"
+    results, old = coassign.load(folder), read(folder / "old.tsv").T
+    assert results.provenance["format_version"] == 3
+    assert_allclose(results.matrix, old[results.matrix.columns])
+    counts = results.coclustering("ward", 2)
+    assert_allclose(counts.C, read(folder / "coclustering/ward/k2.C.tsv"))
+    assert_array_equal(counts.E, read(folder / "coclustering/ward/k2.E.tsv"))
+    new = [folder, folder / "new.tsv", "--samples", folder / "new_sheet.tsv", "--standardize"]
+    new += ["--features", folder / "new_probes.tsv", "--outdir", tmp_path]
+    done = CliRunner().invoke(main, ["assign", *map(str, new)])
+    assert done.exit_code == 0, done.output
+    then, now = read(folder / "assigned.tsv"), read(tmp_path / "assigned.tsv")
+    assert now["cluster"].tolist() == then["cluster"].tolist()
+    assert_allclose(now["distance"], then["distance"])
+
+
 def test_a_stored_matrix_brings_its_units_and_its_design_to_assess():
     paired, adjusted = (
         coassign.load(ROOT / "tests/data/stored" / f) for f in ("format_2", "format_2_verdict")
