@@ -60,7 +60,10 @@ def components_of(points: Points) -> Components:
     else:
         # The tree would divide a cluster at the step of a coarse feature.
         smooth, coarse = without_steps(points, signal[:, :TESTED_COMPONENTS])
-        signal, count = _signal(smooth) if coarse else (signal, count)
+        if coarse:
+            signal, count = _signal(smooth)
+            signal = signal[points.squared.argmin(axis=1)]  # Equal samples must stay together.
+            signal -= signal.mean(axis=0)
     profiles = signal
     if points.dimensions >= FEW_FEATURES and hidden is None and signal.shape[1] > 2:
         profiles = profiles / np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-300)

@@ -7,11 +7,6 @@ from coassign.errors import CoassignError
 from coassign.notes import settings as say
 from coassign.notes.record import Note
 
-MORE_PARTS = "the neighbour graph has more separate parts than clusters"
-EQUAL_SPLITS = "the neighbour graph has several equally good splits"
-UNDECIDED = MORE_PARTS, EQUAL_SPLITS
-"""Reasons that are usual with few samples or very clear clusters, and so no sign of trouble."""
-
 
 def failed_throughout(
     consensus: Iterable[Mapping[str, str]], failures: Iterable[Mapping[str, str]]

@@ -19,6 +19,10 @@ Fit: TypeAlias = Callable[[int, np.random.Generator], Ints]
 
 _NO_STREAM: Any = None
 TOO_FEW = "there are fewer different samples than clusters"
+MORE_PARTS = "the neighbour graph has more separate parts than clusters"
+EQUAL_SPLITS = "the neighbour graph has several equally good splits"
+UNDECIDED = MORE_PARTS, EQUAL_SPLITS
+"""Reasons that are usual with few samples or very clear clusters, and so no sign of trouble."""
 
 
 def fit_each_k(points: Points, clusterer: Clusterer, *key: str | int, drawn_from: int = 0) -> Fits:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coassign.clustering.failures import UNDECIDED
+from coassign.clustering.fitting import UNDECIDED
 from coassign.clustering.labels import Clustering
 from coassign.coclustering.consensus import FEW_RUNS
 from coassign.errors import Undefined

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.failures import EQUAL_SPLITS, MORE_PARTS
-from coassign.clustering.fitting import Fit
+from coassign.clustering.fitting import EQUAL_SPLITS, MORE_PARTS, Fit
 from coassign.clustering.neighbours import nearest
 from coassign.clustering.points import Points
 from coassign.clustering.starts import round_clusters
