@@ -82,6 +82,12 @@ def test_spellings_of_one_class_are_merged_and_extra_rows_noted(study):
     assert "Ignored 1 row of the sample sheet with no sample in the matrix: 'z'" in notes
 
 
+def test_a_full_stop_or_full_width_letters_make_no_new_class(study):
+    sheet = "sample,group\na,tumour\nb,tumour\nc,tumour.\nd,ｔｕｍｏｕｒ\ne,normal\n"
+    read = study(sheet, "id,a,b,c,d,e\nx,1,2,3,4,5\n", wanted=GROUP)
+    assert texts(read, "group") == {"group": ["tumour"] * 4 + ["normal"]}
+
+
 def test_two_possible_keys_need_sample_id(study):
     sheet = "sample,partner,group\na,b,A\nb,c,B\nc,a,C\n"
     with pytest.raises(CoassignError, match=r"'sample' and column 'partner'.*input\.sample_id"):

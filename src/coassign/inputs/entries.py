@@ -29,6 +29,7 @@ _BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+|[\d.,]+\+")
 """As in the age ">89", which must not turn all other ages into groups."""
 _ALLELES = re.compile(r"([a-z])/?\1", re.IGNORECASE)
 """In genotypes such as AA, Aa and aa, the letter case is the whole difference."""
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 MOST_GROUPS = 12
 
 
@@ -139,5 +140,6 @@ def _folded(text: str) -> str:
 
 
 def _identity(cell: str) -> str:
-    """pandas writes 1 as 1.0 in a column that has a missing value."""
-    return re.sub(r"^(-?\d+)\.0$", r"\1", _folded(clean(cell)))
+    """Drop a word's full stop, and the .0 that pandas adds in a column with a missing value."""
+    plain = _folded(clean(cell).translate(_FULL_WIDTH))
+    return re.sub(r"^(-?\d+)\.0$|([^\W\d])\.$", r"\1\2", plain)

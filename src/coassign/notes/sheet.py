@@ -24,8 +24,8 @@ view_lacks = Wording[Names]("It lacks {0:sample}, which stay in: {0}.")
 
 # How each column was read.
 spellings = Wording[str, Names, str](
-    "In the sample sheet's column {0!r}, {1} differ only by case or spaces and were all read as "
-    "{2!r}."
+    "In the sample sheet's column {0!r}, {1} differ only in how they were typed, and were all read "
+    "as {2!r}."
 )
 not_recorded = Wording[str, Names, int](
     "In the sample sheet's column {0!r}, read {1} as missing ({2:sample})."
