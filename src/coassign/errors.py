@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
@@ -68,9 +68,13 @@ def for_config(advice: str, otherwise: str = "") -> str:
 
 def some(names: Iterable[object], most: int = 5) -> str:
     """Quote the first few names and count the rest."""
-    listed = list(names)
-    shown = ", ".join(repr(name) for name in listed[:most])
-    return f"{shown} and {len(listed) - most} more" if len(listed) > most else shown
+    return first_few(list(map(repr, names)), most)
+
+
+def first_few(texts: Sequence[str], most: int, mark: str = ",") -> str:
+    """List the first few texts and count the rest. A semicolon stands before the count too."""
+    shown, rest = f"{mark} ".join(texts[:most]), len(texts) - most
+    return f"{shown}{mark.strip(',')} and {rest} more" if rest > 0 else shown
 
 
 def count(number: int, noun: str) -> str:

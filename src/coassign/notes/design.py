@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from coassign.errors import some
+from coassign.errors import first_few, some
 from coassign.notes.record import Note, Wording, note
 
 DRIVES, LEAD = "drives ", "lead"
@@ -85,7 +85,6 @@ def pairs_tested(column: str, rows: Sequence[Mapping[str, Any]]) -> Note:
     """Say on the screen which groups of a column differ from which."""
     differ = [row for row in rows if row["finding"] == "differ"]
     named = [f"{r['level']} and {r['other_level']} (q = {r['q_value']:.2g})" for r in differ]
-    more = f"; and {len(named) - _MOST_PAIRS} more" * (len(named) > _MOST_PAIRS)
     words = "<A difference was shown in {0} of the {1} pairs of groups of {2}{3}.>"
-    listed = ": " * bool(differ) + "; ".join(named[:_MOST_PAIRS]) + more
+    listed = ": " * bool(differ) + first_few(named, _MOST_PAIRS, ";")
     return note(words, len(differ), len(rows), column, listed)

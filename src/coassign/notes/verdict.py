@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from coassign.errors import first_few
 from coassign.notes.record import Names, Note, Wording, note
 
 _MOST_LISTED = 4
@@ -55,7 +56,7 @@ def technical(
 
 
 def lone_origins(origins: Mapping[int, object]) -> Note:
-    listed = _first_of([f"{cluster} from {origin}" for cluster, origin in origins.items()])
+    listed = first_few([f"{c} from {origin}" for c, origin in origins.items()], _MOST_LISTED, ";")
     return note("Some clusters have nearly one origin: {0}.", listed, warning="technical")
 
 
@@ -63,7 +64,7 @@ def touching(pairs: Sequence[tuple[int, int]]) -> Note:
     return note(
         "Some clusters overlap, and were not shown to be apart: {0}. The grouping stands, but "
         "samples near these borders could belong to either side.",
-        _first_of([f"{one} and {other}" for one, other in pairs]),
+        first_few([f"{one} and {other}" for one, other in pairs], _MOST_LISTED, ";"),
         warning="touching",
     )
 
@@ -96,8 +97,3 @@ def discrete(features: Names, values_as_read: Sequence[float]) -> Note:
 def failed_fits(failed: Mapping[str, int]) -> Note:
     listed = ", ".join(f"{times:,} of {method}" for method, times in failed.items())
     return note("Some fits failed, and count for nothing: {0}.", listed, warning="failed_fits")
-
-
-def _first_of(texts: Sequence[str]) -> str:
-    more = len(texts) - _MOST_LISTED
-    return "; ".join(texts[:_MOST_LISTED]) + f"; and {more} more" * (more > 0)

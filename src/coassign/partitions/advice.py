@@ -8,7 +8,7 @@ from typing import Any
 
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
-from coassign.errors import count, natural
+from coassign.errors import count, first_few, natural, some
 from coassign.partitions.judging import Judged, advised
 from coassign.partitions.origins import origins
 from coassign.settings.sections import MOST_COMPARED
@@ -61,7 +61,7 @@ class Partition:
     def merging(self) -> str:
         """What to merge, and what that leaves."""
         joined = [self.merged[group] for group, names in self._groups.items() if len(names) > 1]
-        named = _first_of(list(map(repr, sorted(joined, key=natural))))
+        named = some(sorted(joined, key=natural), _MOST_NAMED)
         left = count(len(self._groups), "cluster")
         if joined:
             return f" Merging its {named} leaves {left}."
@@ -205,15 +205,11 @@ class Advice:
         if not (best := self._best) or not best.origins:
             return ""
         named = [f"{best.names[cluster]!r} from {each}" for cluster, each in best.origins.items()]
-        return f" In {best.name!r}, some clusters have nearly one origin: {_first_of(named)}."
+        listed = first_few(named, _MOST_NAMED)
+        return f" In {best.name!r}, some clusters have nearly one origin: {listed}."
 
 
 def _all_apart(pairs: Sequence[Pair]) -> bool | None:
     """Go by the pairs that were tested, or one stray sample would count against every cluster."""
     tested = [pair.apart for pair in pairs if pair.apart is not None]
     return all(tested) if tested else None
-
-
-def _first_of(texts: Sequence[str]) -> str:
-    more = len(texts) - _MOST_NAMED
-    return ", ".join(texts[:_MOST_NAMED]) + f" and {more} more" * (more > 0)

@@ -98,8 +98,6 @@ class Results:
 
         Clusters that mix and are not shown to be apart share a label, such as "2 + 5".
         """
-        from coassign.store.tables import read_table
-
         if (name := "tables/merged_partitions.tsv") not in self.provenance["files"]:
             raise CoassignError("These results judge no partition. Name some in input.partitions.")
         table = read_table(self._stored(name).parent, "merged_partitions").set_index("sample")
