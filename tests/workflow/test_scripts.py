@@ -296,7 +296,7 @@ def test_collect(chain):
 
 def test_publish(chain):
     results = coassign.load(chain.publish())
-    assert results.provenance["format_version"] == 3
+    assert results.provenance["format_version"] == 4
     assert {"report.html", "tables/nulls.tsv"} < set(results.provenance["files"])
     tables = [path.read_text() for path in (chain.folder / "out/tables").iterdir()]
     assert min(text.count("\n") for text in tables) > 1, "A table has no rows."

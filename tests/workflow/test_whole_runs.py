@@ -108,7 +108,7 @@ def test_a_folder_of_format_1_takes_a_new_run(copy):
     outdir = shutil.copytree(ROOT / "tests/data/stored/format_1", folder / "old")
     (finished / "work").rename(outdir / "work")
     run(folder, config | {"outdir": "old"}, *QUICK)
-    assert coassign.load(outdir).provenance["format_version"] == 3
+    assert coassign.load(outdir).provenance["format_version"] == 4
     assert not list(outdir.rglob("nmf*"))
 
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 from coassign.settings.names import is_plain
 from coassign.store.table_layout import TABLES
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 PROVENANCE = "provenance.json"
 SOFTWARE = "software.txt"
 VERDICT = "verdict.json"
