@@ -8,7 +8,7 @@ from coassign import assess
 from coassign.arrays import Floats
 from coassign.clustering.algorithms.kmeans import kmeans
 from coassign.clustering.points import Points
-from coassign.clustering.valleys import WINDOW
+from coassign.verdict.valleys import WINDOW
 
 SIZE, COLOURS = 200, np.array(["#0072b2", "#e69f00"])
 

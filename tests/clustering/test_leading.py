@@ -4,8 +4,8 @@ from reference import assert_close
 from sklearn.decomposition import PCA
 from synthetic import blobs
 
-from coassign.clustering.components import components_of
 from coassign.clustering.points import Points, leading_scores
+from coassign.verdict.components import components_of
 
 
 @pytest.mark.parametrize("features", [6, 90])

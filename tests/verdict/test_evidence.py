@@ -5,10 +5,10 @@ import pytest
 from reference import assert_close
 from synthetic import blobs
 
-from coassign.clustering.valleys import best_separation
 from coassign.errors import CoassignError
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.evidence import null_statistics, p_value, weigh
+from coassign.verdict.valleys import best_separation
 
 
 def evidence(values, units=None, datasets=39, level=0.05):

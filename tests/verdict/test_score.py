@@ -8,10 +8,10 @@ from sklearn.neighbors import kneighbors_graph
 from synthetic import blobs
 
 from coassign import assess, separation
-from coassign.clustering.components import components_of
 from coassign.clustering.labels import FAILED, NOISE
 from coassign.clustering.outliers import outliers
 from coassign.clustering.points import Points
+from coassign.verdict.components import components_of
 from coassign.verdict.score import Scorer
 
 

@@ -137,7 +137,7 @@ ALGORITHMS = by_name(
     ),
     Algorithm(
         "trimmed",
-        "clustering.algorithms.tmix_tree:trimmed",
+        "verdict.tree:trimmed",
         "The verdict's algorithm: a tree in which tmix divides one cluster at a time, with "
         "outliers left as noise.",
         source="Peel & McLachlan 2000",

@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from coassign.arrays import Clustered, Floats, Ints
-from coassign.clustering.algorithms.tmix_tree import Observed
-from coassign.clustering.coarse import Smoothed, smoothed_scores
-from coassign.clustering.components import Components, components_of
 from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
 from coassign.gaps import complete_features
 from coassign.pca import FEWEST_TESTED, TESTED_COMPONENTS, affordable
 from coassign.streams import stream
 from coassign.units import unit_means
+from coassign.verdict.coarse import Smoothed, smoothed_scores
+from coassign.verdict.components import Components, components_of
 from coassign.verdict.gradient import gradient
+from coassign.verdict.tree import Observed
 
 MOST_ADJUSTED = 0.1
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.clustering.outliers import smallest_cluster
-from coassign.clustering.valleys import separations
 from coassign.errors import count
 from coassign.pca import FEWEST_TESTED
 from coassign.streams import stream
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.null_clouds import along_components, along_factors, along_path
+from coassign.verdict.valleys import separations
 
 LARGEST_K = 8
 """Fixed, so that no setting can change the status. More clusters show among the first 8 too."""

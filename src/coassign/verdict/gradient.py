@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.connectedness import connectedness, neighbours
 from coassign.clustering.starts import round_clusters
 from coassign.streams import stream
+from coassign.verdict.connectedness import connectedness, neighbours
 
 MOST_NODES = 40
 """More samples are pooled by k-means, as the twigs of their tree would outweigh any spine."""

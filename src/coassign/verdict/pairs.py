@@ -6,18 +6,18 @@ from itertools import combinations
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints
-from coassign.clustering.components import components_of
-from coassign.clustering.connectedness import connectedness, neighbours
 from coassign.clustering.observations import observations
 from coassign.clustering.points import Points
 from coassign.clustering.starts import parallel_partition, round_partition
-from coassign.clustering.valleys import STARTS, best_separation, discriminant_score
 from coassign.gaps import complete_features
 from coassign.pca import affordable
 from coassign.streams import stream
 from coassign.verdict.answer import Pair
 from coassign.verdict.cohort import tested_scores
+from coassign.verdict.components import components_of
+from coassign.verdict.connectedness import connectedness, neighbours
 from coassign.verdict.gradient import Spine
+from coassign.verdict.valleys import STARTS, best_separation, discriminant_score
 
 COMPONENTS = 8
 MOST_IN_CLUSTER = 2_500

@@ -3,13 +3,13 @@
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.algorithms.tmix_tree import Tree
-from coassign.clustering.components import Components
-from coassign.clustering.connectedness import modularity, neighbours
 from coassign.settings.sections import MOST_CLUSTERS
 from coassign.streams import stream
 from coassign.verdict.answer import Cut
+from coassign.verdict.components import Components
+from coassign.verdict.connectedness import modularity, neighbours
 from coassign.verdict.evidence import LEAST_SCORE
+from coassign.verdict.tree import Tree
 
 FOLDS = 5
 """The tree is grown again so many times, each without another fifth of the samples."""

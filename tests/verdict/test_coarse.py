@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 from coassign import assess
-from coassign.clustering.coarse import spread_ties
+from coassign.verdict.coarse import spread_ties
 
 
 def capped(rng, shift=0):

@@ -1,4 +1,4 @@
-"""Coarse values, such as 0/1 calls, scores and capped Ct values, whose steps are no valleys."""
+"""Smooth discrete features, such as 0/1 calls and capped Ct values, whose steps look like gaps."""
 
 from dataclasses import dataclass
 
@@ -81,7 +81,7 @@ def spread_ties(values: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _uncapped(values: Floats, capped: Bools, rng: np.random.Generator) -> Floats:
-    """A cap stands for "beyond the limit", so its samples become the missing Gaussian tail."""
+    """Replace values at a detection limit with the Gaussian tail that lies beyond it."""
     from scipy.special import ndtri
 
     ranks = np.argsort(np.lexsort((rng.random(len(values)), np.where(capped, np.inf, values))))

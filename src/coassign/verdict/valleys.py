@@ -17,7 +17,10 @@ FLAT = 12**0.5
 
 
 def separations(scores: Floats, ks: Sequence[int], rng: np.random.Generator) -> Floats:
-    """Searches (round, parallel) x k. NaN where a partition has no two real clusters."""
+    """Score the partitions that two searches find at each k: k-means, and clusters of one shape.
+
+    The result is searches x k, with NaN where under two clusters are large enough.
+    """
     axes = np.ascontiguousarray(scores.T)
     standard = axes / axes.std(axis=1, keepdims=True)
     smallest = smallest_cluster(len(scores))
@@ -34,7 +37,7 @@ def separations(scores: Floats, ks: Sequence[int], rng: np.random.Generator) -> 
 
 
 def discriminant_score(scores: Floats, second: Ints) -> float:
-    """The score of two groups, marked 0 and 1, along their linear discriminant."""
+    """Score two groups, marked 0 and 1, along their linear discriminant."""
     axes, members = np.ascontiguousarray(scores.T), np.array([1.0 - second, second])
     residuals = axes - (axes @ members.T / members.sum(axis=1)) @ members
     within = residuals @ residuals.T + RIDGE * len(scores) * np.diag(axes.var(axis=1))
@@ -86,8 +89,9 @@ def _separations(axes: Floats, labels: Ints, k: int, smallest: int) -> Floats:
 
 @subroutine
 def _pair_score(positions: Floats, first: int) -> float:
-    """Valley plus distance. The `first` positions have mean 0, and the others mean 1.
+    """Add the depth of the valley between two clusters to the distance between their centres.
 
+    The `first` positions have mean 0, and the others mean 1.
     Both terms are near 0 on a flat gradient and grow with the root of the sample size. The valley
     tells clusters from skew; the distance sees tight groups that are too small to show a valley.
     """

@@ -9,16 +9,16 @@ import numpy as np
 from coassign.arrays import Floats, Ints
 from coassign.clustering.algorithms.hierarchical import cut, tree
 from coassign.clustering.algorithms.tmix import from_partition
-from coassign.clustering.components import Components, components_of
 from coassign.clustering.fitting import Fit
 from coassign.clustering.observations import observations, standard_order
 from coassign.clustering.outliers import detached_pairs, isolated, strays
 from coassign.clustering.points import Points
 from coassign.clustering.starts import parallel_clusters, round_clusters, without_outliers
-from coassign.clustering.valleys import best_separation, discriminant_score
 from coassign.errors import Undefined
 from coassign.pca import affordable, scores_from_features
 from coassign.streams import stream
+from coassign.verdict.components import Components, components_of
+from coassign.verdict.valleys import best_separation, discriminant_score
 
 SMALLEST = 2
 """A pair of replicates can be a cluster."""
@@ -48,7 +48,7 @@ class Tree:
         self._cuts = [np.zeros(len(seen.signal), np.int64)]
         self._possible: dict[int, Division | None] = {}
         self.clarity: dict[int, float] = {}
-        """For each k that was cut, that of its newest division."""
+        """For each k that was cut, the clarity of the division that made it."""
 
     def cut(self, k: int) -> Ints:
         """Label k clusters from 0, or fewer if no more can be made. The newest has k - 1."""

@@ -3,10 +3,10 @@ import pytest
 from reference import assert_same_partition
 from synthetic import blobs
 
-from coassign.clustering.algorithms.tmix_tree import trimmed
 from coassign.clustering.outliers import isolated, strays
 from coassign.clustering.points import Points
 from coassign.errors import Undefined
+from coassign.verdict.tree import trimmed
 
 
 def test_far_samples_are_noise_even_in_pairs():

@@ -6,13 +6,13 @@ from itertools import combinations, starmap
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.coarse import smoothed_scores, without_steps
 from coassign.clustering.outliers import smallest_cluster
 from coassign.clustering.points import Points, leading_scores
 from coassign.clustering.starts import RIDGE, parallel_partition, round_partition
-from coassign.clustering.valleys import STARTS, best_separation, worst_separation
 from coassign.pca import QUICK_IN_FULL, TESTED_COMPONENTS, affordable, scores_from_features
 from coassign.streams import stream
+from coassign.verdict.coarse import smoothed_scores, without_steps
+from coassign.verdict.valleys import STARTS, best_separation, worst_separation
 
 MOST_COMPONENTS = 64
 FEW_FEATURES = 15
@@ -47,12 +47,12 @@ class Components:
         return self.signal[:, : self.above_noise]
 
     def of(self, rows: Ints) -> "Components":
-        """Keep these samples, on the same axes."""
+        """Select some of the samples, without computing new components."""
         return Components(self.signal[rows], self.profiles[rows])
 
 
 def components_of(points: Points) -> Components:
-    """Find the components above the noise, and bring forward any groups that factors hide."""
+    """Find the components above the noise, rescaled if larger factors hide groups in them."""
     signal, count = _signal(points)
     hidden = behind_factors(points, signal)
     if hidden is not None:
@@ -96,7 +96,7 @@ def above_noise(points: Points, scores: Floats) -> int:
 
 
 def behind_factors(points: Points, signal: Floats) -> Floats | None:
-    """If factors hide groups, give components in which the spread within those groups is round."""
+    """Whiten the components by the spread within groups that larger factors hide, if any do."""
     searched = affordable(signal.shape[1], points.size)
     if _hidden_groups(signal[:, :searched]) is None:
         return None

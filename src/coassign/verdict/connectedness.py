@@ -14,7 +14,10 @@ def neighbours(scores: Floats) -> Ints:
 
 
 def connectedness(nearest: Ints, labels: Ints) -> Floats:
-    """Give the share of each sample's neighbours in its cluster, of as many as that could hold."""
+    """Give the share of each sample's nearest neighbours that are in its own cluster.
+
+    In a cluster of m samples, only the nearest m - 1 neighbours count.
+    """
     possible = np.arange(nearest.shape[1]) < (np.bincount(labels)[labels, None] - 1).clip(1)
     return np.sum((labels[nearest] == labels[:, None]) & possible, axis=1) / possible.sum(axis=1)
 
