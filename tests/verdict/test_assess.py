@@ -87,7 +87,7 @@ def test_awkward_data_get_a_status(values, status):
         ({"X": NOISE * 1e200}, "rescale"),
         ({"unit": [1, 2]}, "each of the 30 samples"),
         ({"unit": [None, *range(29)]}, "missing for 1 sample"),
-        ({"X": pd.DataFrame(NOISE), "unit": pd.Series(range(30))[::-1]}, "another order"),
+        ({"X": pd.DataFrame(NOISE)[::-1], "unit": pd.Series(range(30))}, "counts the rows"),
         ({"k": {"max": 30}}, "too large"),
         ({"seed": -1}, "seed"),
         ({"level": 5}, "level"),

@@ -1,4 +1,4 @@
-"""Make a config from a file and the command line's flags."""
+"""Make a config from files and the command line's flags."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +9,13 @@ from typing import Any
 import yaml
 
 from coassign.errors import CoassignError
+
+_SECTIONS = ("input", "features", "resampling", "nulls", "verdict", "report")
+_ONE_VALUE = (
+    *("methods", "preprocess", "adjust", "export_matrices", "covariates", "adjust_for"),
+    *("features.keep", "features.drop", "verdict.use", "input.within"),
+)
+"""The settings in which a mapping is one item of a list, or one choice, and so is never merged."""
 
 
 class _Loader(yaml.SafeLoader):
@@ -53,6 +60,26 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(config, dict | None):
         raise CoassignError(f"The config {path} must hold settings such as `seed: 1`, one a line.")
     return config or {}
+
+
+def read_configs(paths: Sequence[Path]) -> dict[str, Any]:
+    """Merge config files key by key. A later value replaces an earlier one, and so does a list."""
+    merged: dict[str, Any] = {}
+    for path in paths:
+        merged = _merged(merged, read_config(path), "")
+    return merged
+
+
+def _merged(earlier: Any, later: Any, setting: str) -> Any:
+    # A section whose lines are all commented out says nothing.
+    if later is None and setting[1:] in _SECTIONS:
+        return earlier
+    is_one_value = setting.endswith(tuple(f".{name}" for name in _ONE_VALUE))
+    if is_one_value or not (isinstance(earlier, dict) and isinstance(later, dict)):
+        return later
+    return earlier | {
+        key: _merged(earlier.get(key), value, f"{setting}.{key}") for key, value in later.items()
+    }
 
 
 def with_flags(

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from coassign import __version__
-from coassign.cli.config import kept_values, read_config, split, with_flags
+from coassign.cli.config import kept_values, read_configs, split, with_flags
 from coassign.errors import OUT_OF_MEMORY, CoassignError, lacked_memory
 from coassign.settings.models import Settings
 from coassign.settings.names import TARGETS
@@ -52,7 +52,8 @@ _INPUTS = (
     click.option(
         "--config",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="A YAML file, over which flags win.",
+        multiple=True,
+        help="A YAML file. Several are merged: the later wins, and flags win over all.",
     ),
     click.option("--outdir", metavar="DIR", help="Where the results go.  [default: results]"),
 )
@@ -73,16 +74,14 @@ def _takes_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flags for inputs, and call it with the settings that they come to."""
 
     @wraps(command)
-    def with_settings(config: Path | None, **flags: Any) -> None:
+    def with_settings(config: tuple[Path, ...], **flags: Any) -> None:
         inputs = {key: flags.pop(key) for key in _INPUT_KEYS}
         top = {key: flags.pop(key) for key in ("outdir", "preprocess", "cluster")}
         top["adjust"], inputs["covariates"] = map(split, map(flags.pop, ("adjust", "covariates")))
         try:
             inputs["partitions"] = split(flags.pop("partitions"))
             inputs["keep"] = kept_values(flags.pop("keep"))
-            settings = parse_settings(
-                with_flags(read_config(config) if config else {}, top, inputs)
-            )
+            settings = parse_settings(with_flags(read_configs(config), top, inputs))
             # Snakemake's options can put the inputs on remote storage, so then it checks them.
             if not any(each.startswith("-") for each in click.get_current_context().obj or ()):
                 check_input_files(settings)
@@ -96,7 +95,19 @@ def _takes_settings(command: Callable[..., None]) -> Callable[..., None]:
     return decorated
 
 
-class _WithSnakemakeArguments(click.Command):
+class _Command(click.Command):
+    """Click keeps the last of a repeated option, and drops the others without a word."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1:
+                raise click.UsageError(f"{option.opts[0]} is given twice. It takes one value.", ctx)
+        return super().parse_args(ctx, args)
+
+
+class _WithSnakemakeArguments(_Command):
     """Click drops `--`, and would take a target after it for the matrix."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -116,6 +127,8 @@ def _cores(ctx: click.Context, param: click.Parameter, given: str | None) -> str
 
 class _Commands(click.Group):
     """Memory can run out anywhere, and a traceback would not help."""
+
+    command_class = _Command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -12,6 +12,7 @@ from coassign.clustering.labels import NOT_DRAWN, smallest_type
 from coassign.coclustering.histogram import PairHistogram
 from coassign.coclustering.pair_counts import Tile, consensus, tiles
 from coassign.errors import CoassignError
+from coassign.study.by_name import in_order_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +40,29 @@ def cocluster(labels: Any) -> Coclustering:
 
     `labels` is runs x samples, of whole numbers. A negative or missing label means that the sample
     was not eligible in that run; 0 is an ordinary label. Labels need not match between runs.
+    Runs that are Series are matched by name, in the order of the first.
 
     >>> cocluster([[0, 0, 1], [5, -1, 5]]).C[0]
     array([1. , 1. , 0.5])
     """
-    coded = as_labels(labels)
+    coded = as_labels(_aligned(labels))
     together, eligible = np.empty((2, coded.shape[1], coded.shape[1]), np.int64)
     for tile in tiles(coded):
         for whole, block in ((together, tile.together), (eligible, tile.eligible)):
             whole[tile.rows, tile.columns] = block
             whole[tile.columns, tile.rows] = block.T
     return Coclustering(together, eligible)
+
+
+def _aligned(runs: Any) -> Any:
+    if not isinstance(runs, list | tuple):
+        return runs
+    samples: Any = next((run.axes[0] for run in runs if hasattr(run, "axes")), None)
+    # A longer run keeps its length, and is refused for that.
+    return [
+        in_order_of(samples, run, f"labels[{i}]") if np.shape(run) == np.shape(samples) else run
+        for i, run in enumerate(runs)
+    ]
 
 
 def as_labels(given: Any) -> Ints:

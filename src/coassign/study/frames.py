@@ -1,6 +1,5 @@
 """A caller's DataFrames as sheets, and the test of the known factors on them."""
 
-from collections import Counter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from coassign.inputs.tables import Table, read_table
 from coassign.notes.record import tell
 from coassign.settings.models import Arguments
 from coassign.settings.parse import parsed
+from coassign.study.by_name import counts_rows, in_order_of, sheet_rows
 from coassign.study.factors import COLUMNS, PAIR_COLUMNS, Factors
 from coassign.study.given import as_matrix, given_study, index_of, is_anndata
 
@@ -37,8 +37,8 @@ def factors(
     steps. `sheet` is a DataFrame. If `X` names its samples, the sheet's index or one of its
     columns must hold those names.
     Its columns are typed as those of `input.classes` are, and a categorical one always holds
-    groups. `unit` is a column's name, or has a value for each sample. With `pairs`, the result is
-    factor_pairs.tsv, which compares every two groups.
+    groups. `unit` is a column's name, a Series with the index of `X` or of `sheet`, or an array in
+    the order of `X`. With `pairs`, the result is factor_pairs.tsv, which compares every two groups.
 
     For an AnnData, `layer` chooses its values, and `sheet` and `unit` may name columns of `obs`.
     """
@@ -49,7 +49,8 @@ def factors(
         if absent := [name for name in named if name not in X.obs]:
             raise CoassignError(f"sheet: {unknown('column', absent[0], map(str, X.obs))}")
         sheet = X.obs[named]
-    sheet = _matched(pd.DataFrame(sheet), index_of(X))
+    sheet, names = pd.DataFrame(sheet), index_of(X)
+    unit, sheet = _beside(sheet, unit, names), _matched(sheet, names)
     if isinstance(unit, str) and (unit in sheet or not is_anndata(X)):
         if unit not in sheet:
             raise CoassignError(f"unit: sheet has no column {unit!r}. It has {some(sheet, 40)}.")
@@ -102,44 +103,24 @@ def feature_table(features: Any) -> Table | None:
 
 
 def _matched(sheet: Any, samples: Any) -> Any:
-    """Put the sheet's rows in this Index's order. Only unnamed samples are taken by position."""
+    """Put the sheet's rows in this Index's order, without the columns that only name them."""
+    rows, naming = sheet_rows(sheet, samples)
+    return sheet.drop(columns=naming).iloc[rows]
+
+
+def _beside(sheet: Any, unit: Any, samples: Any) -> Any:
+    """Put a Series that has the sheet's index in the samples' order, as the sheet itself is."""
     import pandas as pd
 
-    if samples is None or sheet.index.equals(samples):
-        return sheet
-    names, index = _texts(samples), _texts(sheet.index)
-    by_index = _places(names, index)
-    if samples.equals(pd.RangeIndex(len(samples))):
-        return sheet if by_index is None else sheet.iloc[by_index]
-    # Row numbers can pass for names, so a column that holds the names must agree with them.
-    if by_index is not None and set(index) != set(map(str, range(len(sheet)))):
-        return sheet.iloc[by_index]
-    found = {name: at for name, cells in sheet.items() if (at := _places(names, _texts(cells)))}
-    orders = [*found.values(), *filter(None, [by_index])]
-    if not orders:
-        lacking = sorted(set(names) - set(index), key=names.index)
-        fault = f"lacks {some(lacking)}" if lacking else "names a sample twice"
-        raise CoassignError(
-            f"sheet must have a row for each sample of X, but its index {fault}, and no column "
-            "names each sample once. If the rows are in the same order, set sheet.index = X.index."
-        )
-    if any(each != orders[0] for each in orders):
-        raise CoassignError(
-            f"The samples of X match the rows of sheet in more than one way. Make the column that "
-            f"names them its index: {some(found)} could be it."
-        )
-    return sheet.drop(columns=list(found)).iloc[orders[0]]
-
-
-def _texts(names: Any) -> list[str]:
-    """Give names as text, so that 101, 101.0 and "101" are one name."""
-    return [str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in names]
-
-
-def _places(names: list[str], among: list[str]) -> list[int] | None:
-    """Find each name's row, if each has exactly one."""
-    times, places = Counter(among), {name: i for i, name in enumerate(among)}
-    return [places[name] for name in names] if all(times[name] == 1 for name in names) else None
+    if not isinstance(unit, pd.Series):
+        return unit
+    if not unit.index.equals(sheet.index):
+        if samples is not None and not counts_rows(samples):
+            return unit
+        unit = in_order_of(sheet.index, unit, "unit")
+    if len(unit) != len(sheet):
+        return unit
+    return unit.iloc[sheet_rows(sheet, samples)[0]].to_numpy()
 
 
 def _table(frame: Any, argument: str) -> Table:

@@ -20,6 +20,7 @@ from coassign.preprocess.arrangement import Steps
 from coassign.preprocess.recipe import prepare
 from coassign.settings.parse import parsed
 from coassign.settings.study import Long
+from coassign.study.by_name import in_order_of
 
 _LARGEST_VALUE = 1e100
 
@@ -156,25 +157,20 @@ def _as_read(given: Any, layer: str | None) -> Matrix | SparseMatrix:
 
 
 def one_each(name: str, given: Any, matrix: Any, samples: int) -> list[Any]:
-    """Check that an argument has one value for each sample, in the matrix's order.
+    """Give an argument's value for each sample, in the matrix's order.
 
-    Beside an AnnData, it may instead be the name of a column of `obs`.
+    A Series is matched by name. Beside an AnnData, it may be the name of a column of `obs`.
     """
-    import pandas as pd
-
     if isinstance(given, str) and is_anndata(matrix):
         if given not in matrix.obs:
             raise CoassignError(f"{name}: {unknown('column', given, map(str, matrix.obs))}")
         given = matrix.obs[given]
+    given = in_order_of(index_of(matrix), given, name)
     if np.ndim(given) != 1 or len(given) != samples:
         raise CoassignError(
             f"{name} must hold one value for each of the {count(samples, 'sample')}, but its shape "
             f"is {np.shape(given)}."
         )
-    if isinstance(given, pd.Series) and (index := index_of(matrix)) is not None:
-        own = "obs_names" if is_anndata(matrix) else "index"
-        if set(given.index) == set(index) and not given.index.equals(index):
-            raise CoassignError(f"{name} names the samples in another order. Use {name}[X.{own}].")
     return list(given)
 
 
@@ -218,7 +214,7 @@ def unit_codes(unit: Any, matrix: Any, samples: int) -> Ints | None:
 def _design(design: Any, matrix: Any, samples: int) -> Floats | None:
     if (design := _stated_or_carried("design", design, matrix)) is None:
         return None
-    terms = np.asarray(design, float)
+    terms = np.asarray(in_order_of(index_of(matrix), design, "design"), float)
     if terms.ndim != 2 or len(terms) != samples or not np.isfinite(terms).all():
         raise CoassignError(f"design must hold a row of numbers for each of {samples:,} samples.")
     return terms
