@@ -159,7 +159,7 @@ def test_a_samples_lanes_are_one_row_where_they_agree(write):
 def test_sheets_are_joined_on_the_column_that_they_share(write, order):
     sheets = [
         "PATIENT_ID,SAMPLE_ID,sex,age\np1,a,f,30\np2,b,m,40\np2,c,m,40\n",
-        "sex,patient_id,centre_id,age\nm,p2,k2,41\nf,p1,k1,30\nf,p3,k1,50\n",
+        "sex,patient_id,centre_id,age\nm,p2,k2,40.0\nf,p1,k1,30\nf,p3,k1,50\n",
         "centre_id,land\nk1,north\n",
     ]
     found = read_samples(write(MATRIX), [write(sheets[i], f"{i}.txt") for i in order])
@@ -167,8 +167,9 @@ def test_sheets_are_joined_on_the_column_that_they_share(write, order):
         "centre_id": ["k1", "k2", "k2"],
         "land": ["north", None, None],
     }
+    sheets[1] = sheets[1].replace("40.0", "41")
     with pytest.raises(CoassignError, match="'41' in the column 'age' for 'p2'"):
-        texts(found, "age")
+        read_samples(write(MATRIX), [write(sheets[i], f"{i}.txt") for i in order])
 
 
 def test_sheets_are_not_joined_on_a_column_of_groups(write):
@@ -195,11 +196,11 @@ def test_a_long_table_of_counts_may_omit_its_zeros(write, title, unit, absent):
 
 
 def test_sheets_without_a_link_are_refused_and_a_shared_beginning_is_pointed_out(write):
-    matrix, patients = write("id,p1-01,p2-01\nx,1,2\n"), write("patient,age\np1,3\np2,4\n", "p")
+    matrix, patients = write("id,p1-01,p2-11\nx,1,2\n"), write("patient,age\np1,3\np2,4\n", "p")
     with pytest.raises(CoassignError, match=r"'p1-01' does with 'p1'.*list both"):
         read_samples(matrix, patients)
     with pytest.raises(CoassignError, match="shares no column"):
-        read_samples(matrix, [patients, write("sample,case\np1-01,p1\np2-01,p2\n", "s")])
+        read_samples(matrix, [patients, write("sample,case\np1-01,p1\np2-11,p2\n", "s")])
 
 
 def test_illuminas_sheet_is_keyed_by_two_columns(write):

@@ -17,7 +17,7 @@ def cells(table):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("name", ["ä", "Probe ä", "µ±°", "É", "5 €"])
+@pytest.mark.parametrize("name", ["ä", "Probe ä", "µ±°", "É", "5 €", "×÷", "“a” – b"])
 @pytest.mark.parametrize("rows", [1, 2000])
 def test_one_accent_survives_in_any_usual_encoding(write, encoding, name, rows):
     first = write(f"{name},a\nx,1\n".encode(encoding), "first")
@@ -34,6 +34,11 @@ def test_one_accent_survives_in_any_usual_encoding(write, encoding, name, rows):
 def test_a_stated_encoding_is_used(write, encoding):
     path = write("Проба,a\nx,1\n".encode(encoding))
     assert read_rows(path, "s", encoding).header == ["Проба", "a"]
+
+
+def test_utf_8_is_taken_however_odd_its_text_looks(write):
+    names = [f"IFN-γ{i}" for i in range(50)]
+    assert read_rows(write(";".join(names) + "\n" + "1;" * 49 + "1\n"), "s").header == names
 
 
 def test_a_stated_encoding_that_does_not_fit_is_refused(write):

@@ -13,7 +13,6 @@ dependencies:
       - array-api-compat==1.16.0
       - attrs==26.2.0
       - backports-zstd==1.9.0
-      - beautifulsoup4==4.15.0
       - boto3==1.45.11
       - botocore==1.45.11
       - certifi==2026.10.19.post1
@@ -98,7 +97,6 @@ dependencies:
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
       - snakemake-storage-plugin-s3==0.3.6
-      - soupsieve==4.1.6
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - statsmodels==0.15.0

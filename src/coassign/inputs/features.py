@@ -26,45 +26,64 @@ _SYMBOL = (
     "(?:pg)?genes?|name",
 )
 _DESCRIPTION = (r"(?:gene)?(?:description|title)", "(?:approved|gene|protein)?names?")
+_NO_VALUE = MISSING | {"---"}
 _VERSION = re.compile(r"(ens[a-z]*\d{11})\.\d+")
 _BETWEEN_NAMES = re.compile(r"\s*(?:[|;,()]+|///)\s*|[\s_](?=ens[a-z]*\d{11})|(?<=\d{11})[\s_]")
+
+
+class FeatureSheet:
+    """A table about the features, joined to them by the column that holds most of their names."""
+
+    def __init__(self, table: Table, features: Sequence[str]) -> None:
+        self.table, self.features = table, features
+        wanted = set(map(_unversioned, features))
+        self._columns = list(zip(*(row.cells() for row in table.rows), strict=True))
+        matches = [
+            0 if table.numbers_rows(j) else len(wanted.intersection(map(_unversioned, cells)))
+            for j, cells in enumerate(self._columns)
+        ]
+        self._key = matches.index(max(matches))
+        if not matches[self._key]:
+            raise CoassignError(
+                f"{table.source} has no column with the matrix's features, which are "
+                f"{some(features)}. Its columns are {some(table.header, 12)}."
+            )
+        if _unversioned(table.header[self._key]) in wanted:
+            raise CoassignError(
+                f"{table.source} has no header. Add a first line, such as: id, symbol."
+            )
+        self._rows = defaultdict(list)
+        for i, cell in enumerate(self._columns[self._key]):
+            self._rows[_unversioned(cell)].append(i)
+
+    def values(self, place: int | None, feature: str) -> list[str]:
+        """Give a feature's distinct values in one column. It may have several rows, or none."""
+        rows = self._rows.get(_unversioned(feature), ())
+        cells = () if place is None else (self._columns[place][i] for i in rows)
+        return list(dict.fromkeys(c for c in cells if c.casefold() not in _NO_VALUE))
+
+    def info(self, symbol_column: str | None, must_name: bool) -> tuple[FeatureInfo, list[Note]]:
+        """Give each feature's symbol and description. A sheet that only selects may have none."""
+        symbol, description = _naming_columns(self.table, self._key, symbol_column, must_name)
+        info = {
+            feature: {
+                "symbol": " /// ".join(self.values(symbol, feature)) or None,
+                "description": "; ".join(self.values(description, feature)) or None,
+            }
+            for feature in self.features
+            if _unversioned(feature) in self._rows
+        }
+        places = [place for place in (symbol, description) if place is not None] or [self._key]
+        used = [self.table.header[place] for place in places]
+        note = say.feature_sheet(len(info), len(set(self.features)), used, symbol is not None)
+        return info, [*self.table.notes, note]
 
 
 def feature_info(
     table: Table, features: Sequence[str], symbol_column: str | None = None
 ) -> tuple[FeatureInfo, list[Note]]:
     """Give the symbol and description of each feature that a sheet has, and notes."""
-    wanted = set(map(_unversioned, features))
-    columns = list(zip(*(row.cells() for row in table.rows), strict=True))
-    matches = [len(wanted.intersection(map(_unversioned, cells))) for cells in columns]
-    key = matches.index(max(matches))
-    if not matches[key]:
-        raise CoassignError(
-            f"{table.source} has no column with the matrix's features, which are "
-            f"{some(features)}. Its columns are {some(table.header, 12)}."
-        )
-    if _unversioned(table.header[key]) in wanted:
-        raise CoassignError(f"{table.source} has no header. Add a first line, such as: id, symbol.")
-    symbol, description = _naming_columns(table, key, symbol_column)
-    rows = defaultdict(list)
-    for i, cell in enumerate(columns[key]):
-        rows[_unversioned(cell)].append(i)
-
-    def values(place: int | None, feature: str) -> list[str]:
-        cells = () if place is None else (columns[place][i] for i in rows[_unversioned(feature)])
-        return list(dict.fromkeys(c for c in cells if c.casefold() not in {*MISSING, "---"}))
-
-    info = {
-        feature: {
-            "symbol": " /// ".join(values(symbol, feature)) or None,
-            "description": "; ".join(values(description, feature)) or None,
-        }
-        for feature in features
-        if _unversioned(feature) in rows
-    }
-    used = [table.header[place] for place in (symbol, description) if place is not None]
-    note = say.feature_sheet(len(info), len(set(features)), used, symbol is not None)
-    return info, [*table.notes, note]
+    return FeatureSheet(table, features).info(symbol_column, must_name=True)
 
 
 class FeatureIndex:
@@ -160,7 +179,9 @@ def _counts_rows(cells: Sequence[str]) -> bool:
     return any(list(cells) == list(map(str, range(i, i + len(cells)))) for i in (0, 1, 2))
 
 
-def _naming_columns(table: Table, key: int, named: str | None) -> tuple[int | None, int | None]:
+def _naming_columns(
+    table: Table, key: int, named: str | None, must: bool
+) -> tuple[int | None, int | None]:
     """Find the columns of symbols and of descriptions. The user may have `named` the first."""
     free = {j: squash(name) for j, name in enumerate(table.header) if j != key}
 
@@ -179,7 +200,7 @@ def _naming_columns(table: Table, key: int, named: str | None) -> tuple[int | No
     symbol, description = take(_SYMBOL), take(_DESCRIPTION)
     if symbol is None and any(re.fullmatch(p, squash(table.header[key])) for p in _SYMBOL[:3]):
         return key, description
-    if symbol is None and description is None:
+    if must and symbol is None and description is None:
         # A column that mostly repeats itself, such as the chromosome, names nothing.
         cells = [cell for j in free for row in table.rows if (cell := row.cell(j))]
         if len(free) != 1 or len(set(cells)) < len(cells) / 4:

@@ -1,6 +1,6 @@
 """Turn a file into bytes or lines, whatever it is compressed with and whatever it is called."""
 
-import logging
+import math
 import os
 import re
 import zipfile
@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from charset_normalizer import from_bytes
 from xopen import xopen
 
 from coassign.errors import CoassignError, called, lacked_memory, some
@@ -24,7 +25,8 @@ MOST_VALUES = 10**9
 ZIP = b"PK\x03\x04"
 ACCEPTED = "Give a TSV, CSV or Excel file."
 
-_USUAL_ENCODINGS = ["utf-8", "windows-1252"]
+# In order of preference. UTF-16 counts only with a byte-order mark.
+_USUAL_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _FROM_R = 'In R, save the one table with saveRDS(x, "table.rds").'
 _BINARY_FORMATS = {
     b"\x89HDF": 'an HDF5 file. Export the table, as in adata.obs.to_csv("table.csv").',
@@ -105,7 +107,7 @@ def opened(file: InputFile) -> Iterator[IO[bytes]]:
 
 def read_lines(file: InputFile) -> tuple[list[str], list[Note]]:
     """Give the lines without their ends, and notes. A final line end leaves an empty last line."""
-    text = _decode(read_bytes(file), file, notes := list[Note]())
+    text, notes = _decode(read_bytes(file), file)
     if "\r" in text:
         text = text.replace("\r\n", "\n")
         if "\r" in text and text.count("\n") > 1:
@@ -189,33 +191,37 @@ def _only_member(stream: IO[bytes], file: InputFile) -> IO[bytes]:
         raise CoassignError(f"{file} has a password or a rare compression. Unpack it.") from None
 
 
-def _decode(content: bytes, file: InputFile, notes: list[Note]) -> str:
+def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
     if content[_TAR_MARK] == b"ustar" and b"\0" in content[: _TAR_MARK.start]:
         raise CoassignError(f"{file} is a tar archive. Unpack it, and name its file or folder.")
     for signature, advice in _BINARY_FORMATS.items():
         if content.startswith(signature):
             raise CoassignError(f"{file} is {advice}")
     setting = called("input.encoding")
-    cure = f"{ACCEPTED} Save it as UTF-8, or name its encoding in {setting}."
-    if file.encoding:
-        try:
-            return content.decode(file.encoding).removeprefix("\ufeff")
-        except LookupError:
-            raise CoassignError(
-                f"{setting}: unknown encoding {file.encoding!r}. Use a name such as cp1251."
-            ) from None
-        except UnicodeError:
-            raise CoassignError(f"{file} is not text in {file.encoding}. {cure}") from None
-    if content.isascii():  # Most files are, and the library takes longer to load than they do.
-        return content.decode()
-    from bs4 import UnicodeDammit
+    encoding = file.encoding or _usual_encoding(content)
+    try:
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise CoassignError(
+            f"{setting}: unknown encoding {encoding!r}. Use a name such as cp1251."
+        ) from None
+    except UnicodeError:
+        raise CoassignError(
+            f"{file} is not text in {file.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            f"{ACCEPTED} Save it as UTF-8, or name its encoding in {setting}."
+        ) from None
+    is_assumed = encoding == "cp1252" and not file.encoding
+    return text, [say.windows_encoding(called(file.setting))] * is_assumed
 
-    logging.getLogger("bs4").setLevel(logging.ERROR)
-    # A byte-order mark decides, or else the first of these that fits. Anything else is a guess.
-    found = UnicodeDammit(content, user_encodings=_USUAL_ENCODINGS)
-    text, accepted = found.unicode_markup, (*_USUAL_ENCODINGS, found.detector.sniffed_encoding)
-    if text and (found.contains_replacement_characters or found.original_encoding not in accepted):
-        raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {cure}")
-    if found.original_encoding == "windows-1252":
-        notes.append(say.windows_encoding(called(file.setting)))
-    return text or ""
+
+def _usual_encoding(content: bytes) -> str:
+    """Take the first that fits. A table is no prose, so how its text looks must not count."""
+    fits = from_bytes(
+        content,
+        cp_isolation=_USUAL_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    return min((fit.encoding for fit in fits), key=_USUAL_ENCODINGS.index, default="utf_8")

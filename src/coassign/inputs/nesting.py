@@ -1,15 +1,16 @@
-"""Keep one level where features are parts of others: taxa within taxa, or a pathway by species."""
+"""Count each read once, where features are taxa within taxa, or a pathway's parts by species."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.values import without
-from coassign.inputs.vocabulary import look_like_taxa
+from coassign.inputs.vocabulary import feature_kind, look_like_taxa
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
@@ -29,6 +30,8 @@ _BY_LETTER = {letter: rank for rank, letter in RANKS.items()}
 _BETWEEN = re.compile(r"\s*[|;]\s*(?=\S)|\.(?=[dkpcofgst]__)")
 _RANK = re.compile(r"(?:^|[|;. ])([dkpcofgst])__")
 _A_SPECIES = re.compile(r"[gs]__.*|unclassified")
+# As MetaPhlAn 4, MetaPhlAn 3, Kraken and mOTUs call them.
+_UNASSIGNED = ("unclassified", "unknown", "unassigned", "-1")
 _NEARLY_ALL, _ROUNDING = 0.9, 0.01
 
 
@@ -42,21 +45,69 @@ def one_level(
     names, text = matrix.features, "\n".join(matrix.features)
     if not (wanted or stated or any(mark in text for mark in ("|", ";", "__"))):
         return matrix
-    if parts := _by_species(names) if "|" in text else []:
+    if not wanted and (parts := _by_species(names) if "|" in text else []):
         return without(matrix, parts, say.dropped_parts, notes)
     ranks = [_rank(name, stated.get(name, "")) for name in names]
     offered = [rank for rank in RANKS if rank in ranks]
+    dropped = _ancestors(matrix, ranks) or _other_ranks(matrix.values, ranks, offered)
+    if wanted and not (dropped or _lists_every_rank(matrix, ranks, offered)):
+        return _summed(matrix, wanted, ranks, notes)
     if wanted:
-        if wanted not in offered:
-            there = f"only the ranks {some(offered, 9)}" if offered else "no ranks"
-            raise CoassignError(
-                f"{called('input.layer')} is {wanted!r}, but the features have {there}."
-            )
+        _check_rank(wanted, offered)
         dropped = [j for j, rank in enumerate(ranks) if rank != wanted]
-    else:
-        dropped = _ancestors(matrix, ranks) or _other_ranks(matrix.values, ranks, offered)
     kept = [rank for rank in offered if rank in np.delete(ranks, dropped)]
     return without(matrix, dropped, lambda gone: say.dropped_ranks(gone, kept, offered), notes)
+
+
+def without_unassigned(matrix: Matrix, notes: list[Note]) -> Matrix:
+    """Drop the reads that a profiler gave to no taxon, whose share tells of the host or library."""
+    names = matrix.features
+    places = [j for j, name in enumerate(names) if name.casefold() in _UNASSIGNED]
+    if places and (feature_kind(names) == "taxon" or look_like_taxa(names)):
+        return without(matrix, places, say.dropped_unassigned, notes)
+    return matrix
+
+
+def _check_rank(wanted: str, offered: Sequence[str]) -> None:
+    if wanted not in offered:
+        there = f"only the ranks {some(offered, 9)}" if offered else "no ranks"
+        raise CoassignError(
+            f"{called('input.layer')} is {wanted!r}, but the features have {there}."
+        )
+
+
+def _lists_every_rank(matrix: Matrix, ranks: Sequence[str], offered: Sequence[str]) -> bool:
+    """Tell whether taxa without lineages are counted again at each rank, as in Kraken's report."""
+    if any(map(_BETWEEN.search, matrix.features)) or not offered:
+        return False
+    sums = _sums_by_rank(matrix.values, ranks, offered)
+    return _holds(sums[:1], sums[1:])
+
+
+def _summed(matrix: Matrix, wanted: str, ranks: Sequence[str], notes: list[Note]) -> Matrix:
+    """Add up features that share no read, such as those of a QIIME table, to a rank."""
+    names = matrix.features
+    lineages = [[_rank(part, "") for part in _BETWEEN.split(name)] for name in names]
+    seen = {*ranks, *chain(*lineages)}
+    _check_rank(wanted, [rank for rank in RANKS if rank in seen])
+    finer = set(list(RANKS)[list(RANKS).index(wanted) + 1 :])
+    depth = next((own.index(wanted) + 1 for own in lineages if wanted in own), None)
+    groups = defaultdict(list)
+    for j, (name, own) in enumerate(zip(names, lineages, strict=True)):
+        if ranks[j] in finer and own[0] in {*finer, ""}:
+            raise CoassignError(
+                f"{called('input.layer')} is {wanted!r}, but the features share no reads, and "
+                f"{name!r} has no lineage to tell its {wanted} by. Remove the setting, or give a "
+                "table that is collapsed to that rank."
+            )
+        # A lineage that stops short of the rank keeps its reads, as in QIIME's own collapsing.
+        kept = next((i for i, rank in enumerate(own) if rank in finer), depth)
+        kept = own.index(wanted) + 1 if wanted in own else kept
+        ends = [mark.start() for mark in _BETWEEN.finditer(name)]
+        groups[name[: ends[kept - 1]] if kept and kept <= len(ends) else name].append(j)
+    notes.append(say.summed_to_rank(names, groups, wanted))
+    sums = [matrix.values[:, own].sum(axis=1) for own in groups.values()]
+    return Matrix(np.column_stack(sums), matrix.samples, list(groups))
 
 
 def _rank(name: str, stated: str) -> str:
@@ -101,10 +152,14 @@ def _other_ranks(values: Floats, ranks: Sequence[str], offered: Sequence[str]) -
     offered = [rank for rank in offered if rank != "strain"]
     if len(offered) < 2:
         return []
-    sums = np.array([np.nansum(values[:, np.equal(ranks, rank)], axis=1) for rank in offered])
+    sums = _sums_by_rank(values, ranks, offered)
     if not (_holds(sums[:-1], sums[1:]) and 2 * sums[-1].sum() > sums[0].sum()):
         return []
     return [j for j, rank in enumerate(ranks) if rank != offered[-1]]
+
+
+def _sums_by_rank(values: Floats, ranks: Sequence[str], offered: Sequence[str]) -> Floats:
+    return np.array([np.nansum(values[:, np.equal(ranks, rank)], axis=1) for rank in offered])
 
 
 def _holds(whole: Floats, parts: Floats) -> bool:

@@ -17,7 +17,7 @@ from coassign.inputs.families import choose_family
 from coassign.inputs.formats import read_grid
 from coassign.inputs.grid import OTHER_AXIS, SETTING, Grid, MatrixFile
 from coassign.inputs.layers import Holds, find_layer
-from coassign.inputs.nesting import RANKS, one_level
+from coassign.inputs.nesting import RANKS, one_level, without_unassigned
 from coassign.inputs.orientation import Orientation
 from coassign.inputs.rows import Row, cell_text
 from coassign.inputs.sample_names import namings, without_folders
@@ -27,7 +27,7 @@ from coassign.inputs.sparse import SparseMatrix
 from coassign.inputs.subsets import Chosen, Subset
 from coassign.inputs.tables import Table
 from coassign.inputs.values import to_matrix, without_sheet_columns
-from coassign.inputs.vocabulary import says_taxa
+from coassign.inputs.vocabulary import marks_humann, says_taxa
 from coassign.notes import files as say
 from coassign.notes.record import Note
 from coassign.notes.sheet import subset as say_subset
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from coassign.settings.study import Long
 
 _HIGHEST_IN_SHEET = -9
+_ROWS_JUDGED = 200
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Reading:
     """The control probes and spike-ins, which the matrix has only if they were asked for."""
     of_taxa: bool = False
     """The table's header says that its features are taxa, whatever they are called."""
+    of_functions: bool = False
+    """The table is HUMAnN's, whatever its gene families or pathways are called."""
     beside: Callable[[], Beside] = Beside
     """Reads what else a file of single cells holds."""
 
@@ -141,7 +144,7 @@ def read_samples(
     name_the_rest(grid, named, excluded)
     read = to_matrix(grid, numbers)
     if isinstance(read, Matrix):
-        read = one_level(read, rank, ranks, grid.notes)
+        read = one_level(without_unassigned(read, grid.notes), rank, ranks, grid.notes)
     if listed:
         read = without_sheet_columns(read, joined, claimed, grid.notes)
     odd = orientation.doubt(read.samples, read.features)
@@ -159,6 +162,7 @@ def read_samples(
         not_excluded=lacking,
         controls=controls,
         of_taxa=grid.axis == "columns" and _lists_taxa(grid),
+        of_functions=_is_from_humann(grid),
         beside=partial(grid.beside, list(grid.samples)) if grid.beside else Beside,
     )
 
@@ -169,6 +173,13 @@ def _lists_taxa(grid: Grid) -> bool:
         return False
     titled = (j for j, title in enumerate(table.header) if says_taxa(title))
     return any(len(set(filter(None, table.column(j)))) > 1 for j in titled)
+
+
+def _is_from_humann(grid: Grid) -> bool:
+    """Go by its rows of other reads, its parts by species, or its columns' endings."""
+    features = list(grid.names(OTHER_AXIS[grid.axis]).values())
+    titles = grid.table.header[1:2] if grid.table else []
+    return any(map(marks_humann, [*titles, *features[:_ROWS_JUDGED], *features[-_ROWS_JUDGED:]]))
 
 
 def _read_sheet_for(grid: Grid, paths: list[Path], encoding: str | None, keys: list[str]) -> Sheet:

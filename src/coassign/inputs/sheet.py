@@ -75,9 +75,8 @@ def _keyed(table: Table, sample_id: Sequence[str]) -> Sheet:
     if len(named) > 1:
         keys = {_JOINED: list(map("_".join, zip(*keys.values(), strict=True)))}
     # R and pandas write row numbers under no name. Joining on them would be joining by position.
-    if len(keys) > 1 and table.numbers_rows(0):
-        del keys[0]
-    return Sheet(table, keys)
+    names = {j: cells for j, cells in keys.items() if named or not table.numbers_rows(j)}
+    return Sheet(table, names or keys)
 
 
 def join(

@@ -1,15 +1,18 @@
 """Make one row for each sample out of several sheets, or out of several rows in one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from coassign.errors import CoassignError, some
-from coassign.inputs.cells import clean, is_gap
+from coassign.inputs.cells import as_number, clean, is_gap, is_number
 from coassign.inputs.rows import Row
-from coassign.inputs.tables import Table
+from coassign.inputs.tables import Table, may_number_rows
 from coassign.inputs.vocabulary import is_id_label, noun_for_samples
 from coassign.notes import sheet as say
+
+_SAYS_WHOSE = re.compile(r"(?!row|line)\w+[ _.]id", re.IGNORECASE)
 
 
 def rows_by_name(cells: Iterable[str]) -> dict[str, list[int]]:
@@ -56,11 +59,7 @@ def combined(main: Table, others: Sequence[Table]) -> Table:
         # A sheet may share its column with one that is listed after it.
         links = [(other, key) for other in waiting if (key := _shared_column(main, other))]
         if not links:
-            raise CoassignError(
-                f"{waiting[0].source} shares no column of names with the other sheets. It has "
-                f"{some(waiting[0].header, 12)}, and they have {some(main.header, 12)}. Give the "
-                "column that links them the same entries in each, and one name that ends in _id."
-            )
+            raise _no_link(main, waiting[0])
         other, key = max(links, key=lambda link: is_id_label(main.header[link[1][0]]))
         main = _beside(main, other, *key)
         waiting = [each for each in waiting if each is not other]
@@ -68,22 +67,40 @@ def combined(main: Table, others: Sequence[Table]) -> Table:
 
 
 def _shared_column(main: Table, other: Table) -> tuple[int, int] | None:
-    """Of the columns with one name in both, choose the one that tells most rows apart."""
+    """Of the columns with one name in both, choose the identifier that tells most rows apart."""
     scores = {}
     for j, k in _namesakes(main, other).items():
         shared = {cell for cell in set(main.column(k)) & set(other.column(j)) if not is_gap(cell)}
         is_id = is_id_label(other.header[j]) or bool(noun_for_samples(other.header[j]))
         # A column such as `sex` would give a sample the row of another.
-        if shared and (is_id or (_is_unique(main.column(k)) and _is_unique(other.column(j)))):
+        is_key = is_id or (_is_unique(main.column(k)) and _is_unique(other.column(j)))
+        if shared and is_key and not _is_counter(main, other, k, j):
             scores[k, j] = is_id, len(shared)
-    best = [key for key in scores if scores[key] == max(scores.values())]
-    links = {tuple(_links(main, other, *key)) for key in best}
-    if len(links) > 1:
-        raise CoassignError(
-            f"{other.source} shares the columns {some(other.header[j] for _, j in best)} with "
-            "another sheet, and they pair the rows differently. Rename the one that is no link."
-        )
-    return best[0] if best else None
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _is_counter(main: Table, other: Table, own: int, key: int) -> bool:
+    """Tell whether a shared column, such as `ID`, `X` or `No`, may only number each sheet's rows.
+
+    It is a link if its title says whom it numbers, or if `main` refers to a number twice.
+    """
+    title, columns = other.header[key], (main.column(own), other.column(key))
+    if noun_for_samples(title) or _SAYS_WHOSE.fullmatch(title):
+        return False
+    filled = [[cell for cell in cells if not is_gap(cell)] for cells in columns]
+    return _is_unique(filled[0]) and any(map(may_number_rows, filter(None, filled)))
+
+
+def _no_link(main: Table, other: Table) -> CoassignError:
+    namesakes = _namesakes(main, other)
+    counters = [other.header[j] for j, k in namesakes.items() if _is_counter(main, other, k, j)]
+    why_not = f"{some(counters)} may only number the rows, so it is no link. " * bool(counters)
+    return CoassignError(
+        f"{other.source} shares no column of names with the other sheets. It has "
+        f"{some(other.header, 12)}, and they have {some(main.header, 12)}. {why_not}Give the "
+        "column that links them the same entries in each, and one name that ends in _id, such as "
+        "patient_id."
+    )
 
 
 def _is_unique(cells: Iterable[str]) -> bool:
@@ -102,11 +119,14 @@ def _links(main: Table, other: Table, own: int, key: int) -> list[int | None]:
 
 
 def _beside(main: Table, other: Table, own: int, key: int) -> Table:
+    """Join on one shared column. Any other must then agree, or the rows may be paired wrongly."""
     links, namesakes = _links(main, other, own, key), _namesakes(main, other)
+    shared = {j: k for j, k in namesakes.items() if not _is_counter(main, other, k, j)}
     other = merged(other, rows_by_name(other.column(key)))
     added = [j for j, name in enumerate(other.header) if name and j not in namesakes]
-    places = namesakes | {j: k for k, j in enumerate(added, start=len(main.header))}
+    places = shared | {j: k for k, j in enumerate(added, start=len(main.header))}
     rows, clashes = [], {j: dict(each) for j, each in main.clashes.items()}
+    disagreements: dict[str, str] = {}
     for i, (row, link) in enumerate(zip(main.rows, links, strict=True)):
         cells = row.text.split("\t") + [""] * len(added)
         for j, cell in enumerate(other.rows[link].text.split("\t") if link is not None else ()):
@@ -117,12 +137,19 @@ def _beside(main: Table, other: Table, own: int, key: int) -> Table:
             elif is_gap(cells[k]):
                 cells[k] = cell
             elif not _agree(cells[k], cell):
-                clashes.setdefault(k, {})[i] = (
-                    f"{other.source} has {cell!r} in the column {other.header[j]!r} for "
-                    f"{cells[own]!r}, where another sheet has {cells[k]!r}. Make them agree, or "
-                    "rename one of the two columns."
+                disagreements.setdefault(
+                    other.header[j],
+                    f"{cell!r} in the column {other.header[j]!r} for {cells[own]!r}, where another "
+                    f"sheet has {cells[k]!r}",
                 )
         rows.append(Row(row.line, "\t".join(cells)))
+    if disagreements:
+        raise CoassignError(
+            f"{other.source} has {next(iter(disagreements.values()))}. Joined on "
+            f"{other.header[key]!r}, the sheets disagree in {some(disagreements, 20)}, so the rows "
+            f"may be paired wrongly. If {other.header[key]!r} is no link, rename it in one sheet. "
+            "If it is one, make the other columns agree, or rename those in one sheet."
+        )
     unlinked = [cell for cell, link in zip(main.column(own), links, strict=True) if link is None]
     return replace(
         main,
@@ -134,4 +161,6 @@ def _beside(main: Table, other: Table, own: int, key: int) -> Table:
 
 
 def _agree(one: str, other: str) -> bool:
-    return is_gap(other) or clean(one).casefold().split() == clean(other).casefold().split()
+    one, other = clean(one), clean(other)
+    are_equal = is_number(one) and as_number(one) == as_number(other)
+    return is_gap(other) or are_equal or one.casefold().split() == other.casefold().split()

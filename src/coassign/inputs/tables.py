@@ -16,6 +16,9 @@ from coassign.inputs.workbook import WORKBOOK, read_workbook
 from coassign.notes import files as say
 
 _ROWS_SEARCHED = 30
+_MOST_THINNED = 5
+"""Row numbers go up to at most so many times the number of rows that are left."""
+_ROW_NUMBERS = re.compile(r"|X(?:\.\d)?|\.\.\.\d|Unnamed: 0(?:\.\d)?|level_0")
 _FENCE = re.compile(r"\s*(?:```|~~~)\w*\s*")
 
 
@@ -103,11 +106,24 @@ class Table(Page):
         return replace(self, rows=list(map(emptied, self.rows))) if words else self
 
     def numbers_rows(self, column: int) -> bool:
-        """Tell whether this is the index that R and pandas write when rows have no names."""
-        return not self.header[column] and any(
+        """Tell whether this is the index that R and pandas write when rows have no names.
+
+        Under the title that they give it on reading it back, rows may have been removed since.
+        """
+        if not _ROW_NUMBERS.fullmatch(title := self.header[column]):
+            return False
+        if title:
+            return may_number_rows(self.column(column))
+        return any(
             all(row.cell(column) == str(i) for i, row in enumerate(self.rows, start))
             for start in (0, 1)
         )
+
+
+def may_number_rows(cells: Collection[str]) -> bool:
+    """Tell whether these could be row numbers, in a table that was sorted or filtered since."""
+    are_numbers = len(set(cells)) == len(cells) and all(map(str.isdecimal, cells))
+    return are_numbers and max(map(float, cells), default=0) <= _MOST_THINNED * len(cells)
 
 
 def read_table(file: InputFile, holding: Sequence[Collection[str]] = ()) -> Table:

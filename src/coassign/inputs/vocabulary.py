@@ -73,6 +73,13 @@ _MARKED_TALLY = re.compile(
     r"X?_(?:_[a-z]\w+(?:[\[.].*)?|empty|lowaqual|notaligned|ambiguous[a-z_]*)"
     r"|(?:(?:READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED)(?:[|:].*)?"
 )
+marks_humann = re.compile(
+    r"(?:READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED|.+_Abundance[-.][A-Z]+s?|[^_|]+\|g__\w+\.s__.+"
+).fullmatch
+# KEGG's orthologues, enzymes by their EC number, COGs, and MetaCyc's reactions.
+_FUNCTION = re.compile(
+    r"(?:K\d{5}|(?:EC:)?\d(?:\.(?:\d+|-)){3}|COG\d{4}|[\w.+-]*RXN[\w-]*)(?:$|[: ])"
+)
 _UNNAMED_TAXON = re.compile(
     "^(?:unknown|others?$|na$|root$|viruses|chloroplast|mitochondria)"
     "|unassigned|unclassified|uncultured|unidentified|incertae|metagenome|__|[;|]",
@@ -221,6 +228,11 @@ def look_like_features(names: Collection[str]) -> bool:
 def look_like_taxa(names: Collection[str]) -> bool:
     """Judge bare Latin names by their endings, which about half of all bacterial genera have."""
     return _most(names, _LATIN, share=0.25)
+
+
+def look_like_functions(names: Collection[str]) -> bool:
+    """Judge by the identifiers that a community's genes are regrouped under."""
+    return _most(names, _FUNCTION)
 
 
 def look_like_samples(names: Collection[str]) -> bool:

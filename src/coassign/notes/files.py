@@ -62,6 +62,10 @@ dropped_controls = Wording[Names](
 dropped_parts = Wording[Names](
     "Dropped {0:feature} that split another by species, and kept the wholes: {0:2}."
 )
+dropped_unassigned = Wording[Names]("Dropped {0}, the reads that were given to no taxon.")
+summed_to_rank = Wording[Names, Names, str](
+    "Added up {0:feature}, which share no reads, into {1:,} of the rank {2}."
+)
 empty_features = Wording[Names]("Dropped {0:feature} with no value at all: {0}.")
 repeated_from_sheet = Wording[Names](
     "Dropped <{0:20}|{0:name}> from the matrix: they repeat columns of the sample sheet, so they "

@@ -99,6 +99,12 @@ def feature_sheet(named: int, features: int, columns: Sequence[str], has_symbols
     return note(words + hint, named, features, "columns" if columns[1:] else "column", columns)
 
 
+def sex_chromosomes(setting: str, found: int, unplaced: int) -> Note:
+    words = "In {0}, sex matches the {1:feature} on chromosomes X and Y."
+    rest = " The chromosome of {2:feature} is unknown." * bool(unplaced)
+    return note(words + rest, setting, found, unplaced, warning="input" if unplaced else None)
+
+
 def feature_list(setting: str, title: str, found: int, names: int, unmatched: Names) -> Note:
     rest = " Of its {3:name}, {4} matched nothing." * bool(unmatched)
     return note("In {0}, {1} matches {2:feature}." + rest, setting, title, found, names, unmatched)

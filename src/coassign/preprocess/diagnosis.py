@@ -6,7 +6,12 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.inputs.reading import Reading
-from coassign.inputs.vocabulary import feature_kind, look_like_features, look_like_taxa
+from coassign.inputs.vocabulary import (
+    feature_kind,
+    look_like_features,
+    look_like_functions,
+    look_like_taxa,
+)
 from coassign.notes import values as say
 from coassign.notes.record import Note
 from coassign.preprocess.survey import MOSTLY_ZERO, Survey, counts_behind
@@ -84,13 +89,16 @@ def as_composition(seen: Survey, reading: Reading) -> Diagnosis | None:
     kind: Literal["counts", "linear"] = (
         "counts" if seen.whole_share == 1 and not whole else "linear"
     )
-    named = feature_kind(features)
+    are_functions = reading.of_functions or look_like_functions(features)
+    named = "pathway" if are_functions else feature_kind(features)
     # A header or Latin endings are weaker signs than identifiers, so the values must agree.
     has_one_total = whole or seen.totals.min() > (1 - _ROUNDING) * top
     if (seen.whole_share == 1 or has_one_total) and not look_like_features(features):
         named = "taxon" if reading.of_taxa or look_like_taxa(features) else named
     # Shares are as small as logarithms, but those have no long tail and no such total.
-    if named in _PARTS and (whole or not seen.in_log_range or seen.skewness > _LONG_TAIL):
+    # Without the unassigned reads, they add up to less than the whole.
+    are_shares = whole or (top < 100 and seen.wide) or seen.skewness > _LONG_TAIL
+    if named in _PARTS and (are_shares or not seen.in_log_range):
         return Diagnosis(kind, "compositional", f"the features are {_PARTS[named]}")
     is_closed = whole and seen.totals.min() > (1 - _ROUNDING) * whole
     if is_closed and len(features) >= _FEW_FEATURES and seen.wide:
@@ -223,11 +231,16 @@ def _large_values(seen: Survey, features: int, named: str | None, ends: str) -> 
     unlogged = f"the values, {ends}, are not logged"
     # Counts go down to 1, whereas an instrument reports nothing below its detection limit.
     floor = seen.quantile(0.001)
-    has_limit = floor > 1000 or (floor > 10 and seen.missing_shares.mean() > _SOME_GAPS)
+    has_gaps = floor > _BACKGROUND and seen.missing_shares.mean() > _SOME_GAPS
+    # A few analytes in whole units are a panel's concentrations, whose gaps were not measured.
+    is_panel = whole and features < _ENOUGH_TO_TELL
+    has_limit = floor > 1000 or (has_gaps and not is_panel)
     if named == "protein" or (has_limit and not named) or (floor > 1000 and _on_and_off(seen)):
         return Diagnosis("linear", "proteomics", f"{unlogged} and look like measured intensities")
     if named == "probe":
         return Diagnosis("linear", "linear_expression", f"{unlogged} and come from an array")
+    if has_gaps and not named:
+        return Diagnosis("linear", "linear_expression", f"{unlogged}, and have gaps but no zeros")
     if whole:
         found = of_counts(seen, f"the values are whole numbers {ends}, as counts are")
         has_background = floor >= _BACKGROUND and seen.zero_share < 0.001

@@ -78,7 +78,8 @@ def input_files(settings: Settings) -> dict[str, str]:
     paths["features.sheet"] = settings.features.sheet
     for key in ("keep", "drop"):
         for place, name in enumerate(getattr(settings.features, key), start=1):
-            paths[f"features.{key}[{place}]"] = None if name in FEATURE_LISTS else name
+            is_file = isinstance(name, str) and name not in FEATURE_LISTS
+            paths[f"features.{key}[{place}]"] = name if is_file else None
     return {setting: path for setting, path in paths.items() if path}
 
 

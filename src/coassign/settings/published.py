@@ -20,7 +20,8 @@ def for_publishing(settings: Settings) -> dict[str, Any]:
             section[key] = (
                 list(map(_name, paths)) if type(paths) is list else paths and _name(paths)
             )
-    features |= {key: list(map(_name, features[key])) for key in ("keep", "drop")}
+    for key in ("keep", "drop"):
+        features[key] = [_name(item) if type(item) is str else item for item in features[key]]
     if excluded := given["exclude_samples"]:
         given["exclude_samples"] = [f"{count(len(excluded), 'sample')}, not named here"]
     return config

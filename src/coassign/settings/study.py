@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PlainValidator, SerializeAsAny, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    SerializeAsAny,
+    TypeAdapter,
+    model_validator,
+)
 
 from coassign.errors import unknown
 from coassign.registry.feature_lists import FEATURE_LISTS
@@ -51,7 +58,8 @@ def _yes_or_no_as_text(given: Any) -> Any:
 
 TypedColumns = Annotated[list[Text | dict[Text, Kind]], BeforeValidator(_one_column_each)]
 Values = Annotated[list[Annotated[Text, BeforeValidator(_yes_or_no_as_text)]], ONE_OR_MORE]
-Keep = Annotated[dict[Text, Values], BeforeValidator(_column_to_values)]
+_ColumnValues = Annotated[dict[Text, Values], BeforeValidator(_column_to_values)]
+Keep = _ColumnValues
 
 
 class Within(Section):
@@ -112,32 +120,46 @@ def _built_in_name(given: Any) -> Any:
     return name if name in FEATURE_LISTS else given
 
 
-FeatureLists = Annotated[list[Annotated[Path, BeforeValidator(_built_in_name)]], ONE_OR_MORE]
+def _list_or_columns(given: Any) -> "FeatureList":
+    if isinstance(given, Mapping) and given:
+        return TypeAdapter[dict[str, list[str]]](_ColumnValues).validate_python(given)
+    return TypeAdapter[str](Path).validate_python(_built_in_name(given))
+
+
+FeatureList = str | dict[str, list[str]]
+"""A file, a built-in list, or columns of `features.sheet` with the values that select."""
+FeatureLists = Annotated[
+    list[Annotated[FeatureList, PlainValidator(_list_or_columns, FeatureList), SerializeAsAny()]],
+    ONE_OR_MORE,
+]
 
 
 class Features(Section):
     """What the features are called, and which of them are used."""
 
     sheet: Path | None = Field(
-        None, description="A table of symbols and descriptions, joined by identifier."
+        None, description="A table of symbols, descriptions or other columns, joined by identifier."
     )
     symbol: Text | None = Field(
         None,
         description="The column of `sheet` that holds the symbols. By default, its name tells.",
     )
     keep: FeatureLists = Field(
-        [], description="Cluster only on the features in these lists: files, or built-in lists."
+        [], description="Cluster only on the features in these lists, which are given as in `drop`."
     )
     drop: FeatureLists = Field(
         [],
-        description="Leave out the features in these lists: files, or "
-        f"{', '.join(f'`{name}`' for name in FEATURE_LISTS)}.",
+        description="Leave out the features in these lists: files, values in a column of `sheet` "
+        f"as in `{{CHR: [X, Y]}}`, or {', '.join(f'`{name}`' for name in FEATURE_LISTS)}.",
     )
 
     @model_validator(mode="after")
-    def _symbols_have_a_sheet(self) -> Self:
+    def _columns_have_a_sheet(self) -> Self:
         if self.symbol and not self.sheet:
             raise ValueError(f"symbol names the column {self.symbol!r}, but no sheet is given.")
+        columns = [name for item in self.keep + self.drop if type(item) is dict for name in item]
+        if columns and not self.sheet:
+            raise ValueError(f"a list names the column {columns[0]!r}, but no sheet is given.")
         return self
 
 

@@ -8,19 +8,24 @@ import numpy as np
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError, some
 from coassign.inputs.columns import JoinedSheet
-from coassign.inputs.features import FeatureIndex, FeatureInfo, feature_info
+from coassign.inputs.feature_columns import are_places, on_sex_chromosomes, with_values
+from coassign.inputs.features import FeatureIndex, FeatureInfo, FeatureSheet
 from coassign.inputs.files import InputFile
 from coassign.inputs.imported import ImportedRuns, read_runs
 from coassign.inputs.reading import Reading, read_samples
 from coassign.inputs.sheet import join, read_sheet
 from coassign.inputs.subsets import Subset
 from coassign.inputs.tables import read_table
+from coassign.inputs.vocabulary import feature_kind
 from coassign.notes.record import Note
+from coassign.preprocess.diagnosis import diagnose
 from coassign.preprocess.fitted import Known
+from coassign.preprocess.survey import survey
 from coassign.settings.fields import as_list
 from coassign.settings.models import Settings
 from coassign.settings.parse import sheets_among
 from coassign.settings.sections import Input
+from coassign.settings.study import FeatureList
 from coassign.study.cells import Cells
 from coassign.study.sheet import Roles
 from coassign.study.views import in_view
@@ -90,21 +95,48 @@ def read_features(
     wanted, encoding = settings.features, settings.input.encoding
     names = [name for each in readings for name in each.matrix.features]
     controls = [name for each in readings for name in each.controls]
+    lists = {"features.keep": wanted.keep, "features.drop": wanted.drop}
+    items = [*wanted.keep, *wanted.drop]
+    of_dna = [each.matrix.features for each in readings if "sex" in items and _measures_dna(each)]
     info: FeatureInfo = {}
     notes: list[Note] = []
+    sheet = None
     if wanted.sheet:
         file = InputFile(paths["features.sheet"], "features.sheet", encoding)
-        described = cells.genes.genes if cells and cells.genes else names
-        info, notes = feature_info(read_table(file), described, wanted.symbol)
+        sheet = FeatureSheet(
+            read_table(file), cells.genes.genes if cells and cells.genes else names
+        )
+        selects = bool(of_dna) or not all(isinstance(item, str) for item in items)
+        info, notes = sheet.info(wanted.symbol, must_name=not selects)
     elif cells:
         info = {gene: {"symbol": symbol} for gene, symbol in cells.beside.symbols.items()}
-    index = FeatureIndex(names if wanted.keep or wanted.drop else [], info)
-    found = {"features.keep": set[str](), "features.drop": set[str]()}
-    for key, lists in zip(found, (wanted.keep, wanted.drop), strict=True):
-        for place, name in enumerate(lists, start=1):
-            path = paths.get(f"{key}[{place}]")
-            source = InputFile(path, key, encoding) if path else name
-            own, note = index.listed(source, key, controls)
-            found[key] |= own
-            notes.append(note)
+    index = FeatureIndex(names if items else [], info)
+
+    def matches(key: str, place: int, item: FeatureList) -> list[tuple[set[str], Note]]:
+        if not isinstance(item, str):
+            assert sheet, "The settings ask for a sheet."
+            return [with_values(sheet, item, key)]
+        if path := paths.get(f"{key}[{place}]"):
+            return [index.listed(InputFile(path, key, encoding), key)]
+        if item != "sex" or not of_dna:
+            return [index.listed(item, key, controls)]
+        placed = [on_sex_chromosomes(features, sheet, key) for features in of_dna]
+        has_genes = len(of_dna) < len(readings) and index.built_in(item)
+        return [*placed, index.listed(item, key)] if has_genes else placed
+
+    found = {key: set[str]() for key in lists}
+    for key in lists:
+        for place, item in enumerate(lists[key], start=1):
+            for own, note in matches(key, place, item):
+                found[key] |= own
+                notes.append(note)
     return info, Known(keep=found["features.keep"], drop=found["features.drop"]), notes
+
+
+def _measures_dna(reading: Reading) -> bool:
+    """Tell methylation, chromatin and genotypes from expression, by the names or the values."""
+    matrix = reading.matrix
+    if feature_kind(matrix.features) == "CpG" or are_places(matrix.features):
+        return True
+    has_values = isinstance(matrix, Matrix) and bool((matrix.values > 0).any())
+    return has_values and diagnose(survey(matrix), reading).kind == "beta"

@@ -8,16 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
-from coassign.errors import CoassignError, called, for_config, some
-from coassign.inputs.cells import is_missing_number, is_number, is_word, squash
+from coassign.arrays import Bools, Floats, Ints
+from coassign.errors import CoassignError, called, count, for_config, some
+from coassign.inputs.cells import is_missing_number, is_number, is_word, label_test, squash
 from coassign.inputs.controls import control_wells, marked_as_controls, says_class
 from coassign.inputs.files import check_shape
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.layers import held_by
 from coassign.inputs.numbers import parse_numbers
 from coassign.inputs.tables import Table
-from coassign.inputs.vocabulary import is_id_label, look_like_features, look_like_samples
+from coassign.inputs.vocabulary import (
+    feature_kind,
+    is_id_label,
+    look_like_features,
+    look_like_samples,
+    look_like_taxa,
+)
 from coassign.notes import layouts as say
 
 if TYPE_CHECKING:
@@ -39,9 +45,16 @@ _VALUE = (
     "(?!.*(?:[pq]value|lod)).*(?:npx|value|count|expr|abundance|intensity|quantity|area|lfq).*",
 )
 _MOST_MEASURES, _WIDEST, _ROWS_JUDGED = 3, 100, 200_000
-_MEASURED = re.compile(".*(?:intensity|area|height|quantity|lfq|conc|npx|mfi|score).*|c[tq]")
+_MEASURED = re.compile(
+    ".*(?:intensity|area|height|quantity|lfq|conc|npx|mfi|score).*|c[tq]"
+    # A unit of concentration, such as pg/ml.
+    "|.*(?:[fpnuµμm](?:g|mol)|i?u)(?:per)?[umµμd]?l"
+)
+_says_counts = label_test(".*(?:counts?|reads|umis?)|n|freq")
+_WHOLES = (1, 100, 1e6)
+_OFTEN, _HIGHEST_SCORE = 0.1, 10
 _LOW_COUNT = 100
-"""Counts that are sometimes 0 are also sometimes below this, and intensities are not."""
+"""Counts that are sometimes 0 are also sometimes below this, whatever their tool filters out."""
 _FEW_REPEATS = 0.75
 """Replicates and control wells repeat some pairs of a sample and a feature."""
 
@@ -76,7 +89,7 @@ def read(file: MatrixFile) -> Grid | None:
     absent = np.ones(values.shape, bool)
     absent[down, across] = False
     gaps = int(absent.sum())
-    if are_zeros := gaps > 0 and _omits_zeros(values, table.header[value]):
+    if are_zeros := gaps > 0 and _omits_zeros(values, absent, table, value, features):
         values[absent] = 0
     repeats = len(samples) - len(clashes) - values.size + gaps
     table.notes.append(say.widened(repeats, gaps, are_zeros))
@@ -95,15 +108,33 @@ def read(file: MatrixFile) -> Grid | None:
     return grid
 
 
-def _omits_zeros(values: Floats, title: str) -> bool:
-    """Tell whether these are counts, or shares of a whole, among which no 0 is listed."""
-    listed, holds = values[~np.isnan(values)], held_by(title)
-    is_measured = holds == "intensities" or _MEASURED.fullmatch(squash(title))
+def _omits_zeros(
+    values: Floats, absent: Bools, table: Table, column: int, features: Sequence[str]
+) -> bool:
+    """Tell whether a pair without a row is 0, as among counts or shares, or was not measured."""
+    title, listed = table.header[column], values[~np.isnan(values)]
+    is_measured = held_by(title) == "intensities" or _MEASURED.fullmatch(squash(title))
     if is_measured or not listed.size or listed.min() <= 0:
         return False
-    are_counts = not (listed % 1).any() and (holds == "counts" or listed.min() < _LOW_COUNT)
     totals = np.nansum(values, axis=0)
-    return bool(are_counts or any(np.allclose(totals, whole, rtol=0.01) for whole in (1, 100)))
+    if _says_counts(title) or any(np.allclose(totals, whole, rtol=0.01) for whole in _WHOLES):
+        return True
+    if (listed % 1).any():
+        return False
+    # Counts that are sometimes 0 are also often 1 or 2, and a rare taxon is 0 in most samples.
+    lowest, gaps = np.fmin.reduce(values, axis=1), absent.sum(axis=1)
+    reach_zero = 2 * gaps[lowest <= 2].sum() > gaps.sum() and np.mean(listed <= 2) > _OFTEN
+    are_taxa = feature_kind(features) == "taxon" or look_like_taxa(features)
+    if are_taxa or (reach_zero and listed.max() > _HIGHEST_SCORE):
+        return True
+    if not np.fmin.reduce(lowest[gaps > 0]) <= min(listed.min(), _LOW_COUNT):
+        return False
+    raise CoassignError(
+        f"{table.source} has no row for {count(int(gaps.sum()), 'pair')} of a sample and a "
+        f"feature, and the whole numbers in {title!r} may be counts or measurements. If a pair "
+        f"without a row is 0, call that column 'count'. If it was not measured, call it "
+        f"'concentration' or 'score'. Use the new name in {called('input.long')}."
+    )
 
 
 def has_keys(titles: Sequence[str]) -> bool:
