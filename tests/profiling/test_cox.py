@@ -8,6 +8,7 @@ import reference
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
 from coassign.profiling.associations import Survival, Target, association_tables
+from coassign.profiling.survival import Curve
 
 R = reference.expected("cox")
 COHORT = pd.DataFrame(R["cohort"])
@@ -96,3 +97,33 @@ def test_a_covariate_called_cluster_is_told_from_the_clusters():
     survival = Survival.of(FollowUp("os", COHORT.time, COHORT.event == 1, columns), None)
     rows = survival.regressed(Target(None, COHORT.cluster.to_numpy()), columns)
     assert (rows[0]["column"], rows[-1]["column"]) == ("cluster", "sheet's cluster")
+
+
+LONE = COHORT.assign(
+    time=[0, *COHORT.time[1:] + 1], event=[1, *COHORT.event[1:]], site=np.arange(120) == 0
+)
+
+
+def test_only_the_term_that_runs_away_is_withheld():
+    rows = tables("site", cohort=LONE)["cox"]
+    np.testing.assert_allclose(rows.loc[:1, ESTIMATES], expected("lone")[:2], rtol=1e-5)
+    assert rows.proportional_p[0] == pytest.approx(R["lone"]["proportional"][0], rel=1e-4)
+    assert "infinite" in rows.reason[2] and rows.loc[2, ESTIMATES].isna().all()
+
+
+def test_a_cluster_that_runs_away_still_counts_in_the_test_of_all():
+    rows = tables(cohort=LONE.assign(cluster=[4, *COHORT.cluster[1:]]))["cox"]
+    np.testing.assert_allclose(rows.hazard_ratio, [*R["fourth"]["ratios"], np.nan], rtol=1e-5)
+    assert rows.column_p[0] == pytest.approx(R["fourth"]["likelihood_p"][0], rel=1e-5)
+
+
+def test_times_that_differ_by_rounding_are_ties():
+    start, want = np.array(R["rounded"]["start"]), R["rounded"]
+    cohort = COHORT.assign(time=(start + COHORT.time / 10 + 0.1).round(1) - start)
+    assert cohort.time.nunique() > COHORT.time.nunique()
+    found = tables("age", cohort=cohort)
+    np.testing.assert_allclose(found["cox"][ESTIMATES], expected("rounded"), rtol=1e-6)
+    assert found["associations"].statistic[0] == pytest.approx(want["logrank"][0])
+    curve = Curve.of(cohort.time.to_numpy(), cohort.event.to_numpy() == 1)
+    assert curve.at_risk.tolist() == want["at_risk"]
+    np.testing.assert_allclose(curve.survival, want["survival"])

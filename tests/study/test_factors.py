@@ -30,12 +30,39 @@ tested.__test__ = False
 
 
 @pytest.mark.parametrize("study", json.loads((COPIED / "factors.json").read_text())["studies"])
-def test_shares_and_p_values_are_vegans(study):
-    found, p = tested(np.array(study["values"]), **study["sheet"]), np.array(study["p"])
+def test_shares_are_vegans(study):
+    found = tested(np.array(study["values"]), **study["sheet"])
     assert found["r2"].tolist() == pytest.approx(study["r2"], abs=1e-9)
     assert found["type"].tolist() == ["categorical", "categorical", "numeric", "categorical"]
-    error = np.sqrt(p * (1 - p) * (1 / 999 + 1 / 9999))
-    assert (np.abs(found["p_value"] - p) <= 3.5 * error + 1 / 1000).all()
+
+
+@pytest.mark.parametrize("noisier", [0.7, 1.1, 2])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "6 against 24",
+        "6 against 24, beside a partly confounded one",
+        "4 units against 16, of 3 samples each",
+    ],
+)
+def test_a_small_group_does_not_differ_for_being_noisier(name, noisier):
+    rng, design = np.random.default_rng(6), SIMULATED["WITH_A_FIFTH"][name]
+    p = np.array([SIMULATED["p_value"](rng, design, False, noisier, 0, 1000) for _ in range(40)])
+    assert np.mean(p <= 0.05) <= 0.15 and np.mean(p <= 0.5) >= 0.25
+    assert SIMULATED["p_value"](rng, design, False, noisier, 2, 1000) <= 0.01
+
+
+def test_nor_does_it_differ_in_the_pairs():
+    sheet = pd.DataFrame({"group": list("a" * 6 + "b" * 12 + "c" * 12)})
+    noise = np.random.default_rng(0).normal(size=(20, 30, 1000))
+    noise[:, :6] *= 1.5
+    found = [coassign.factors(each, sheet, pairs=True).finding for each in noise]
+    assert sum("differ" in each.values for each in found) <= 3
+
+
+def test_a_single_sample_is_no_group():
+    row = tested(shifted("a" * 29 + "b"), group="a" * 29 + "b").iloc[0]
+    assert "single samples" in row.reason and row.r2 > 0 and np.isnan(row.p_value)
 
 
 @pytest.mark.parametrize(
@@ -48,13 +75,15 @@ def test_an_idle_factor_beside_a_strong_one_has_uniform_p_values(name):
     assert 0.12 <= np.mean(p <= 0.25) <= 0.38
 
 
-def test_few_arrangements_are_all_tried():
+def test_few_arrangements_are_all_tried_by_welchs_statistic():
     values = shifted("aaaabbb", by=0.2)
 
-    def between(rows):
-        return np.square(values[list(rows)].mean(axis=0) - values.mean(axis=0)).sum()
+    def welch(rows):
+        one, other = values[list(rows)], np.delete(values, rows, 0)
+        error = sum(each.var(axis=0, ddof=1).sum() / len(each) for each in (one, other))
+        return np.square(one.mean(axis=0) - other.mean(axis=0)).sum() / error
 
-    exact = np.mean([between(r) >= between(range(4)) - 1e-12 for r in combinations(range(7), 4)])
+    exact = np.mean([welch(r) >= welch(range(4)) - 1e-12 for r in combinations(range(7), 4)])
     row = tested(values, group="aaaabbb").iloc[0]
     assert (row.p_value, row.smallest_p) == pytest.approx((exact, 1 / 35))
     assert (row.permutations, row.enumerated) == (35, True)
@@ -155,7 +184,7 @@ def test_spread_is_told_from_position():
     group, values = "a" * 40 + "b" * 10, shifted("a" * 50)
     values[40:] = 3 * values[40:] - 2 * values.mean(axis=0)
     row = tested(values, group=group).iloc[0]
-    assert row.p_value < 0.05
+    assert row.p_value > 0.05
     assert (row.finding, row.spread_ratio) == ("spread", pytest.approx(3, rel=0.15))
     values[40:] += 5
     assert tested(values, group=group).iloc[0].finding == "separate"
@@ -233,3 +262,30 @@ def test_the_screen_has_a_line_for_each_factor(read):
     assert [line.split()[0] for line in lines] == ["group", "plate"]
     assert lines[0].endswith("for 'plate', with p = 0.001. Its groups separate.")
     assert any("3 of the 3 pairs of groups of group: B and N" in line for line in summary(dataset))
+
+
+def test_a_batch_that_only_the_samples_without_a_view_have_is_not_allowed_for(read, tmp_path):
+    names = [f"s{i:02}" for i in range(30)]
+    for name, size in {"rna": 30, "protein": 20}.items():
+        values = pd.DataFrame(shifted("a" * size, seed=size), names[:size]).add_prefix("g")
+        values.T.to_csv(tmp_path / f"{name}.csv")
+    views = {name: {"matrix": str(tmp_path / f"{name}.csv")} for name in ("rna", "protein")}
+    sheet = {"group": list("ab" * 15), "cohort": ["train"] * 20 + ["test"] * 10}
+    dataset = read(sheet, {"views": views, "technical": ["cohort"]}, sizes=(15, 15))
+    said = " ".join(summary(dataset))
+    assert "after allowing for" not in said and "not allowing for cohort" in said
+    assert "for every sample with every view" in said
+    assert "Warning: Which samples lack the view protein goes with cohort" in said
+
+
+@pytest.mark.parametrize(("depth", "warns"), [(0.7, True), (1, False)])
+def test_a_class_that_follows_the_library_size_is_said_to(read, tmp_path, depth, warns):
+    rng, group = np.random.default_rng(4), np.repeat(["control", "patient"], [6, 24])
+    sizes = np.where(group == "control", depth, 1) * np.exp(rng.normal(0, 0.1, 30))
+    counts = rng.poisson(np.outer(sizes, np.exp(rng.normal(3, 1.8, 3000))))
+    frame = pd.DataFrame(counts, [f"s{i:02}" for i in range(30)]).add_prefix("g")
+    frame.T.to_csv(path := tmp_path / "counts.csv")
+    dataset = read({"group": group}, {"matrix": str(path)}, (6, 24), preprocess="auto")
+    assert dataset.details.tables["factors"][0]["finding"] in ("none", "spread")
+    found = [note.text for note in dataset.annotation.warnings]
+    assert any("group follows the library size" in text for text in found) == warns

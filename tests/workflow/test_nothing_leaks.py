@@ -108,3 +108,34 @@ def test_assign_names_on_the_screen_alone_whom_it_left_out(study):
     files = {path.name: path.read_bytes() for path in (folder / "new").rglob("*.*")}
     assert {"report.html", "results.xlsx", "assigned.tsv"} < files.keys()
     assert marks(files) == {}
+
+
+@pytest.mark.parametrize(
+    ("given", "more"),
+    [
+        ({"covariates": ["all"]}, {"report": {"other_columns": True}}),
+        ({"technical": ["patient"], "classes": ["group", "Patient"]}, {"adjust": ["patient"]}),
+    ],
+)
+def test_units_are_numbered_whatever_else_names_their_column(tmp_path, given, more):
+    samples, patient = [f"s{i}" for i in range(27)], np.arange(27) // 3
+    values, truth = blobs((9, 9, 9))
+    pd.DataFrame(values.T, columns=samples).add_prefix("g", axis=0).to_csv(tmp_path / "x.csv")
+    sheet = {
+        "id": samples,
+        "patient": ["secretMRN0", *(f"SecretMRN{i}" for i in patient[1:])],
+        "surname": [f"SecretName{i}" for i in patient],
+        "group": [f"type {group}" for group in truth],
+    }
+    pd.DataFrame(sheet).to_csv(tmp_path / "sheet.csv", index=False)
+    files = {"matrix": str(tmp_path / "x.csv"), "sample_sheet": str(tmp_path / "sheet.csv")}
+    config = TINY | more | {"input": files | given | {"unit": "patient"}}
+    results = Scripts(tmp_path, config).publish()
+    # Without the patients' own effects, no clusters are left to assign.
+    if "adjust" not in more:
+        new = [files["matrix"], "--samples", files["sample_sheet"], "--covariates", "all"]
+        done = CliRunner().invoke(main, ["assign", str(results), *new, f"--outdir={results}/new"])
+        assert done.exit_code == 0, done.output
+    sent = published(results) | {path: path.read_bytes() for path in results.glob("new/**/*.*")}
+    assert marks(sent | {"provenance": (results / "provenance.json").read_bytes()}) == {}
+    assert any(b"unit 9" in layer for layer in layers(sent["report.html"]))

@@ -13,7 +13,7 @@ _MOST_EXPLAINED, _MOST_PAIRS = 3, 6
 _FINDINGS = {
     "separate": " Its groups separate.",
     "differ": " Its groups differ, but overlap.",
-    "spread": " Its groups differ mainly in their spread, which this test can take for a shift.",
+    "spread": " Its groups differ mainly in their spread.",
     "clearest": " That is as clear as {0[samples]:,} samples can show.",
     "too_few": " These {0[samples]:,} samples cannot give a p under {0[smallest_p]:.2g}.",
     "none": " No effect was shown.",
@@ -58,6 +58,24 @@ def confounded(batch: str, known: str, effect: float, wholly: bool, is_adjusted:
     return note(words + sequel, batch, known, effect, partly, fully, amount, warning="confounded")
 
 
+def follows_depth(column: str, effect: float, medians: Mapping[str, float], wholly: bool) -> Note:
+    """Say that a class goes with the library size. `medians` has its groups', if it has groups."""
+    words = "{0} follows the library size" if wholly else "{0} partly follows the library size"
+    words += " (effect {1:.2f} of 1)"
+    words += ": its median is {2[1]:,.0f} in {2[0]!r} and {3[1]:,.0f} in {3[0]!r}" * bool(medians)
+    words += ". Fewer reads make a sample noisier, and its rare features seem absent."
+    ordered = sorted(medians.items(), key=lambda each: each[1])
+    ends = ordered[:1] + ordered[-1:]
+    return note(words, column, effect, *ends, warning="confounded" if wholly else None)
+
+
+lacking_view_follows = Wording[str, str, float](
+    "Which samples lack the view {0} goes with {1} (effect {2:.2f} of 1). The tests use only the "
+    "samples with every view, so they may not hold for the others, and may miss an effect of {1}.",
+    warning="confounded",
+)
+
+
 def drives_component(row: Mapping[str, Any], is_adjusted: bool) -> Note:
     """Warn of a row of batch_components.tsv."""
     words = (
@@ -68,10 +86,11 @@ def drives_component(row: Mapping[str, Any], is_adjusted: bool) -> Note:
     return note(words + cure, row, warning="technical", name=DRIVES + row["column"])
 
 
-def factor_tested(row: Mapping[str, Any], others: Sequence[str]) -> Note:
+def factor_tested(row: Mapping[str, Any]) -> Note:
     """Put a row of factors.tsv on the screen, with the columns that were allowed for."""
     if row["r2"] is None:
         return note("<The variance that {0[column]} explains is not known: {0[reason]}.>", row)
+    others = row["allowed_for"].split("; ") if row["allowed_for"] else []
     words = "{0[column]} explains {0[r2]:.1%} of the variance"
     words += " after allowing for {1}" * bool(others) + " ({0[note]})" * bool(row["note"])
     if row["p_value"] is None:

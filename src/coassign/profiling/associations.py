@@ -13,7 +13,14 @@ from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
 from coassign.profiling.column_tests import along_position, of_amounts, of_categories
 from coassign.profiling.cox import cox_rows
-from coassign.profiling.survival import Curve, Result, expected_events, logrank, score_test
+from coassign.profiling.survival import (
+    Curve,
+    Result,
+    expected_events,
+    logrank,
+    score_test,
+    with_ties,
+)
 from coassign.units import mixed_units, shared
 
 ALL = "all"
@@ -66,7 +73,7 @@ class Survival:
 
     @staticmethod
     def of(given: FollowUp, units: Ints | None) -> "Survival":
-        time, event = np.array(given.time, float), np.array(given.event, float)
+        time, event = with_ties(np.array(given.time, float)), np.array(given.event, float)
         time[np.isnan(event)] = event[np.isnan(time)] = np.nan
         outcomes = np.unique(np.nan_to_num(np.c_[time, event]), axis=0, return_inverse=True)[1]
         mixed = mixed_units(np.where(np.isnan(time), np.nan, outcomes.ravel()), units)

@@ -1,7 +1,7 @@
 """Cox regression with Efron's ties, and the test of its hazards, as R's `coxph` and `cox.zph`."""
 
-import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +12,17 @@ from coassign.errors import Undefined, count
 from coassign.inputs.cells import is_number
 from coassign.inputs.columns import Column
 from coassign.preprocess.design import independent
-from coassign.profiling.survival import Curve
+from coassign.profiling.survival import Curve, with_ties
 
 FEWEST_EVENTS, FEWEST_A_TERM, AMPLE_A_TERM = 5, 2, 10
 NOT_PROPORTIONAL = 0.01
 _ESTIMATES = ("hazard_ratio", "low", "high", "p_value", "column_p", "proportional_p")
 _ENDLESS = 50
 """A standard error of so many logs a standard deviation means that the estimate ran away."""
+_MOST_STEPS, _LONGEST_STEP = 100, 5
+_RIDGE = 1e-11
+REDUNDANT = "it is constant, or other terms give it"
+_INFINITE = "it foretells the order of events, so its ratio would be infinite"
 
 
 @dataclass(frozen=True)
@@ -56,14 +60,14 @@ def cox_rows(time: Floats, event: Bools, columns: Sequence[Column]) -> list[dict
             **{"column": term.column, "level": term.level, "reference": term.reference},
             **{"samples": int(whole.sum()), "events": int(event[whole].sum())},
             "left_out": int(np.sum(~whole)),
-            "reason": "it has no event" if is_idle else "it is constant, or other terms give it",
+            "reason": "it has no event" if is_idle else REDUNDANT,
         }
         for term, is_idle in zip(terms, idle, strict=True)
     ]
     kept = independent(design[used]) if used.any() else np.zeros(0, int)
     owners = np.array([terms[j].owner for j in kept])
     try:
-        found = _estimates(time[used], event[used], design[np.ix_(used, kept)], owners)
+        found = _estimates(with_ties(time[used]), event[used], design[np.ix_(used, kept)], owners)
         for j, estimates in zip(kept, found, strict=True):
             rows[j] |= estimates
     except Undefined as reason:
@@ -105,12 +109,20 @@ def _estimates(time: Floats, event: Bools, design: Floats, owners: Ints) -> list
         return []
     scales = design.std(axis=0)
     design = (design - design.mean(axis=0)) / scales
-    logs, covariance = _fitted(time, event, design)
-    errors, found = np.sqrt(np.diag(covariance)), []
+    logs, covariance, likelihood = _fitted(time, event, design)
+    errors, found = np.sqrt(np.abs(np.diag(covariance))), list[dict[str, Any]]()
+    is_finite = errors < _ENDLESS
     drift, information = _drift(time, event, design, logs)
     for j, owner in enumerate(owners):
-        own = np.flatnonzero(owners == owner)
-        wald = _quadratic(logs[own], covariance, own)
+        if not is_finite[j]:
+            found.append({"reason": _INFINITE})
+            continue
+        column = owners == owner
+        own = np.flatnonzero(column & is_finite)
+        of_column = _quadratic(logs[own], covariance, own)
+        if not is_finite[column].all():
+            # Wald's test is blind to a group whose ratio is infinite, but the likelihood is not.
+            of_column = 2 * (likelihood - _fitted(time, event, design[:, ~column])[2])
         proportional = chi2.sf(_quadratic(drift[own], information, own), len(own))
         notes = [f"{count(events, 'event')} are few for {count(terms, 'term')}, so this is rough"]
         notes *= events < AMPLE_A_TERM * terms
@@ -118,26 +130,42 @@ def _estimates(time: Floats, event: Bools, design: Floats, owners: Ints) -> list
             notes.append("the ratio of risks changes over time, so this is only its average")
         with np.errstate(over="ignore"):
             ratios = np.exp((logs[j] + norm.ppf([0.5, 0.025, 0.975]) * errors[j]) / scales[j])
-        tests = 2 * norm.sf(abs(logs[j]) / errors[j]), chi2.sf(wald, len(own)), proportional
+        tests = (
+            2 * norm.sf(abs(logs[j]) / errors[j]),
+            chi2.sf(of_column, column.sum()),
+            proportional,
+        )
         row = dict(zip(_ESTIMATES, map(float, [*ratios, *tests]), strict=True))
         found.append(row | {"reason": None, "note": "; ".join(notes) or None})
     return found
 
 
-def _fitted(time: Floats, event: Bools, design: Floats) -> tuple[Floats, Floats]:
-    """Give the logarithms of the hazard ratios, and their covariance."""
+def _fitted(time: Floats, event: Bools, design: Floats) -> tuple[Floats, Floats, float]:
+    """Give the logarithms of the hazard ratios, their covariance, and the log-likelihood.
+
+    Newton's method runs until the likelihood stops rising. A term whose ratio is infinite then has
+    a huge error, and the others have settled. The library's own fit gives up on such a model.
+    """
     from statsmodels.duration.hazard_regression import PHReg
 
-    model = PHReg(time, design, event.astype(float), ties="efron")
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            # Newton's steps alone can overshoot, but they end more precisely.
-            near = model.fit(method="bfgs", disp=False).params
-            fit = model.fit(start_params=near, maxiter=20)
-            if (np.sqrt(np.diag(fit.cov_params())) < _ENDLESS).all():
-                return fit.params, fit.cov_params()
-        except (np.linalg.LinAlgError, ValueError):
-            pass
+    if not design.shape[1]:
+        model = PHReg(time, time[:, None], event.astype(float), ties="efron")
+        return np.zeros(0), np.zeros((0, 0)), model.loglike(np.zeros(1))
+    model, logs = PHReg(time, design, event.astype(float), ties="efron"), np.zeros(design.shape[1])
+    gain = np.inf
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+        for _ in range(_MOST_STEPS):
+            score, likelihood = model.score(logs), model.loglike(logs)
+            covariance = np.linalg.inv(_RIDGE * np.eye(len(logs)) - model.hessian(logs))
+            step = covariance @ score
+            if gain < 1e-10:
+                return logs, covariance, likelihood
+            gain = abs(score @ step)
+            # A full step can overshoot, so far that the risks overflow.
+            step *= min(1, _LONGEST_STEP / np.ptp(design @ step))
+            while model.loglike(logs + step) < likelihood - 1e-9:
+                step /= 2
+            logs = logs + step
     raise Undefined("the terms foretell the order of events, so a ratio would be infinite")
 
 
@@ -160,7 +188,9 @@ def _drift(time: Floats, event: Bools, design: Floats, logs: Floats) -> tuple[Fl
             moments += np.multiply.outer(
                 now ** np.arange(3), centred.T * weights @ centred / weights.sum()
             )
-    return score, moments[2] - moments[1] @ np.linalg.solve(moments[0], moments[1])
+    return score, moments[2] - moments[1] @ np.linalg.solve(
+        moments[0] + _RIDGE * np.eye(terms), moments[1]
+    )
 
 
 def _quadratic(values: Floats, covariance: Floats, places: Ints) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from coassign.arrays import Bools, Floats, Ints, Row
 from coassign.errors import Undefined
 
-_HALF_WITHIN = 1.5e-8
+_ROUND_OFF = float(np.finfo(float).eps) ** 0.5
 _FEW_EVENTS = 5
 
 
@@ -42,6 +42,7 @@ class Curve:
         """With Greenwood's 95% limits, on the log-log scale."""
         from scipy.stats import CensoredData, ecdf
 
+        time = with_ties(time)
         estimate = ecdf(CensoredData.right_censored(time, ~event)).sf
         # SciPy warns that the limits are undefined where survival is 0 or 1.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
@@ -58,17 +59,27 @@ class Curve:
 
     def median(self, heights: Floats) -> float:
         """Where a line reaches a half: the middle of a stretch at exactly that, or NaN if never."""
-        reached = np.flatnonzero(heights < 0.5 + _HALF_WITHIN)
+        reached = np.flatnonzero(heights < 0.5 + _ROUND_OFF)
         if not len(reached):
             return np.nan
         first, lower = reached[0], np.flatnonzero(heights < heights[reached[0]])
-        if abs(heights[first] - 0.5) < _HALF_WITHIN and len(lower):
+        if abs(heights[first] - 0.5) < _ROUND_OFF and len(lower):
             return float(self.times[first] + self.times[lower[0]]) / 2
         return float(self.times[first])
 
 
+def with_ties(time: Floats) -> Floats:
+    """Make times equal that differ only by rounding, as R's `aeqSurv` does. Gaps stay."""
+    if len(distinct := np.unique(time[~np.isnan(time)])) < 2:
+        return time
+    apart = np.diff(distinct) > _ROUND_OFF * max(1, np.abs(distinct).mean())
+    kept = distinct[np.r_[True, apart]]
+    return np.where(np.isnan(time), np.nan, kept[np.searchsorted(kept, time, "right") - 1])
+
+
 def expected_events(time: Floats, event: Bools, members: Bools) -> float:
     """Among these members, if all had the same hazard."""
+    time = with_ties(time)
     return float(np.sum(_from(time[members], time[event]) / _from(time, time[event])))
 
 
@@ -79,6 +90,7 @@ def logrank(time: Floats, event: Bools, clusters: Ints) -> Result:
 
     if not event.any():
         raise Undefined("there is no event")
+    time = with_ties(time)
     expected = {c: expected_events(time, event, clusters == c) for c in np.unique(clusters)}
     # A cluster whose members all left before the first event tells nothing.
     expected = {cluster: events for cluster, events in expected.items() if events > 0}
@@ -103,6 +115,7 @@ def score_test(time: Floats, event: Bools, position: Floats) -> Result:
 
     if not event.any():
         raise Undefined("there is no event")
+    time = with_ties(time)
     if not np.ptp(position[time >= time[event].min()]):
         raise Undefined("all who were followed until an event have one position")
     scaled = (position - position.mean()) / position.std(ddof=1)

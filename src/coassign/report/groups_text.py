@@ -59,8 +59,7 @@ def finding_words(outcome: Outcome, row: Mapping[str, Any]) -> str:
         "differ": "The groups differ, but overlap."
         if row.get("recognised")
         else "It has an effect.",
-        "spread": f"They differ mainly in spread ({number(row.get('spread_ratio'), 2)}-fold), "
-        "which this test can take for a shift.",
+        "spread": f"They differ mainly in spread ({number(row.get('spread_ratio'), 2)}-fold).",
         "clearest": f"As clear as {_evidence(outcome, row)} can show.",
         "too_few": f"Unclear: {_floor(row)}.",
         "none": "No effect was shown.",

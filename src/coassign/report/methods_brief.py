@@ -23,7 +23,8 @@ def brief_sentences(
     if tested := [row["column"] for row in outcome.rows("factors") if row["p_value"]]:
         yield (
             f"The effect of {listed(tested)} was tested by PERMANOVA on Euclidean distances"
-            f"{cite('Anderson 2001')}{', each given the others' * (len(tested) > 1)}."
+            f"{cite('Anderson 2001')}, with a statistic for unequal spreads"
+            f"{cite('Alekseyenko 2016')}{', each given the others' * (len(tested) > 1)}."
         )
     yield from _verdict(outcome, cite)
     yield from partition_sentences(outcome, spec, cite)

@@ -58,7 +58,8 @@ def factor_sentences(outcome: Outcome, cite: Cite) -> Iterator[str]:
     ]
     yield (
         "The share of variance that each known factor explained, given the others, was tested by "
-        f"PERMANOVA on Euclidean distances{cite('Anderson 2001')}, by permuting that factor and "
+        f"PERMANOVA on Euclidean distances{cite('Anderson 2001')}, with a statistic for unequal "
+        f"spreads{cite('Alekseyenko 2016')}, by permuting that factor and "
         f"fitting the others anew ({'; '.join(uses)})."
     )
     if any(row["spread_p"] for row in rows):

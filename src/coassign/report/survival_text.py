@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from coassign.errors import count
-from coassign.profiling.cox import AMPLE_A_TERM, NOT_PROPORTIONAL
+from coassign.profiling.cox import AMPLE_A_TERM, NOT_PROPORTIONAL, REDUNDANT
 from coassign.report.outcome import Outcome
 from coassign.report.wording import listed, number, percent
 
@@ -28,7 +28,14 @@ def cox_text(outcome: Outcome) -> CoxText:
         "The clusters' risks do not keep one ratio over time, so a test can miss an early or a "
         "late difference."
     ] * drifts
-    if not (others := list(dict.fromkeys(row["column"] for row in rows[len(own) :]))):
+    named = dict.fromkeys(row["column"] for row in rows[len(own) :])
+    in_model = {row["column"] for row in rows if row["reason"] != REDUNDANT}
+    cautions += [
+        f"“{name}” could not be allowed for, since {REDUNDANT}."
+        for name in named
+        if name not in in_model
+    ]
+    if not (others := [name for name in named if name in in_model]):
         return CoxText("", cautions)
     allowing = f"Allowing for {listed([f'“{name}”' for name in others])}"
     if not fitted:

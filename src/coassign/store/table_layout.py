@@ -52,10 +52,10 @@ TOPICS = {
     "Known groups, batches and quality": {
         "factors": Table(
             "column role type r2 p_value smallest_p finding r2_alone recognised spread_p "
-            "spread_ratio samples terms permuted permutations enumerated reason note",
+            "spread_ratio samples terms permuted permutations enumerated reason note allowed_for",
             "The test of each class and technical column against the data. `r2` is the share of "
-            "the variance that it explains beyond the other columns. `smallest_p` is the least "
-            "p-value that the design could give.",
+            "the variance that it explains beyond the columns in `allowed_for`. `smallest_p` is "
+            "the least p-value that the design could give.",
             "verdict",
         ),
         "factor_pairs": Table(

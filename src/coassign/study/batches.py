@@ -1,17 +1,17 @@
 """What a batch does whether or not there are clusters: hide a class, or drive the components."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints, Row
+from coassign.arrays import Bools, Floats, Ints, Row
 from coassign.errors import Undefined
 from coassign.inputs.columns import Column
 from coassign.notes import design as say
 from coassign.notes.record import Note
 from coassign.study.dataset import Sheet
-from coassign.study.links import NEARLY_THE_SAME, NOTABLE, between
+from coassign.study.links import NEARLY_THE_SAME, NOTABLE, between, link
 from coassign.units import mixed_units, unit_means
 
 COMPONENTS = 3
@@ -63,6 +63,34 @@ def about_confounding(rows: Sequence[Row], adjusted: Collection[str]) -> Iterato
             yield say.class_adjusted_for(known)
         else:
             yield say.confounded(batch, known, row["effect"], whole, batch in adjusted)
+
+
+def about_depth(classes: Iterable[Column], sizes: Column, units: Ints | None) -> Iterator[Note]:
+    """Say which known classes follow the library size."""
+    for known in classes:
+        with suppress(Undefined):
+            if known.levels is None:
+                share, p = _explained(known, sizes.values, units)
+                effect, medians = share**0.5, {}
+            else:
+                effect, p, _ = link(sizes, known.codes, units, 0)
+                medians = {
+                    level: float(np.median(sizes.values[known.codes == code]))
+                    for code, level in enumerate(known.levels)
+                }
+            if p <= _LEVEL and effect >= NOTABLE:
+                yield say.follows_depth(known.name, effect, medians, effect >= NEARLY_THE_SAME)
+
+
+def about_lacking(
+    view: str, has_it: Bools, columns: Iterable[Column], units: Ints | None
+) -> Iterator[Note]:
+    """Say which columns go with having a view."""
+    for column in columns:
+        with suppress(Undefined):
+            effect, p, _ = link(column, has_it.astype(int), units, 0)
+            if p <= _LEVEL and effect >= NOTABLE:
+                yield say.lacking_view_follows(view, column.name, effect)
 
 
 def _explained(column: Column, scores: Floats, units: Ints | None) -> tuple[float, float]:

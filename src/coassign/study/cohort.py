@@ -112,7 +112,8 @@ def new_cohort(
         columns = Columns(reading.sheet, samples, Roles(given, adjust))
         described = columns.by_role()
         notes.append(of_sheet.no_survival(str(error)))
-    units, known, symbols = columns.units(), Known(columns.named(adjust)), None
+    # Both cohorts number their units from 1, so the numbers must not pass for the same people.
+    units, known, symbols = columns.units(), Known(columns.named(adjust, as_written=True)), None
     notes += [note for note in columns.notes if note.name != "unused_columns"]
     if features:
         symbols, said = feature_info(features, reading.matrix.features, symbol)

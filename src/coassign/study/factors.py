@@ -21,7 +21,7 @@ SEPARATE_FROM = 0.9
 """Groups are called separate where this share of their samples is recognised."""
 COLUMNS = (
     "column role type r2 p_value smallest_p finding r2_alone recognised spread_p spread_ratio "
-    "samples terms permuted permutations enumerated reason note"
+    "samples terms permuted permutations enumerated reason note allowed_for"
 )
 PAIR_COLUMNS = "column level other_level r2 p_value q_value smallest_p finding samples reason note"
 _CELLS = 2**22
@@ -88,10 +88,22 @@ class Factors:
             notes.append(f"pairs are compared only among up to {MOST_PAIRED} groups")
         try:
             if reason := self._unusable or _why_idle(column, rows):
+                if (
+                    in_full
+                    and self._data.views
+                    and not _why_idle(column, np.flatnonzero(column.codes >= 0))
+                ):
+                    reason += " with every view"
                 raise Undefined(reason)
             rows, allowed, said = _complete(column, rows, self._others(column))
             found["samples"], notes = len(rows), notes + said
-            others = {each.name: _terms(each, rows) for each in allowed}
+            others = {each.name: _terms(each, rows) for each in allowed if _varies(each, rows)}
+            found["allowed_for"] = "; ".join(others) or None
+            notes += [
+                f"not allowing for {each.name}, which is the same in all these samples"
+                for each in allowed
+                if in_full and each.name not in others
+            ]
             units = None if self._is_unit(column) else units_among(self._data.units, rows)
             contrast = Contrast(
                 rows,
@@ -140,6 +152,10 @@ def _names_samples(column: Column) -> bool:
     return column.levels is not None and len(column.levels) == np.sum(column.codes >= 0)
 
 
+def _varies(column: Column, rows: Ints) -> bool:
+    return len(set(column.codes[rows])) > 1
+
+
 def _why_idle(column: Column, rows: Ints) -> str | None:
     distinct = len(set(column.codes[rows]))
     if distinct < 2:
@@ -179,8 +195,6 @@ def _terms(column: Column, rows: Ints) -> Floats:
     codes = column.codes[rows]
     if column.levels is not None:
         return 1.0 * (codes[:, None] == np.unique(codes))
-    if len(set(codes)) < 2:
-        return np.zeros((len(rows), 1))
     values = column.values[rows]
     return ((values - values.mean()) / values.std())[:, None]
 

@@ -9,15 +9,24 @@ import numpy as np
 
 from coassign.arrays import Clustered, Matrix, Row, with_columns
 from coassign.errors import Undefined
+from coassign.inputs.columns import Column
 from coassign.notes import design as say
 from coassign.notes.record import Note
 from coassign.pca import leading_scores
-from coassign.study.batches import COMPONENTS, about_confounding, component_links, confounding
+from coassign.study.batches import (
+    COMPONENTS,
+    about_confounding,
+    about_depth,
+    about_lacking,
+    component_links,
+    confounding,
+)
 from coassign.study.dataset import Sheet
 from coassign.study.factors import Factors
 from coassign.study.quality import check_samples
 from coassign.study.variants import unadjusted
 from coassign.study.views import View
+from coassign.units import units_among
 
 
 class Inspection:
@@ -35,6 +44,8 @@ class Inspection:
             self.notes += notes
         if sheet.classes or sheet.technical:
             self._of_factors(data)
+        for view in views:
+            self._of_view(view, len(data.matrix.samples))
         if sheet.batches:
             self.tables["confounding"] = list(confounding(sheet, data.units))
             self.notes += about_confounding(self.tables["confounding"], sheet.adjusted)
@@ -66,12 +77,23 @@ class Inspection:
         classes = [row for row in rows if row["role"] == "class"]
         lead = min(classes, key=lambda row: not row["p_value"], default=None)
         for row in rows:
-            others = [name for name in {**named, **sheet.adjusted} if name != row["column"]]
-            said = say.factor_tested(row, others)
+            said = say.factor_tested(row)
             self.notes.append(replace(said, name=say.LEAD) if row is lead else said)
             own = [pair for pair in self.tables["factor_pairs"] if pair["column"] == row["column"]]
             if own and row["role"] == "class" and row["finding"] in ("separate", "differ"):
                 self.notes.append(say.pairs_tested(row["column"], own))
+
+    def _of_view(self, view: View, samples: int) -> None:
+        """Hold the sheet's columns against who has this view, and against its library sizes."""
+        sheet, has_it = self._sheet, np.isin(np.arange(samples), view.rows)
+        if not has_it.all():
+            named = {each.name: each for each in (*sheet.batches, *sheet.classes.values())}
+            self.notes += about_lacking(view.name, has_it, named.values(), self._units)
+        if sizes := view.prepared.sample_measures.get("library size"):
+            classes = (each.of_rows(view.rows) for each in sheet.classes.values())
+            units = units_among(self._units, view.rows)
+            said = about_depth(classes, Column.of_amounts("", sizes), units)
+            self.notes += (note.in_view(view.name) for note in said)
 
     def _of_components(self, matrix: Matrix, stage: str) -> None:
         complete = matrix.values[:, ~np.isnan(matrix.values).any(axis=0)]

@@ -1,8 +1,12 @@
-"""PERMANOVA (Anderson 2001) of one term given others, from the observations' inner products.
+"""PERMANOVA (Anderson 2001) of one term given others, with a statistic for unequal spreads.
+
+The usual pseudo-F pools the spread of all groups, so a small, noisier group passes for a shifted
+one. Here the term's sum of squares is compared with what each observation's own noise would put
+into it. For two groups alone, that is the Welch test on distances of Alekseyenko (2016).
 
 The tested term is permuted, not the data, and each permutation is made orthogonal to the other
-terms again. Permuted residuals would carry the
-other terms' pattern into the null, which with many features makes the test far too cautious.
+terms again. Permuted residuals would carry the other terms' pattern into the null, which with many
+features makes the test far too cautious.
 """
 
 from collections.abc import Iterator
@@ -56,31 +60,55 @@ class Model:
         self.spare = len(tested) - self.given.shape[1] - self.own.shape[1]
         if not self.own.size or self.spare < 1:
             raise Undefined("too few independent samples are left to test it")
+        leverage = np.square(self.own).sum(axis=1)
+        if self.own.shape[1] - leverage @ self._unmixing @ leverage < 1e-6:
+            raise Undefined("it rests on single samples, whose shift cannot be told from noise")
 
     def test(self, products: Floats) -> Outcome:
-        """Test the term by its pseudo-F. `products` is observations x observations."""
+        """Test whether the data shift with the term. `products` is observations x observations."""
         products = without(products, self.given)
-        total, free = products.trace(), len(products) - self.given.shape[1]
-        terms, orders = self._orders
+        products /= products.trace()
+        noise = self._unmixing @ products.diagonal()
         found = []
-        for axes in self._permuted(terms, orders):
-            flat = axes.reshape(-1, len(products))
-            held = np.sum((flat @ products).reshape(axes.shape) * axes, axis=(1, 2)) / total
+        for axes in self._permuted(*self._orders):
             rank = np.square(axes).sum(axis=(1, 2)).round()
-            alike = np.square(flat @ self.own).reshape(len(axes), -1).sum(axis=1)
-            found.append(np.c_[held, rank, alike])
-        held, rank, alike = np.vstack(found).T
-        # A permutation that the other terms hold already, or that leaves nothing over, has no F.
-        held, rank, alike = (each[(rank > 0) & (rank < free)] for each in (held, rank, alike))
-        own = self.own.shape[1]
-        observed = np.sum(products @ self.own * self.own) / total
-        # F and the observed F, cross-multiplied, since a perfect fit has no finite one.
-        lead = held * (free - rank) * own * (1 - observed) - observed * self.spare * rank * (
-            1 - held
-        )
-        same = alike > own - _ROUND_OFF
-        as_good = same | (lead >= -_ROUND_OFF * free * own * observed * (1 - observed))
-        return Outcome(float(as_good.mean()), float(same.mean()), len(held), self._are_few)
+            alike = np.square(axes @ self.own).sum(axis=(1, 2))
+            found.append(np.c_[self._statistic(axes, products, noise), rank, alike])
+        statistic, rank, alike = np.vstack(found).T
+        # A permutation that the other terms hold already, or that leaves nothing over, has none.
+        valid = (rank > 0) & (rank < len(products) - self.given.shape[1])
+        observed = self._statistic(self.own.T[None], products, noise)[0]
+        same = alike[valid] > self.own.shape[1] - _ROUND_OFF
+        as_good = same | (statistic[valid] >= observed - _ROUND_OFF * (1 + abs(observed)))
+        return Outcome(float(as_good.mean()), float(same.mean()), len(same), self._are_few)
+
+    def _statistic(self, axes: Floats, products: Floats, noise: Floats) -> Floats:
+        """Give the sum of squares beyond that of the noise, over its standard error.
+
+        `axes` is permutations x axes x observations, and `noise` has each observation's variance.
+        """
+        leverage, across = np.square(axes).sum(axis=1), axes.transpose(0, 2, 1)
+        along = (axes.reshape(-1, len(products)) @ products).reshape(axes.shape)
+        held = along @ across
+        excess = np.trace(held, axis1=1, axis2=2) - leverage @ noise
+        # The error comes from the residuals of the full model, which a true shift does not widen.
+        residuals = products.diagonal() + np.sum((held @ axes - 2 * along) * axes, axis=1)
+        free = 1 - np.square(self.given).sum(axis=1) - leverage
+        variances = residuals.clip(0) / np.where(free > _ROUND_OFF, free, np.inf)
+        error = np.linalg.norm((axes * variances[:, None]) @ across, axis=(1, 2))
+        return excess / error.clip(_ROUND_OFF)
+
+    @cached_property
+    def _unmixing(self) -> Floats:
+        """The matrix that turns squared residuals into unbiased variances, one an observation.
+
+        Fitting the other terms mixes every observation's noise into each residual. With many
+        features the least bias would decide the test, so the mixing is undone exactly. The ridge
+        is for the two samples of a pair, which share one residual.
+        """
+        identity = np.eye(len(self.given))
+        mixing = np.square(identity - self.given @ self.given.T) + 1e-8 * identity
+        return np.asarray(np.linalg.inv(mixing), float)
 
     @cached_property
     def _kinds(self) -> Ints:

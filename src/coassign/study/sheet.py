@@ -89,13 +89,23 @@ class Columns:
             for name, kind in kinds.items():
                 uses[joined.table.place(name, setting)][setting] = kind
         self._typed: dict[int, Column] = {}
+        self._written: dict[int, Column] = {}
         for place, own in uses.items():
             self._typed[place], said = joined.typed(joined.table.header[place], own)
+            # A unit is usually a person, so only `other_columns` can have its values shown.
+            if "input.unit" in own and _OTHERS not in own:
+                self._written[place] = self._typed[place]
+                self._typed[place] = _numbered(self._typed[place])
+                said = [replace(note, public="") for note in said]
             self.notes += said
 
-    def named(self, names: Iterable[str]) -> dict[str, Column]:
-        """Give these columns, under the names that the settings use."""
-        found = {name: self._typed[self._joined.table.place(name, "")] for name in names}
+    def named(self, names: Iterable[str], as_written: bool = False) -> dict[str, Column]:
+        """Give these columns, under the names that the settings use.
+
+        The units are numbered, unless they are wanted `as_written`, which must not be published.
+        """
+        typed = self._typed | self._written if as_written else self._typed
+        found = {name: typed[self._joined.table.place(name, "")] for name in names}
         return {name: Column(name, each.cells, each.levels) for name, each in found.items()}
 
     def by_role(self) -> Sheet:
@@ -154,7 +164,7 @@ class Columns:
             except CoassignError:
                 left_out["unreadable (name one to learn why)"].append(name)
                 continue
-            if reason := _why_useless(column, self._samples):
+            if reason := _why_useless(column, self._samples, self._written.values()):
                 left_out[reason].append(name)
                 continue
             columns[name] = column
@@ -182,14 +192,28 @@ def refuse_lone_batches(columns: Mapping[str, Column], samples: Sequence[str]) -
             )
 
 
-def _why_useless(column: Column, samples: Sequence[str]) -> str | None:
+def _numbered(column: Column) -> Column:
+    """Put numbers in place of the units' names, in the same order."""
+    digits = len(str(len(column.levels or ())))
+    cells = [None if code < 0 else f"unit {code + 1:0{digits}}" for code in column.codes]
+    return Column.of_groups(column.name, cells)
+
+
+def _names_units(column: Column, unit: Column) -> bool:
+    """Tell whether each unit has a value of its own, as with a patient's name beside the number."""
+    pairs = {pair for pair in zip(column.cells, unit.cells, strict=True) if pair[0] is not None}
+    return 2 < len(pairs) == len(dict(pairs)) == len({own for _, own in pairs})
+
+
+def _why_useless(column: Column, samples: Sequence[str], units: Iterable[Column]) -> str | None:
     present = [cell for cell in column.cells if cell is not None]
     levels = set(present)
     if len(levels) < 2:
         return "constant or empty"
     if column.levels is not None:
         mostly_differ = 2 * len(levels) > len(present) and len(levels) > 2
-        return "identifiers or free text" if mostly_differ else None
+        names_units = any(_names_units(column, unit) for unit in units)
+        return "identifiers or free text" if mostly_differ or names_units else None
     counts_rows = (np.diff(np.sort(column.values)[: len(present)]) == 1).all()
     names_samples = column.texts == list(samples)
     return (

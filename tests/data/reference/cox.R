@@ -19,7 +19,18 @@ fitted <- function(terms, data = d, zph = TRUE) {
 # The cohort of study.json, whose arrays each stand on their own.
 study <- paste(readLines("study.json"), collapse = "")
 array_of <- function(key) scan(text = sub(paste0('.*?"survival":\\{.*?"', key, '":\\[(.*?)\\].*'), "\\1", study, perl = TRUE), sep = ",", quiet = TRUE)
+# The only patient of one site, or of one cluster, dies first. Times are one age less another.
+lone <- transform(d, time = c(0, time[-1] + 1), event = c(1, event[-1]), site = c(1, rep(0, n - 1)))
+start <- round(runif(n, 40, 80), 1)
+rounded <- transform(d, time = round(start + time / 10 + 0.1, 1) - start)
+fourth <- suppressWarnings(coxph(Surv(time, event) ~ factor(ifelse(site, 4, cluster)), lone, iter.max = 50))
+curve <- survfit(Surv(time, event) ~ 1, rounded)
 models <- list(
+  lone = fitted(~ factor(cluster) + site, lone),
+  fourth = list(likelihood_p = pchisq(2 * diff(fourth$loglik), 3, lower.tail = FALSE), ratios = exp(unname(coef(fourth)[1:2]))),
+  rounded = c(fitted(~ factor(cluster) + age, rounded), list(
+    start = start, logrank = survdiff(Surv(time, event) ~ cluster, rounded)$chisq, at_risk = curve$n.risk, survival = curve$surv
+  )),
   position = fitted(~ scale(position), data.frame(sapply(c("time", "event", "position"), array_of)), FALSE),
   alone = fitted(~ factor(cluster)),
   adjusted = fitted(~ factor(cluster) + age + factor(grade)),
