@@ -45,7 +45,8 @@ def test_a_facilitys_workflow(tmp_path, base, plain_python):
     verdict = json.loads((tmp_path / "clusters/verdict.json").read_text())
     assert verdict["p_value"] == json.loads((base / "results/verdict.json").read_text())["p_value"]
     assert (coassign.load(tmp_path / "clusters").matrix == VALUES).all(axis=None)
-    row = table["Batch 7"]
+    [(name, row)] = table.items()
+    assert name.endswith(" Batch 7")
     assert (row["status"], row["k"], row["p_value"]) == ("structure", 3, verdict["p_value"])
 
     # The importer has none of our profile, and now none of Snakemake's records either.

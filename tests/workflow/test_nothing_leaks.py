@@ -113,7 +113,10 @@ def test_assign_names_on_the_screen_alone_whom_it_left_out(study):
 @pytest.mark.parametrize(
     ("given", "more"),
     [
-        ({"covariates": ["all"]}, {"report": {"other_columns": True}}),
+        (
+            {"covariates": ["all"], "keep": {"patient": [f"SecretMRN{i}" for i in range(9)]}},
+            {"report": {"other_columns": True}},
+        ),
         ({"technical": ["patient"], "classes": ["group", "Patient"]}, {"adjust": ["patient"]}),
     ],
 )

@@ -37,6 +37,8 @@ class Subset:
     keep: Mapping[str, Sequence[str]]
     within: "Within | None" = None
     table: Path | None = None
+    unit: str | None = None
+    """The column of `input.unit`, whose values the rules only count."""
 
     def choose(
         self, sheet: JoinedSheet, samples: Sequence[str], excluded: Sequence[str] = ()
@@ -53,6 +55,8 @@ class Subset:
                     levels |= matching(value, values, f"{called('input.keep')}, column {column!r}")
             stays = [stay and value in levels for stay, value in zip(stays, values, strict=True)]
             written = sorted("missing" if level is None else repr(level) for level in levels)
+            if self.unit and column.casefold() == self.unit.casefold():
+                written = [f"one of {len(levels):,} that were chosen"]
             rules.append(f"{column} is {' or '.join(written)}")
         if self.within and self.table:
             earlier, numbers = earlier_clusters(self.table, self.within)

@@ -9,7 +9,7 @@ from coassign.settings.parse import input_files
 
 
 def for_publishing(settings: Settings) -> dict[str, Any]:
-    """Give the config with files by their names alone, and left-out samples by their number."""
+    """Give the config with files by their names alone, and samples and units by their number."""
     config = settings.model_dump(
         mode="json", exclude={"outdir": True, "input": {"within": {"results"}}}
     )
@@ -24,6 +24,9 @@ def for_publishing(settings: Settings) -> dict[str, Any]:
         features[key] = [_name(item) if type(item) is str else item for item in features[key]]
     if excluded := given["exclude_samples"]:
         given["exclude_samples"] = [f"{count(len(excluded), 'sample')}, not named here"]
+    for column, units in given["keep"].items():
+        if column.casefold() == (given["unit"] or "").casefold():
+            given["keep"][column] = [f"{count(len(units), 'unit')}, not named here"]
     return config
 
 

@@ -1,6 +1,8 @@
 """The verdict as custom content for MultiQC, which finds it by its file's name."""
 
+import json
 from collections.abc import Mapping
+from hashlib import sha256
 from html import escape
 from typing import Any
 
@@ -15,7 +17,12 @@ _COLUMNS: dict[str, dict[str, Any]] = {
 
 
 def multiqc_content(verdict: Mapping[str, Any], title: str) -> dict[str, Any]:
-    """One row, named by the title. MultiQC takes text for HTML."""
+    """Give the verdict as one row. MultiQC takes text for HTML.
+
+    MultiQC keeps only one row of each name, and titles repeat, as do folders' names. So the name
+    has a code of the analysis. It comes first, since MultiQC cuts a name at an ending such as .txt.
+    """
+    code = sha256(json.dumps(verdict, sort_keys=True).encode()).hexdigest()[:6]
     kinds = dict.fromkeys(each["kind"] for each in verdict["warnings"] if not each.get("remark"))
     row = {
         **{key: verdict[key] for key in ("status", "k", "p_value") if verdict[key] is not None},
@@ -31,5 +38,5 @@ def multiqc_content(verdict: Mapping[str, Any], title: str) -> dict[str, Any]:
         "plot_type": "table",
         "pconfig": {"id": "coassign_verdict", "title": "coassign", "col1_header": "Analysis"},
         "headers": _COLUMNS,
-        "data": {escape(title): row},
+        "data": {f"{code} {escape(title)}": row},
     }

@@ -62,6 +62,9 @@ class Inherited:
         """The settings that are taken over. Earlier versions stored fewer."""
         keys = ("classes", "unit", "keep", "covariates", "survival", "missing", *_OF_THE_LAYOUT)
         taken = {key: self.stored[key] for key in keys if self.stored.get(key)}
+        # The units that were chosen are those of the old cohort, and are not stored by name.
+        unit, keep = taken.get("unit", "").casefold(), taken.get("keep", {})
+        taken["keep"] = {name: each for name, each in keep.items() if name.casefold() != unit}
         return parsed(Input, {"matrix": "old", **taken})
 
 

@@ -36,7 +36,7 @@ Paths = Mapping[str, Path]
 def read_views(settings: Settings, paths: Paths, roles: Roles) -> dict[str, Reading]:
     """Read each view, joined to the sheet. A single matrix has the empty name."""
     given, found = settings.input, {}
-    subset = Subset(given.keep, given.within, paths.get("input.within"))
+    subset = Subset(given.keep, given.within, paths.get("input.within"), given.unit)
     for name in given.views or [""]:
         view = given.views.get(name) or given
         with in_view(name):
