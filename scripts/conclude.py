@@ -1,22 +1,20 @@
 """Give the answer, with its solution, its warnings and its tables."""
 
-from itertools import chain
 from pathlib import Path
 
 from coassign.partitions.advice import Advice
-from coassign.profiling.cautions import as_rows, cautions, study_cautions
-from coassign.profiling.technical import associations, technical_tables
 from coassign.store.answers import write_answer
 from coassign.store.archives import read_clustered
 from coassign.store.clusterings import read_clusterings
 from coassign.store.datasets import read_annotation
-from coassign.store.files import atomic_folder, read_json, read_sealed, write_json
+from coassign.store.files import atomic_folder, read_json, read_sealed
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT
 from coassign.store.tables import write_matrices, write_tables
-from coassign.transfer.sensitivity import Repeats
+from coassign.store.verdicts import write_verdict
 from coassign.verdict.answer import Assessment
-from coassign.verdict.summary import Verdict
-from coassign.verdict.tables import candidate_of, verdict_tables
+from coassign.verdict.conclusion import Conclusion
+from coassign.verdict.summary import Summary
+from coassign.verdict.tables import grouping_of
 from coassign.workflow.script import Folder, Spec, run
 
 
@@ -35,23 +33,18 @@ def main(
     clusterings = {each.method: each for each in read_clusterings(*reduced)}
     study = read_annotation(annotation)
     advice = Advice(read_sealed(judged) if judged else {}, clusterings, study.sheet)
-    candidate = candidate_of(found, spec, clusterings, advice.candidates())
-    verdict = Verdict(found, tested, candidate, data, study)
-    repeats = Repeats(verdict, {each["variant"]: each for each in map(read_sealed, variants)})
-    info = read_json(annotation / FEATURE_INFO)
-    links = associations(study.sheet, candidate.labels, data.units, tested["seed"])
-    own = cautions(verdict, links, clusterings, spec["seeks"])
-    warnings = as_rows(chain(own, study_cautions(verdict, info, links), repeats.cautions()))
-    content = verdict.content() | {"warnings": warnings}
-    content |= {"own_partitions": advice.content()} if judged else {}
-    theirs = advice.tables(data.matrix.samples, candidate.method if verdict.levels else None)
+    grouping = grouping_of(found, spec, clusterings, advice.groupings())
+    summary = Summary(found, tested, grouping, data, study)
+    repeated = {each["variant"]: each for each in map(read_sealed, variants)}
+    features, samples = read_json(annotation / FEATURE_INFO), data.matrix.samples
+    conclusion = Conclusion(summary, features, clusterings, spec["seeks"], repeated)
     with atomic_folder(output) as folder:
-        write_json(folder / VERDICT, content)
-        write_answer(folder / STORED_ANSWER, verdict.answer)
-        write_tables(folder, chain(verdict_tables(verdict), theirs, repeats.tables()))
-        write_tables(folder, technical_tables(links, study.sheet, candidate.labels))
-        if spec["export"] and (runs := candidate.runs) is not None:
-            write_matrices(folder, candidate.method, candidate.k, runs, data.matrix.samples)
+        write_verdict(folder / VERDICT, conclusion.verdict(advice.recommendation()))
+        write_answer(folder / STORED_ANSWER, summary.answer)
+        write_tables(folder, conclusion.tables())
+        write_tables(folder, advice.tables(samples, grouping.method if summary.levels else None))
+        if spec["export"] and grouping.runs is not None:
+            write_matrices(folder, grouping.method, grouping.k, grouping.runs, samples)
 
 
 if __name__ == "__main__":

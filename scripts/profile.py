@@ -13,6 +13,7 @@ from coassign.store.datasets import read_annotation, read_expression
 from coassign.store.files import atomic_folder, read_json, read_rows, write_text
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_rows, write_tables
+from coassign.store.verdicts import read_verdict
 from coassign.workflow.script import Folder, Spec, run
 
 
@@ -44,7 +45,8 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
 
 def _advised(verdict: Path) -> dict[str, list[str | None]]:
     """Give the merged labels of the user's partition that is advised, if one is."""
-    if not (name := read_json(verdict / VERDICT).get("own_partitions", {}).get("nearest")):
+    advice = read_verdict(verdict / VERDICT).own_partitions
+    if not (advice and (name := advice.nearest)):
         return {}
     rows = [row for row in read_rows(verdict / "merged_partitions.tsv") if row["method"] == name]
     return {name: [None if row["merged"] == "NA" else row["merged"] for row in rows]}

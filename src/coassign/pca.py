@@ -21,7 +21,7 @@ from coassign.streams import stream
 
 
 @dataclass(frozen=True)
-class Components:
+class Decomposition:
     """values = mean + scores @ axes. Components without variance are left out."""
 
     mean: Floats
@@ -43,7 +43,7 @@ QUICK_IN_FULL = 500
 _MOST_PRODUCTS = 5_000
 
 
-def principal_components(values: Floats, most: int | None = None) -> Components:
+def principal_components(values: Floats, most: int | None = None) -> Decomposition:
     """Give all the components of samples x features, or only so many of the first."""
     mean = values.mean(axis=0)
     left, singular, axes, total = _decomposed(values, mean, most)
@@ -55,7 +55,7 @@ def principal_components(values: Floats, most: int | None = None) -> Components:
     signs = np.sign(axes[np.arange(rank), np.abs(axes).argmax(axis=1)])
     shares = singular**2 / (total if most else np.sum(singular**2))
     scores = np.ascontiguousarray(left * singular * signs)
-    return Components(mean, scores, axes * signs[:, None], singular, shares)
+    return Decomposition(mean, scores, axes * signs[:, None], singular, shares)
 
 
 def leading_scores(values: Floats, most: int) -> Floats:

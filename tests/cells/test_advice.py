@@ -13,10 +13,10 @@ from coassign.inputs.columns import Column
 from coassign.inputs.imported import code_labels
 from coassign.partitions.advice import Advice
 from coassign.partitions.judging import judge, merged_groups
-from coassign.partitions.origins import origins
 from coassign.settings.procedure import Resampler
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Pair
+from coassign.verdict.origins import origins
 
 KINDS = np.repeat(["T", "B", "NK"], [80, 50, 30])
 VALUES = np.random.default_rng(3).normal(size=(160, 5))
@@ -39,7 +39,7 @@ def advise(values=VALUES, **partitions):
     tables = {}
     for name, rows in advice.tables(names):
         tables.setdefault(name, []).extend(rows)
-    return advice.content(), tables
+    return vars(advice.recommendation()), tables
 
 
 def test_the_finest_with_all_pairs_apart_is_recommended_in_whatever_order():

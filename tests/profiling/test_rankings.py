@@ -10,7 +10,7 @@ from synthetic import blobs
 from coassign.arrays import Matrix
 from coassign.profiling.markers import score
 from coassign.profiling.rankings import Rankings
-from coassign.profiling.sex import about_sex
+from coassign.verdict.sex import about_sex
 
 VALUES, TRUTH = blobs()
 NAMES = ["p1", "p2", "p3", "p4", "a b#", "NA"]

@@ -62,7 +62,7 @@ def test_the_first_screen_gives_an_adjusted_model_with_its_caveats():
         row = {"column_p": 0.52, "proportional_p": 0.4, "reason": None, "left_out": 0}
         row |= {"samples": 86, "events": 31} | changes
         rows = [row | {"column": name} for name in ("cluster", *covariates)]
-        verdict = {"test": {"level": 0.05}}
+        verdict = SimpleNamespace(test=SimpleNamespace(level=0.05))
         return cox_text(SimpleNamespace(verdict=verdict, supported=True, rows=lambda _: rows))
 
     assert said(()) == ("", [])

@@ -9,7 +9,7 @@ from told import said
 from coassign.errors import CoassignError
 from coassign.inputs.features import FeatureIndex
 from coassign.profiling.rankings import Rankings
-from coassign.profiling.sex import sex_genes
+from coassign.verdict.sex import sex_genes
 
 VALUES, TRUTH = blobs()
 SAMPLES = [f"s{i:02}" for i in range(20)]

@@ -10,6 +10,16 @@ MOST_WARNINGS = 3
 
 
 @dataclass(frozen=True)
+class Caution:
+    """One of the verdict's warnings."""
+
+    kind: str
+    message: str
+    remark: bool = False
+    """Whether it only qualifies a section, and changes nothing that the reader should do."""
+
+
+@dataclass(frozen=True)
 class Cause:
     """Something that changes what the reader should do."""
 

@@ -10,17 +10,18 @@ from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
 from coassign.errors import count, first_few, natural, some
 from coassign.partitions.judging import Judged, advised
-from coassign.partitions.origins import origins
 from coassign.settings.sections import MOST_COMPARED
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Pair
+from coassign.verdict.origins import origins
 from coassign.verdict.pairs import SMALLEST
-from coassign.verdict.summary import Candidate
+from coassign.verdict.record import Recommendation
+from coassign.verdict.summary import Grouping
 
 _MOST_NAMED = 3
 
 
-class Partition:
+class OwnPartition:
     """A judged partition with the labels that the user wrote."""
 
     def __init__(self, name: str, labels: Ints, judged: Judged, sheet: Sheet) -> None:
@@ -77,7 +78,7 @@ class Partition:
             label, other = self._labels_of(pair)
             yield asdict(pair) | fixed | {"label": label, "other_label": other}
 
-    def cluster_rows(self, coarser: "Partition | None") -> Iterator[Row]:
+    def cluster_rows(self, coarser: "OwnPartition | None") -> Iterator[Row]:
         """A cluster's parent is the one of the `coarser` partition that holds most of it."""
         parents = self._parents(coarser.labels) if coarser else {}
         for cluster, stability in enumerate(self.judged.stability, start=1):
@@ -126,26 +127,25 @@ class Advice:
         names = sorted(judged, key=lambda name: judged[name].k)
         labels = {n: fits.labels[judged[n].k] for n in names if (fits := clusterings[n].fits)}
         self.partitions = {
-            name: Partition(name, labels[name], judged[name], sheet) for name in names
+            name: OwnPartition(name, labels[name], judged[name], sheet) for name in names
         }
         best = advised({name: judged[name] for name in names})
         self._best = None if best is None else self.partitions[best]
         self._recommended = None if self._best is None or self._best.fault else best
 
-    def content(self) -> dict[str, Any]:
-        """Give its part of verdict.json. Unless one is `recommended`, `nearest` needs merging."""
+    def recommendation(self) -> Recommendation | None:
+        """Give its part of the verdict, or None if there are no partitions."""
+        if not self.partitions:
+            return None
         sentence, reason = self._sentences()
-        return {
-            "recommended": self._recommended,
-            "nearest": self._best and self._best.name,
-            "sentence": sentence,
-            "reason": reason + self._about_left_out() + self._about_origins(),
-        }
+        reason += self._about_left_out() + self._about_origins()
+        nearest = self._best.name if self._best else None
+        return Recommendation(self._recommended, nearest, sentence, reason)
 
-    def candidates(self) -> dict[str, Candidate]:
+    def groupings(self) -> dict[str, Grouping]:
         """Give the partitions as `verdict.use` may choose them."""
         return {
-            name: Candidate(name, each.k, "user", each.labels, None, each.names, each.judged.pairs)
+            name: Grouping(name, each.k, "user", each.labels, None, each.names, each.judged.pairs)
             for name, each in self.partitions.items()
         }
 
@@ -162,7 +162,7 @@ class Advice:
             yield "own_clusters", each.cluster_rows(coarser)
             yield "merged_partitions", with_columns(each.sample_rows(samples), method=each.name)
 
-    def _row(self, each: Partition) -> Row:
+    def _row(self, each: OwnPartition) -> Row:
         return {
             "method": each.name,
             "k": each.k,

@@ -6,10 +6,10 @@ import numpy as np
 
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.errors import natural
+from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo
 from coassign.inputs.sparse import SparseMatrix
 from coassign.profiling.markers import score
-from coassign.profiling.rankings import symbol_of
 
 MOST_GENES, MOST_EACH = 48, 5
 

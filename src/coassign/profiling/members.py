@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from coassign.arrays import Ints
+from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo
 from coassign.profiling.gene_names import gene_names
-from coassign.profiling.rankings import UNREADABLE, symbol_of
+from coassign.profiling.rankings import UNREADABLE
 
 
 def member_files(features: Sequence[str], clusters: Ints, info: FeatureInfo) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Floats, Ints, Matrix, Tables, divided
+from coassign.inputs.feature_names import listed_name, symbol_of, view_of
 from coassign.inputs.features import FeatureInfo
 from coassign.inputs.sparse import SparseMatrix
 from coassign.profiling.gene_names import gene_names
@@ -20,27 +21,6 @@ from coassign.study.correlation import correlations
 SET_SIZE, LEAST_EFFECT = 100, 0.5
 # R's read.table would split such a name, or take it for a quotation, a comment or a gap.
 UNREADABLE = re.compile(r"""[\s\x00-\x1f"'#]+|(?<=^NA)$|^$""")
-
-
-def symbol_of(feature: str, info: FeatureInfo) -> str | None:
-    return info.get(feature, {}).get("symbol") or None
-
-
-def with_symbol(feature: str, info: FeatureInfo) -> str:
-    """As in "XIST (ENSG00000229807)"."""
-    symbol = symbol_of(feature, info)
-    return feature if symbol in (None, feature) else f"{symbol} ({feature})"
-
-
-def view_of(feature: str, views: Sequence[str]) -> str | None:
-    """Find the view of a feature called `view:feature`. Either part may hold colons of its own."""
-    return next((view for view in views if feature.startswith(f"{view}:")), None)
-
-
-def listed_name(feature: str, info: FeatureInfo, views: Sequence[str]) -> str:
-    """Give its symbol, or else its identifier without any view's name."""
-    view = view_of(feature, views)
-    return symbol_of(feature, info) or (feature if view is None else feature[len(view) + 1 :])
 
 
 def genes_of(

@@ -92,17 +92,17 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         why = f"There were too few {outcome.noun}s" if verdict else "No data matrix was supplied"
         yield f"{why}, so the presence of clusters was not tested."
         return
-    test, found = verdict["test"], "evidence" if outcome.supported else "no evidence"
+    test, found = verdict.test, "evidence" if outcome.supported else "no evidence"
     yield (
         "The presence of clusters was tested by comparing the best-separated partition, on "
-        f"{count(test['components'], 'principal component')}, with that of "
-        f"{count(test['null_datasets'], 'data set')} from each of two null models that kept the "
+        f"{count(test.components, 'principal component')}, with that of "
+        f"{count(test.null_datasets, 'data set')} from each of two null models that kept the "
         f"data's covariance but had no clusters. There was {found} of clusters (p = "
-        f"{number(verdict['p_value'], 2, [test['level']])})."
+        f"{number(verdict.p_value, 2, [test.level])})."
     )
     if outcome.pattern == "gradient":
         yield f"The {outcome.noun}s lay along a gradient, and each was given a position on it."
-    if outcome.supported and verdict["solution"]["chosen_by"] == "user":
+    if outcome.supported and verdict.is_chosen:
         yield f"The reported solution ({outcome.focus}) was chosen by the analyst."
     elif outcome.supported:
         yield (

@@ -10,6 +10,7 @@ import numpy as np
 from coassign.errors import natural
 from coassign.report.colours import OTHER, Key
 from coassign.report.outcome import Outcome, Solution
+from coassign.verdict.record import Level
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,15 @@ class Contacts:
     """Clusters that are in no tested pair."""
 
 
-def tree(levels: Sequence[Mapping[str, Any]], key: Callable[[int], Key]) -> list[list[Node]]:
+def tree(levels: Sequence[Level], key: Callable[[int], Key]) -> list[list[Node]]:
     """Each level's nodes, with children in the order of their parents."""
-    headline = next((depth for depth, level in enumerate(levels) if level["headline"]), len(levels))
+    headline = next((depth for depth, level in enumerate(levels) if level.headline), len(levels))
     rows: list[list[Node]] = []
     for depth, level in enumerate(levels):
         above = {node.cluster: node.path for node in rows[-1]} if rows else {}
         row = []
-        for cluster, size in enumerate(level["sizes"], start=1):
-            path = (*(above[level["parents"][cluster - 1]] if rows else ()), cluster)
+        for cluster, size in enumerate(level.sizes, start=1):
+            path = (*(above[level.parents[cluster - 1]] if level.parents else ()), cluster)
             row.append(Node(path, size, OTHER if depth < headline else key(path[headline]).colour))
         rows.append(sorted(row, key=lambda node: node.path))
     for row in rows[:headline]:

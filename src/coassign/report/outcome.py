@@ -12,12 +12,13 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.errors import CoassignError, count, random_part
+from coassign.notes.alerts import Caution
 from coassign.report.colours import Key, method_key
 from coassign.report.findings import Findings
 from coassign.report.wording import percent
 from coassign.store.datasets import read_annotation
-from coassign.store.files import read_json
 from coassign.store.layout import VERDICT
+from coassign.store.verdicts import read_verdict
 from coassign.streams import stream
 
 MOST_DRAWN = 5_000
@@ -44,16 +45,17 @@ class Outcome(Findings):
         self.annotation = read_annotation(annotation)
         self.sheet = self.annotation.sheet
         self.noun, self.measured = self.annotation.nouns
-        self.verdict = read_json(verdict[0] / VERDICT) if verdict else None
-        self.status: str = self.verdict["status"] if self.verdict else "untested"
+        self.verdict = read_verdict(verdict[0] / VERDICT) if verdict else None
+        self.status: str = self.verdict.status if self.verdict else "untested"
         self.supported = self.status == "structure"
-        self.pattern: str = self.verdict["pattern"] if self.verdict else "none"
-        self.levels: list[dict[str, Any]] = self.verdict["levels"] if self.verdict else []
+        self.pattern: str = self.verdict.pattern if self.verdict else "none"
+        self.levels = self.verdict.levels if self.verdict else []
 
     @cached_property
     def advised(self) -> str | None:
         """The user's partition that is recommended, or else the nearest to that."""
-        return (self.verdict or {}).get("own_partitions", {}).get("nearest")
+        advice = self.verdict.own_partitions if self.verdict else None
+        return advice.nearest if advice else None
 
     def key(self, cluster: int) -> Key:
         """In a partition of the user's, a cluster without a name shows their label."""
@@ -73,14 +75,14 @@ class Outcome(Findings):
         return min(self.rows("factors", role="class"), key=lambda r: not r["p_value"], default=None)
 
     @cached_property
-    def warnings(self) -> list[dict[str, Any]]:
+    def warnings(self) -> list[Caution]:
         """As in verdict.json. Runs without a matrix have only those on their input."""
-        own = [{"kind": note.warning, "message": note.text} for note in self.annotation.warnings]
-        return self.verdict["warnings"] if self.verdict else own
+        own = [Caution(note.warning, note.text) for note in self.annotation.notes if note.warning]
+        return self.verdict.warnings if self.verdict else own
 
     def warns_of(self, kind: str) -> bool:
         """Say whether there is a warning of this kind that is more than a remark."""
-        return any(each["kind"] == kind and not each.get("remark") for each in self.warnings)
+        return any(each.kind == kind and not each.remark for each in self.warnings)
 
     @cached_property
     def resampled(self) -> list[Solution]:
@@ -105,7 +107,7 @@ class Outcome(Findings):
     def focus(self) -> Solution:
         """The verdict's solution; without a verdict, the first that asks for clusters."""
         if self.verdict:
-            return Solution(self.verdict["solution"]["method"], self.verdict["solution"]["k"])
+            return Solution(self.verdict.solution.method, self.verdict.solution.k)
         return next((each for each in self.resampled if each.k > 1), self.resampled[0])
 
     @cached_property
@@ -113,7 +115,7 @@ class Outcome(Findings):
         """The focus, named so that a figure taken out of the report does not mislead."""
         if not self.verdict:
             return f"{self.focus}; clusters derived from C, not tested"
-        is_own = self.verdict["solution"]["chosen_by"] == "verdict"
+        is_own = not self.verdict.is_chosen
         name = (
             count(self.focus.k, "cluster" if self.supported else "group")
             if is_own

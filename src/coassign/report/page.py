@@ -28,9 +28,9 @@ from coassign.store.files import read_json
 from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES, folder_name
 from coassign.study.factors import LEVEL
 from coassign.study.links import NOTABLE
-from coassign.transfer.sensitivity import HOLDS_FROM
 from coassign.verdict.evidence import LARGEST_K
 from coassign.verdict.pairs import SMALLEST
+from coassign.verdict.sensitivity import HOLDS_FROM
 
 SMALL_STUDY = 20
 """With fewer independent samples, the page does not advise treating them as one group."""
@@ -88,7 +88,7 @@ def _definitions() -> dict[str, Any]:
 
 def _findings(outcome: Outcome) -> dict[str, Any]:
     return {
-        "alerts": sort_warnings(outcome.warnings),
+        "alerts": sort_warnings(map(vars, outcome.warnings)),
         "cox": cox_text(outcome),
         "outcome": outcome,
         "annotation": outcome.annotation,

@@ -61,17 +61,17 @@ def _all_tracks(outcome: Outcome) -> Iterator[Track]:
 def _level_tracks(outcome: Outcome) -> Iterator[Track]:
     """The parts of one cluster are tints of its colour."""
     for level, nodes in zip(outcome.levels, tree(outcome.levels, outcome.key), strict=True):
-        if level["headline"]:
+        if level.headline:
             continue
-        palette = [colours.ABSENT] * (level["k"] + 1)
+        palette = [colours.ABSENT] * (level.k + 1)
         for colour in {node.colour for node in nodes}:
             alike = [node for node in nodes if node.colour == colour]
             base = colours.INK if colour == colours.OTHER else colour
             for place, node in enumerate(alike):
                 palette[node.cluster] = colours.tint(base, 0.8 * place / len(alike))
-        labels = outcome.table("levels", k=level["k"])["cluster"].to_numpy(float, na_value=0)
+        labels = outcome.table("levels", k=level.k)["cluster"].to_numpy(float, na_value=0)
         keys = [colours.Key(str(cluster), palette[cluster]) for cluster in range(1, len(palette))]
-        yield Track(f"cluster at k = {level['k']}", labels.astype(int), palette, keys)
+        yield Track(f"cluster at k = {level.k}", labels.astype(int), palette, keys)
 
 
 def _colouring(track: Track, outcome: Outcome) -> dict[str, Any]:

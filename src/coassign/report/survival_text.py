@@ -20,7 +20,7 @@ def cox_text(outcome: Outcome) -> CoxText:
     """Word the clusters' rows of cox.tsv, which come first."""
     if not (outcome.verdict and outcome.supported and (rows := outcome.rows("cox"))):
         return CoxText("", [])
-    first, level = rows[0], outcome.verdict["test"]["level"]
+    first, level = rows[0], outcome.verdict.test.level
     own = [row for row in rows if row["column"] == first["column"]]
     fitted = [row for row in own if not row["reason"]]
     drifts = any((row["proportional_p"] or 0) <= NOT_PROPORTIONAL for row in fitted)

@@ -35,15 +35,16 @@ def verdict_sentences(
 
 def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]:
     assert outcome.verdict
-    test, units = outcome.verdict["test"], spec["units"]
+    test, units = outcome.verdict.test, spec["units"]
     seen = f"the {count(units, noun)}"
-    seen = f"{test['tested']:,} of {seen}" if test["tested"] < units else seen
+    seen = f"{test.tested:,} of {seen}" if test.tested < units else seen
     used = outcome.table("pca")["features"].max()
     complete = f", from the {used:,} complete features" * bool(used < spec["features"])
-    axes = f"the first {count(test['components'], 'principal component')} of {seen} "
-    axes += f"({percent(test['variance_share'])} of the variance{complete})"
-    if test["behind_factors"]:
-        axes = f"{count(test['components'], 'component')} of {seen}{complete}, whitened within "
+    assert test.variance_share is not None
+    axes = f"the first {count(test.components, 'principal component')} of {seen} "
+    axes += f"({percent(test.variance_share)} of the variance{complete})"
+    if test.behind_factors:
+        axes = f"{count(test.components, 'component')} of {seen}{complete}, whitened within "
         axes += "groups that larger factors had hidden"
     yield (
         f"The presence of clusters was tested by one Monte Carlo test, on {axes}. Exact copies and "
@@ -53,25 +54,24 @@ def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]
         "many as the sample size allowed, and each was scored by how far its best-separated "
         f"cluster stood from its nearest rival. Scores under {LEAST_SCORE} standard errors did not "
         "count. The highest standardised score was compared "
-        f"with that of {count(test['null_datasets'], 'data set')} from each of two null "
+        f"with that of {count(test.null_datasets, 'data set')} from each of two null "
         "models, which kept the data's covariance, skew and flatness but had no density "
         "valleys (sparse stretches between denser groups), and which went through the same "
         f"search; the median p-value of {SEARCHES} "
         "searches of the data counted. If the data lay along one path, a third null model "
         "followed it. The largest p-value was "
-        f"{number(outcome.verdict['p_value'], 2, [test['level']])}, which is "
-        f"{'' if outcome.supported else 'no '}evidence of clusters at the level {test['level']:g}."
+        f"{number(outcome.verdict.p_value, 2, [test.level])}, which is "
+        f"{'' if outcome.supported else 'no '}evidence of clusters at the level {test.level:g}."
     )
 
 
 def _choice(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
     assert outcome.verdict
     verdict, focus = outcome.verdict, outcome.focus
-    if verdict["solution"]["chosen_by"] == "user":
-        [automatic] = [a["k"] for a in verdict["alternatives"] if a["relation"] == "automatic"]
+    if verdict.is_chosen:
         yield (
             f"The reported solution ({focus}) was chosen by the analyst; the automatic choice was "
-            f"k = {automatic}."
+            f"k = {verdict.automatic_k}."
         )
         return
     yield (
@@ -83,14 +83,14 @@ def _choice(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         f"squared Jaccard stability{cite('Hennig 2007')} of its least stable cluster over {FOLDS} "
         "trees that each left out a fifth of the samples. The best cut was taken."
     )
-    if any(each["kind"] == "k_at_limit" for each in verdict["warnings"]):
+    if any(each.kind == "k_at_limit" for each in verdict.warnings):
         yield f"The reported number of clusters, k = {focus.k}, was limited by the k allowed."
     else:
         yield f"This gave k = {focus.k}."
 
 
 def _levels(outcome: Outcome) -> Iterator[str]:
-    if ks := [level["k"] for level in outcome.levels if not level["headline"]]:
+    if ks := [level.k for level in outcome.levels if not level.headline]:
         yield (
             f"Other cuts (k = {listed(ks)}) were reported as levels because each of their clusters "
             f"had a Jaccard stability of at least {STABLE**0.5:g}, their last division tested "
@@ -101,13 +101,13 @@ def _levels(outcome: Outcome) -> Iterator[str]:
 
 def _pairs(outcome: Outcome) -> Iterator[str]:
     assert outcome.verdict
-    test, own = outcome.verdict["test"], outcome.sheet.partitions
+    test, own = outcome.verdict.test, outcome.sheet.partitions
     where = ["the reported clusters"] * outcome.supported + [f"those of {listed(own)}"] * bool(own)
     yield (
         f"Among {', and among '.join(where)}, every two with at least {SMALLEST} independent "
         "samples each were scored along their linear discriminant, on up to "
         f"{COMPONENTS} principal components of their own. To allow for their having been found in "
         "the same data, the score was compared with that of the best split in each of "
-        f"{count(test['null_datasets'], 'uniform data set')}. A pair was called apart at "
-        f"p ≤ {test['level']:g}, without correction for the number of pairs."
+        f"{count(test.null_datasets, 'uniform data set')}. A pair was called apart at "
+        f"p ≤ {test.level:g}, without correction for the number of pairs."
     )

@@ -61,11 +61,11 @@ def write_tables_as_workbook(
 
 def _about(outcome: Outcome) -> Iterator[Sequence[str]]:
     if verdict := outcome.verdict:
-        yield "Answer", verdict["sentence"]
-        if advice := verdict.get("own_partitions"):
-            yield "Your partitions", f"{advice['sentence']} {advice['reason']}"
-        for each in sorted(outcome.warnings, key=lambda each: each["remark"]):
-            yield "Remark" if each["remark"] else "Warning", each["message"]
+        yield "Answer", verdict.sentence
+        if advice := verdict.own_partitions:
+            yield "Your partitions", f"{advice.sentence} {advice.reason}"
+        for each in sorted(outcome.warnings, key=lambda each: each.remark):
+            yield "Remark" if each.remark else "Warning", each.message
         yield "Solution", outcome.heading
         if outcome.supported and outcome.looks:
             clusters = range(1, outcome.focus.k + 1)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from coassign.arrays import Row
+from coassign.inputs.feature_names import symbol_of
 from coassign.profiling.markers import EACH_WAY, score
-from coassign.profiling.rankings import LEAST_EFFECT, symbol_of
+from coassign.profiling.rankings import LEAST_EFFECT
 from coassign.profiling.tables import sheet_tables
 from coassign.study.cohort import NewCohort
 from coassign.transfer.assignment import Assignment

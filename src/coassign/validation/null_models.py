@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from coassign.arrays import Floats
-from coassign.pca import Components, principal_components
+from coassign.pca import Decomposition, principal_components
 
 _PASSES, _TURNS = 6, 12
 
@@ -65,7 +65,7 @@ def have_one_spread(values: Floats) -> bool:
     return bool(np.ptp(spreads) < 0.01 * spreads.mean())
 
 
-def with_observed_lengths(scores: Floats, observed: Components) -> Floats:
+def with_observed_lengths(scores: Floats, observed: Decomposition) -> Floats:
     """Scores with exactly the observed covariance, and nearly the observed lengths.
 
     Samples that were each scaled to one spread lie on a sphere. Pure noise on a sphere beats a

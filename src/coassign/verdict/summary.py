@@ -1,8 +1,8 @@
-"""Put the test and the reported solution together."""
+"""The test's findings beside the grouping that is reported."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +14,24 @@ from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
 from coassign.coclustering.firmness import Firmness
 from coassign.errors import count
+from coassign.notes.alerts import Caution
 from coassign.study.dataset import Annotation
 from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
 from coassign.verdict.pairs import PairTests
+from coassign.verdict.record import (
+    Level,
+    OtherSolution,
+    Recommendation,
+    ReportedSolution,
+    StructureTest,
+    Verdict,
+)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Grouping:
+    """The partition that is reported: the tree's best cut, or the analyst's choice."""
+
     method: str
     k: int
     chosen_by: str
@@ -34,11 +45,11 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Summary:
     found: Assessment
     test: Mapping[str, Any]
     """The settings that it was found under: `method`, `ks`, `seed`, `level`, `null_datasets`."""
-    candidate: Candidate
+    grouping: Grouping
     data: Clustered
     annotation: Annotation
 
@@ -75,16 +86,16 @@ class Verdict:
 
     @cached_property
     def outliers(self) -> Bools:
-        labels = self.candidate.labels
+        labels = self.grouping.labels
         found = (labels < 0) & (labels.max() > 0)
-        if self.candidate.chosen_by == "user":
+        if self.grouping.chosen_by == "user":
             found[self.rows] |= outliers(self.seen.values, labels[self.rows])
         return found
 
     @cached_property
     def firmness(self) -> Firmness | None:
-        runs = self.candidate.runs
-        return None if runs is None else Firmness(runs, self.candidate.labels, self.outliers)
+        runs = self.grouping.runs
+        return None if runs is None else Firmness(runs, self.grouping.labels, self.outliers)
 
     def pairs(self, labels: Ints, features: slice = slice(None)) -> list[Pair]:
         """Test every two clusters, on the samples that have every view."""
@@ -97,49 +108,48 @@ class Verdict:
     @cached_property
     def levels(self) -> list[tuple[Ints, list[Pair]]]:
         """Each with its pairs. A solution of the user's choice is the only level."""
-        if self.has_structure and self.candidate.chosen_by == "user":
-            labels, tested = self.candidate.labels, self.candidate.pairs
+        if self.has_structure and self.grouping.chosen_by == "user":
+            labels, tested = self.grouping.labels, self.grouping.pairs
             return [(labels, self.pairs(labels) if tested is None else tested)]
         return list(zip(self.found.levels, self.found.pairs, strict=True))
 
     @property
     def k(self) -> int:
         """A fit at too large a k can leave fewer clusters."""
-        return max(1, int(self.candidate.labels.max())) if self.has_structure else 1
+        return max(1, int(self.grouping.labels.max())) if self.has_structure else 1
 
     def assignments(self) -> Iterator[dict[str, Any]]:
-        names = self.candidate.names if self.has_structure else {}
+        names = self.grouping.names if self.has_structure else {}
         for row in self.firmness.samples(self.matrix.samples) if self.firmness else self._bare():
             cluster = row["candidate"] if self.has_structure else 1
             yield row | {"cluster": cluster, "name": names.get(cluster)}
 
     def _bare(self) -> Iterator[dict[str, Any]]:
         unknown = dict.fromkeys(["consensus", "share", "next_cluster"])
-        labels = self.candidate.labels.clip(0).tolist()
+        labels = self.grouping.labels.clip(0).tolist()
         for name, cluster, is_far in zip(self.matrix.samples, labels, self.outliers, strict=True):
             grade = "outlier" if is_far else None
             yield {"sample": name, "candidate": cluster or None, "firmness": grade, **unknown}
 
-    def content(self) -> dict[str, Any]:
-        """Give verdict.json, but for the warnings."""
-        found, candidate = self.found, self.candidate
-        solution = {"method": candidate.method, "k": candidate.k, "chosen_by": candidate.chosen_by}
-        scope = self._scope()
-        test = {**self.test, **asdict(found.evidence), "scope": scope and self.in_our_noun(scope)}
-        details = ["level", "null_datasets", "monte_carlo_se", "tested", "components"]
-        details += ["variance_share", "behind_factors", "scope"]
-        return {
-            "status": found.status,
-            "pattern": found.pattern,
-            "sentence": self.in_our_noun(self._sentence()),
-            "p_value": found.p_value,
-            "k": self.k,
-            "levels": list(self._levels()),
-            "solution": solution | {"supported": self.has_structure},
-            "alternatives": self._alternatives(),
-            "outliers": self.named(np.flatnonzero(self.outliers)),
-            "test": {key: test[key] for key in details},
-        }
+    def verdict(self, warnings: list[Caution], own_partitions: Recommendation | None) -> Verdict:
+        found, grouping, scope = self.found, self.grouping, self._scope()
+        test = {**self.test, **vars(found.evidence), "scope": scope and self.in_our_noun(scope)}
+        return Verdict(
+            status=found.status,
+            pattern=found.pattern,
+            sentence=self.in_our_noun(self._sentence()),
+            p_value=found.p_value,
+            k=self.k,
+            levels=list(self._levels()),
+            solution=ReportedSolution(
+                grouping.method, grouping.k, grouping.chosen_by, self.has_structure
+            ),
+            alternatives=self._alternatives(),
+            outliers=self.named(np.flatnonzero(self.outliers)),
+            test=StructureTest(**{each.name: test[each.name] for each in fields(StructureTest)}),
+            warnings=warnings,
+            own_partitions=own_partitions,
+        )
 
     def in_our_noun(self, text: str) -> str:
         """Speak of features where those were clustered. Names, which are quoted, stay."""
@@ -147,32 +157,28 @@ class Verdict:
         return re.sub(r"(?<!\w)('[^']*')|\bsample(?=s?\b)", lambda found: found[1] or noun, text)
 
     def _sentence(self) -> str:
-        if not (self.has_structure and self.candidate.chosen_by == "user"):
+        if not (self.has_structure and self.grouping.chosen_by == "user"):
             return self.found.sentence
         return (
             f"The {count(len(self.matrix.samples), 'sample')} have cluster structure (p = "
-            f"{self.found.p_value:.2g} against data without clusters). The {self.candidate.k} "
-            f"clusters of {self.candidate.method} were chosen in verdict.use; the automatic "
+            f"{self.found.p_value:.2g} against data without clusters). The {self.grouping.k} "
+            f"clusters of {self.grouping.method} were chosen in verdict.use; the automatic "
             f"choice is {self.found.cut_at}."
         )
 
-    def _levels(self) -> Iterator[dict[str, Any]]:
-        """`parents` has each cluster's number in the level before."""
+    def _levels(self) -> Iterator[Level]:
         before = None
         for level, (labels, _) in enumerate(self.levels, start=1):
             members = [labels == cluster for cluster in range(1, labels.max() + 1)]
-            yield {
-                "level": level,
-                "k": len(members),
-                "headline": len(members) == self.k,
-                "sizes": [int(each.sum()) for each in members],
-                "parents": None if before is None else [int(before[each][0]) for each in members],
-            }
+            sizes = [int(each.sum()) for each in members]
+            parents = None if before is None else [int(before[each][0]) for each in members]
+            yield Level(level, len(members), len(members) == self.k, sizes, parents)
             before = labels
 
-    def _alternatives(self) -> list[dict[str, Any]]:
-        own = [Alternative(self.found.cut_at, "automatic")] * (self.candidate.chosen_by == "user")
-        return [{"method": self.test["method"], **asdict(a)} for a in own + self.found.alternatives]
+    def _alternatives(self) -> list[OtherSolution]:
+        own = [Alternative(self.found.cut_at, "automatic")] * (self.grouping.chosen_by == "user")
+        everyone = own + self.found.alternatives
+        return [OtherSolution(self.test["method"], each.k, each.relation) for each in everyone]
 
     def _scope(self) -> str | None:
         test = self.found.evidence

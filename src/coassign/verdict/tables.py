@@ -8,15 +8,15 @@ from coassign.arrays import Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
 from coassign.errors import CoassignError
 from coassign.verdict.answer import Assessment
-from coassign.verdict.summary import Candidate, Verdict
+from coassign.verdict.summary import Grouping, Summary
 
 
-def candidate_of(
+def grouping_of(
     found: Assessment,
     spec: Mapping[str, Any],
     clusterings: Mapping[str, Clustering],
-    own: Mapping[str, Candidate],
-) -> Candidate:
+    own: Mapping[str, Grouping],
+) -> Grouping:
     """Take the solution of `verdict.use`, or else the verdict's own, with its resamples.
 
     `own` has the user's partitions, as yet without resamples.
@@ -25,7 +25,7 @@ def candidate_of(
     method, k = (use["method"], use["k"]) if use else (spec["method"], found.cut_at)
     k = own[method].k if method in own else k
     if not clusterings:
-        return Candidate(method, k, "verdict", found.candidate, None)
+        return Grouping(method, k, "verdict", found.candidate, None)
     fits, runs = clusterings[method].fits, clusterings[method].runs
     assert fits and runs, "The settings let only a resampled method be chosen."
     if use and fits.labels[k].max() != k:
@@ -33,29 +33,29 @@ def candidate_of(
         raise CoassignError(
             f"Setting verdict.use: {method} could not make {k} clusters: {gave}. Choose another."
         )
-    chosen = Candidate(method, k, "user" if use else "verdict", fits.labels[k], None)
+    chosen = Grouping(method, k, "user" if use else "verdict", fits.labels[k], None)
     return replace(own.get(method, chosen), runs=runs.counted(k))
 
 
-def verdict_tables(verdict: Verdict) -> Tables:
-    yield "assignments", verdict.assignments()
-    yield "clusters", verdict.firmness.clusters() if verdict.firmness else ()
-    yield "k_scores", map(asdict, verdict.found.scores)
-    yield "levels", _levels(verdict)
-    yield "cluster_pairs", _pairs(verdict) if verdict.candidate.pairs is None else ()
-    if (positions := verdict.found.position) is not None:
-        placed = zip(verdict.matrix.samples, positions.tolist(), strict=True)
+def verdict_tables(summary: Summary) -> Tables:
+    yield "assignments", summary.assignments()
+    yield "clusters", summary.firmness.clusters() if summary.firmness else ()
+    yield "k_scores", map(asdict, summary.found.scores)
+    yield "levels", _levels(summary)
+    yield "cluster_pairs", _pairs(summary) if summary.grouping.pairs is None else ()
+    if (positions := summary.found.position) is not None:
+        placed = zip(summary.matrix.samples, positions.tolist(), strict=True)
         yield "gradient", ({"sample": sample, "position": place} for sample, place in placed)
 
 
-def _levels(verdict: Verdict) -> Iterator[Row]:
-    for level, (labels, _) in enumerate(verdict.levels, start=1):
+def _levels(summary: Summary) -> Iterator[Row]:
+    for level, (labels, _) in enumerate(summary.levels, start=1):
         k = int(labels.max())
-        for sample, cluster in zip(verdict.matrix.samples, labels.clip(0).tolist(), strict=True):
+        for sample, cluster in zip(summary.matrix.samples, labels.clip(0).tolist(), strict=True):
             yield {"sample": sample, "level": level, "cluster": cluster or None, "k": k}
 
 
-def _pairs(verdict: Verdict) -> Iterator[Row]:
-    unnamed = {"method": verdict.candidate.method, "label": None, "other_label": None}
-    for level, (labels, pairs) in enumerate(verdict.levels, start=1):
+def _pairs(summary: Summary) -> Iterator[Row]:
+    unnamed = {"method": summary.grouping.method, "label": None, "other_label": None}
+    for level, (labels, pairs) in enumerate(summary.levels, start=1):
         yield from with_columns(map(asdict, pairs), k=int(labels.max()), level=level, **unnamed)

@@ -144,7 +144,7 @@ def _clusters(outcome: Outcome) -> list[int | None]:
 def _name_samples(axes: Axes, outcome: Outcome, points: Floats) -> None:
     """Name all of a small study, or else a few flagged ones. `points` starts with the samples."""
     flagged = {*outcome.table("quality").dropna(subset="flag")["sample"]}
-    flagged |= {*outcome.verdict["outliers"]} if outcome.verdict else set()
+    flagged |= {*outcome.verdict.outliers} if outcome.verdict else set()
     names = [outcome.samples[i] for i in outcome.drawn]
     named = [i for i, name in enumerate(names) if len(names) <= _ALL_NAMED or name in flagged]
     if len(names) <= _ALL_NAMED or 0 < len(named) <= _MOST_NAMED:

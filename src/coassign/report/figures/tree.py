@@ -40,9 +40,9 @@ def tree_figures(outcome: Outcome) -> Iterator[Canvas]:
     axes.set_axis_off()
     heights: dict[tuple[int, ...], float] = {}
     for depth, (level, nodes) in enumerate(zip(levels, rows, strict=True)):
-        x, weight = _COLUMN * depth, "bold" if level["headline"] else "normal"
-        axes.text(x, -0.2, f"k = {level['k']}", weight=weight)
-        if level["headline"]:
+        x, weight = _COLUMN * depth, "bold" if level.headline else "normal"
+        axes.text(x, -0.2, f"k = {level.k}", weight=weight)
+        if level.headline:
             axes.text(x, -0.36, "headline", weight=weight)
             axes.axvspan(x - 0.08, x + _COLUMN - 0.2, color="#f1f3f5", linewidth=0)
         for node in nodes:

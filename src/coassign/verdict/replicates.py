@@ -15,7 +15,7 @@ _FALSE_ALARMS = 0.01
 
 
 def near_duplicates(points: Points) -> Ints:
-    """Samples whose first few neighbours are far closer than the next, beyond what chance allows.
+    """Find samples whose first few neighbours are far closer than the next, beyond chance.
 
     In d dimensions, (distance j / distance j + 1) ** (j d) is uniform for scattered points. The
     typical ratio gives d, so close pairs in a plane, which are common, raise no alarm.

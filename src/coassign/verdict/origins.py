@@ -11,8 +11,8 @@ NEARLY_ALL, MOST_ELSEWHERE = 0.9, 0.75
 _BY_CHANCE = 0.001
 
 
-class Origin(NamedTuple):
-    """The level of a column that nearly all of a cluster has."""
+class SoleSource(NamedTuple):
+    """The donor or batch that nearly all of a cluster comes from."""
 
     column: str
     level: str
@@ -22,13 +22,13 @@ class Origin(NamedTuple):
         return f"{self.column} {self.level!r} ({self.share:.0%})"
 
 
-def origins(labels: Ints, sheet: Sheet) -> dict[int, Origin]:
+def origins(labels: Ints, sheet: Sheet) -> dict[int, SoleSource]:
     """Find such clusters, by the technical, adjusted and unit columns. The first column counts."""
-    found: dict[int, Origin] = {}
+    found: dict[int, SoleSource] = {}
     for column in [*sheet.batches, *sheet.unit.values()]:
         if column.levels is not None:
             for cluster, level, share in _lone_levels(labels.tolist(), column.texts):
-                found.setdefault(cluster, Origin(column.name, level, share))
+                found.setdefault(cluster, SoleSource(column.name, level, share))
     return dict(sorted(found.items()))
 
 

@@ -1,5 +1,6 @@
 """Other verdicts beside the main one."""
 
+from dataclasses import astuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from coassign.study.dataset import Variant
-from coassign.transfer.sensitivity import Repeats
+from coassign.verdict.sensitivity import Repeats
 
 SAMPLES, MAIN = list("abcdefghijkl"), np.repeat([1, 2, 3], 4)
 
@@ -28,7 +29,7 @@ def repeats(chosen=MAIN, **found):
     verdict = SimpleNamespace(
         annotation=SimpleNamespace(variants=[Variant(n, n) for n in found]),
         matrix=SimpleNamespace(samples=SAMPLES),
-        candidate=SimpleNamespace(labels=chosen),
+        grouping=SimpleNamespace(labels=chosen),
         data=SimpleNamespace(views=()),
         found=SimpleNamespace(status="structure", pattern="clusters", candidate=MAIN),
         has_structure=True,
@@ -54,7 +55,7 @@ def test_clusters_that_merge_or_vanish_are_warned_of():
     assert one["ari"] == pytest.approx(adjusted_rand_score(MAIN, merged))
     assert (other["k"], other["ari"], other["holds"]) == (1, None, False)
     assert [row["jaccard"] for row in rows(found, "variant_clusters")] == [1, 0.5, 0.5, 0, 0, 0]
-    [(kind, message, _)] = found.cautions()
+    [(kind, message, _)] = map(astuple, found.cautions())
     assert kind == "sensitive"
     assert "2 of 2" in message
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints, Row, Tables, with_columns
 from coassign.errors import Undefined, count
+from coassign.notes.alerts import Caution
 from coassign.overlap import Overlap, contingency
-from coassign.profiling.cautions import Caution
 from coassign.validation.indices.external import ari
-from coassign.verdict.summary import Verdict
+from coassign.verdict.summary import Summary
 
 HOLDS_FROM = 0.8
 """The adjusted Rand index from which two solutions tell one story."""
@@ -28,7 +28,7 @@ class Repeat:
     name: str
     found: Mapping[str, Any]
     """As the job `variant` gives it."""
-    verdict: Verdict
+    summary: Summary
 
     @cached_property
     def labels(self) -> Ints:
@@ -37,15 +37,15 @@ class Repeat:
         by_name = dict(
             zip(self.found["samples"], own or [1] * len(self.found["samples"]), strict=True)
         )
-        return np.array([by_name.get(name, 0) for name in self.verdict.matrix.samples])
+        return np.array([by_name.get(name, 0) for name in self.summary.matrix.samples])
 
     @property
     def compares(self) -> bool:
-        return self.verdict.has_structure and self.found["pattern"] == "clusters"
+        return self.summary.has_structure and self.found["pattern"] == "clusters"
 
     def row(self) -> dict[str, Any]:
         """Compare like with like: a variant chooses its own k, whatever `verdict.use` says."""
-        found, test, shown = self.found, self.verdict.found, self.verdict.candidate.labels
+        found, test, shown = self.found, self.summary.found, self.summary.grouping.labels
         own = test.candidate
         agreement = self._agreement(own) if test.pattern == "clusters" else None
         holds = found["pattern"] == test.pattern
@@ -75,17 +75,17 @@ class Repeat:
             yield {"variant": self.name, "cluster": cluster, "jaccard": best}
 
     def samples(self) -> Iterator[Row]:
-        main = self.verdict.candidate.labels
+        main = self.summary.grouping.labels
         for i in np.flatnonzero(self.labels).tolist():
             cluster = int(self.labels[i]) if self.labels[i] > 0 else None
-            stays = bool(self._stays[i]) if self.verdict.has_structure and main[i] > 0 else None
-            row = {"sample": self.verdict.matrix.samples[i], "cluster": cluster, "stays": stays}
+            stays = bool(self._stays[i]) if self.summary.has_structure and main[i] > 0 else None
+            row = {"sample": self.summary.matrix.samples[i], "cluster": cluster, "stays": stays}
             yield row | {"variant": self.name}
 
     @cached_property
     def _jaccards(self) -> Floats:
         """Main clusters x the variant's, over the samples of both; NaN for one that it lacks."""
-        main, there = self.verdict.candidate.labels.clip(0), self.labels != 0
+        main, there = self.summary.grouping.labels.clip(0), self.labels != 0
         table = np.zeros((main.max() + 1, max(1, self.labels.max()) + 1))
         np.add.at(table, (main[there], self.labels[there].clip(0)), 1)
         sizes = table.sum(axis=1, keepdims=True)
@@ -95,15 +95,15 @@ class Repeat:
     @cached_property
     def _stays(self) -> Bools:
         matches = np.append(0, np.nan_to_num(self._jaccards).argmax(axis=1) + 1)
-        return self.compares & (matches[self.verdict.candidate.labels.clip(0)] == self.labels)
+        return self.compares & (matches[self.summary.grouping.labels.clip(0)] == self.labels)
 
 
 class Repeats:
     """`found` has each variant's verdict, by the digest that the annotation lists."""
 
-    def __init__(self, verdict: Verdict, found: Mapping[str, Mapping[str, Any]]) -> None:
-        self._verdict, listed = verdict, verdict.annotation.variants if found else []
-        self._repeats = [Repeat(v.name, found[v.digest], verdict) for v in listed if v.digest]
+    def __init__(self, summary: Summary, found: Mapping[str, Mapping[str, Any]]) -> None:
+        self._summary, listed = summary, summary.annotation.variants if found else []
+        self._repeats = [Repeat(v.name, found[v.digest], summary) for v in listed if v.digest]
         rows = {each.name: each.row() for each in self._repeats}
         nothing = dict.fromkeys(
             [
@@ -124,27 +124,27 @@ class Repeats:
         ]
 
     def tables(self) -> Tables:
-        verdict = self._verdict
-        yield "views" if verdict.data.views else "sensitivity", self._rows
+        summary = self._summary
+        yield "views" if summary.data.views else "sensitivity", self._rows
         for each in self._repeats:
             yield "variant_samples", each.samples()
-            if verdict.has_structure:
+            if summary.has_structure:
                 yield "variant_clusters", each.clusters()
-        if verdict.data.views and verdict.has_structure and self._rows:
-            spans = pairwise([0, *verdict.data.views])
+        if summary.data.views and summary.has_structure and self._rows:
+            spans = pairwise([0, *summary.data.views])
             for row, span in zip(self._rows, spans, strict=True):
-                pairs = map(asdict, verdict.pairs(verdict.candidate.labels, slice(*span)))
+                pairs = map(asdict, summary.pairs(summary.grouping.labels, slice(*span)))
                 yield "view_support", with_columns(pairs, view=row["view"])
 
     def cautions(self) -> Iterator[Caution]:
         """Views are expected to differ, and so is what the user chose to adjust away."""
         judged = [row for row in self._rows if row["variant"] != "unadjusted" and row["status"]]
-        if self._verdict.data.views or not (lost := [r for r in judged if r["holds"] is False]):
+        if self._summary.data.views or not (lost := [r for r in judged if r["holds"] is False]):
             return
         told = [f"{row['variant']}: {_outcome(row)}" for row in lost[:_NAMED]]
         advice = (
             "Rely only on the clusters that tables/variant_clusters.tsv shows to survive."
-            if self._verdict.has_structure
+            if self._summary.has_structure
             else "Trying several ways makes chance findings likelier, so that is a lead only."
         )
         yield Caution(
@@ -152,7 +152,7 @@ class Repeats:
             f"The answer changes under {len(lost)} of {count(len(judged), 'other way')} to "
             f"preprocess ({'; '.join(told)}). {advice}",
             remark=sum(bool(row["holds"]) for row in judged) > len(lost)
-            or not self._verdict.has_structure,
+            or not self._summary.has_structure,
         )
 
 

@@ -11,14 +11,14 @@ from synthetic import blobs
 from coassign import assess
 from coassign.arrays import Clustered, Matrix
 from coassign.clustering.points import Points
-from coassign.profiling.cautions import as_rows, cautions
 from coassign.profiling.markers import markers, score
-from coassign.profiling.replicates import near_duplicates
 from coassign.store.files import as_json
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Assessment, Pair
+from coassign.verdict.cautions import cautions
 from coassign.verdict.evidence import Evidence
-from coassign.verdict.summary import Candidate, Verdict
+from coassign.verdict.replicates import near_duplicates
+from coassign.verdict.summary import Grouping, Summary
 
 VALUES, TRUTH = blobs()
 LABELS = TRUTH + 1
@@ -36,7 +36,7 @@ def matrix(values):
 
 
 def verdict(labels=LABELS, runs=None, values=VALUES, **changes):
-    candidate = Candidate(
+    candidate = Grouping(
         "m", 3, "verdict", labels, np.tile(labels, (30, 1)) if runs is None else runs
     )
     annotation = SimpleNamespace(sheet=Sheet(), nouns=("sample", "feature"), of_samples=None)
@@ -44,7 +44,11 @@ def verdict(labels=LABELS, runs=None, values=VALUES, **changes):
     of_evidence = {name: changes.pop(name) for name in vars(EVIDENCE) if name in changes}
     test = TEST | {name: changes.pop(name) for name in TEST if name in changes}
     found = replace(FOUND, evidence=replace(EVIDENCE, **of_evidence), candidate=labels, **changes)
-    return Verdict(found, test, candidate, Clustered(matrix(values)), annotation)
+    return Summary(found, test, candidate, Clustered(matrix(values)), annotation)
+
+
+def content_of(given):
+    return asdict(given.verdict([], None))
 
 
 def warnings(given, different=None, failed=None):
@@ -59,7 +63,7 @@ def warnings(given, different=None, failed=None):
         )
         for name in {*different, *failed}
     }
-    return as_rows(cautions(given, [], methods, {name: name for name in methods}))
+    return list(map(asdict, cautions(given, [], methods, {name: name for name in methods})))
 
 
 def kinds(*arguments, **options):
@@ -82,7 +86,7 @@ def test_the_answer_comes_back_from_json_as_it_was():
 
 def test_the_levels_form_a_tree():
     given = verdict(levels=[np.where(LABELS == 1, 2, 1), LABELS], pairs=[APART[:1], APART])
-    content = given.content()
+    content = content_of(given)
     assert content["levels"] == [
         {"level": 1, "k": 2, "headline": False, "sizes": [12, 8], "parents": None},
         {"level": 2, "k": 3, "headline": True, "sizes": [8, 7, 5], "parents": [2, 1, 1]},
@@ -92,7 +96,7 @@ def test_the_levels_form_a_tree():
 
 def test_a_gradient_is_an_answer_of_its_own():
     given = verdict(**NONE | {"position": np.linspace(0, 1, 20)})
-    content = given.content()
+    content = content_of(given)
     assert (content["status"], content["k"], content["levels"]) == ("none", 1, [])
     assert "along a gradient" in content["sentence"]
     assert warnings(given) == []
@@ -128,7 +132,7 @@ def test_a_cluster_of_one_sample_is_not_graded():
 
 
 def test_the_scope_names_what_the_test_left_out():
-    scope = verdict(set_aside=2, features=5).content()["test"]["scope"]
+    scope = content_of(verdict(set_aside=2, features=5))["test"]["scope"]
     assert "set aside 2" in scope
     assert "1 feature with missing values" in scope
 
@@ -141,7 +145,7 @@ def test_clear_clusters_have_no_warnings():
 @pytest.mark.parametrize(("status", "words"), [("none", "no evidence"), ("too_few", "too few")])
 def test_without_structure_all_samples_are_one_cluster_and_the_candidate_is_marked(status, words):
     given = verdict(**NONE | {"status": status})
-    content = given.content()
+    content = content_of(given)
     assert words in content["sentence"]
     assert (content["k"], content["solution"]["k"], content["solution"]["supported"]) == (
         1,
@@ -172,8 +176,8 @@ def test_each_warning():
 
 def test_an_outlier_is_named_and_has_no_cluster():
     given = verdict(np.append(LABELS, -2), values=np.vstack([VALUES, np.full(6, 50)]))
-    assert given.content()["outliers"] == ["s20"]
-    assert given.content()["sentence"].startswith("Of the 21 samples, 20 fall into 3")
+    assert content_of(given)["outliers"] == ["s20"]
+    assert content_of(given)["sentence"].startswith("Of the 21 samples, 20 fall into 3")
     assert kinds(given) == ["outliers"]
     last = list(given.assignments())[-1]
     assert (last["cluster"], last["firmness"]) == (None, "outlier")
@@ -189,7 +193,7 @@ def test_a_sample_that_changes_sides_is_doubtful():
 
 def test_a_users_choice_is_recorded():
     given = verdict(cut_at=2)
-    content = replace(given, candidate=replace(given.candidate, chosen_by="user")).content()
+    content = content_of(replace(given, grouping=replace(given.grouping, chosen_by="user")))
     assert content["solution"]["chosen_by"] == "user"
     assert "verdict.use" in content["sentence"]
     assert content["alternatives"] == [{"method": "m", "k": 2, "relation": "automatic"}]
@@ -232,5 +236,5 @@ def test_a_feature_that_is_mostly_missing_is_no_marker():
 
 def test_a_cluster_of_outliers_is_called_unreal():
     given = verdict(np.append(LABELS, 4), values=np.vstack([VALUES, np.full(6, 50)]))
-    given = replace(given, candidate=replace(given.candidate, chosen_by="user"))
+    given = replace(given, grouping=replace(given.grouping, chosen_by="user"))
     assert "Cluster 4 holds only outliers" in str(warnings(given))

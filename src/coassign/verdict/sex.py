@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints, Matrix
+from coassign.inputs.feature_names import listed_name, with_symbol
 from coassign.inputs.features import FeatureIndex, FeatureInfo
-from coassign.profiling.rankings import listed_name, with_symbol
 
 DRIVES_FROM = 1 / 3
 _NAMED = 3
@@ -23,7 +23,7 @@ def sex_genes(features: Sequence[str], info: FeatureInfo, views: Sequence[str]) 
 def about_sex(
     matrix: Matrix, levels: Sequence[Ints], listed: Mapping[str, str], drops_others: bool
 ) -> Iterator[tuple[str, str]]:
-    """At the first of these levels that has such a pair. `listed` names the sex genes."""
+    """Warn at the first level where the `listed` sex genes make much of a pair's difference."""
     complete = np.flatnonzero(~np.isnan(matrix.values).any(axis=0))
     is_sex = np.array([matrix.features[j] in listed for j in complete], bool)
     for labels in levels if is_sex.any() else ():

@@ -5,8 +5,8 @@ from scipy.stats import kruskal
 from coassign.inputs.columns import Column, JoinedSheet
 from coassign.inputs.rows import typed_rows
 from coassign.inputs.tables import Table
-from coassign.profiling.technical import associations
 from coassign.study.dataset import Sheet
+from coassign.verdict.technical import associations
 
 CLUSTERS = np.repeat([1, 2, 3], 12)
 RNG = np.random.default_rng(0)

@@ -1,0 +1,90 @@
+"""The verdict as verdict.json holds it, and as the terminal, the page and the workbook read it."""
+
+from dataclasses import dataclass
+
+from coassign.notes.alerts import Caution
+
+
+@dataclass(frozen=True)
+class Level:
+    """One partition among the nested ones that are reported."""
+
+    level: int
+    """Its place, from 1 for the coarsest."""
+    k: int
+    headline: bool
+    sizes: list[int]
+    parents: list[int] | None
+    """Each cluster's number in the level before."""
+
+
+@dataclass(frozen=True)
+class ReportedSolution:
+    method: str
+    k: int
+    chosen_by: str
+    """`verdict`, or `user` for `verdict.use`."""
+    supported: bool
+
+
+@dataclass(frozen=True)
+class OtherSolution:
+    method: str
+    k: int
+    relation: str
+    """near_tie, coarser or finer; or automatic, for the choice that `verdict.use` replaced."""
+
+
+@dataclass(frozen=True)
+class StructureTest:
+    """How the test for clusters was made. Fields that `Evidence` has too are copied from it."""
+
+    level: float
+    null_datasets: int
+    monte_carlo_se: float | None
+    tested: int
+    components: int
+    variance_share: float | None
+    behind_factors: bool
+    scope: str | None
+    """What the test looked at, and what it can miss."""
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """Which of the user's own partitions to keep."""
+
+    recommended: str | None
+    nearest: str | None
+    """Unless it is also `recommended`, some of its clusters need merging."""
+    sentence: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """docs/outputs.md describes each field."""
+
+    status: str
+    pattern: str
+    sentence: str
+    p_value: float | None
+    k: int
+    levels: list[Level]
+    solution: ReportedSolution
+    alternatives: list[OtherSolution]
+    outliers: list[str]
+    test: StructureTest
+    warnings: list[Caution]
+    own_partitions: Recommendation | None = None
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the analyst chose the grouping that is reported."""
+        return self.solution.chosen_by == "user"
+
+    @property
+    def automatic_k(self) -> int:
+        """The k of the tree's best cut, whatever the test says and the analyst chose."""
+        replaced = (each.k for each in self.alternatives if each.relation == "automatic")
+        return next(replaced, self.solution.k)
