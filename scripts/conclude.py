@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from coassign.partitions.advice import Advice
+from coassign.profiling.cox_cautions import survival_cautions
 from coassign.store.answers import write_answer
-from coassign.store.archives import read_clustered
+from coassign.store.archives import read_clustered, read_matrix
 from coassign.store.clusterings import read_clusterings
 from coassign.store.datasets import read_annotation
 from coassign.store.files import atomic_folder, read_json, read_sealed
-from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT
+from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_matrices, write_tables
 from coassign.store.verdicts import write_verdict
 from coassign.verdict.answer import Assessment
@@ -37,9 +38,11 @@ def main(
     summary = Summary(found, tested, grouping, data, study)
     repeated = {each["variant"]: each for each in map(read_sealed, variants)}
     features, samples = read_json(annotation / FEATURE_INFO), data.matrix.samples
-    conclusion = Conclusion(summary, features, clusterings, spec["seeks"], repeated)
+    measured = read_matrix(annotation / WIDE)
+    on_survival = survival_cautions(summary.answer, study.sheet, data.units)
+    conclusion = Conclusion(summary, measured, features, clusterings, spec["seeks"], repeated)
     with atomic_folder(output) as folder:
-        write_verdict(folder / VERDICT, conclusion.verdict(advice.recommendation()))
+        write_verdict(folder / VERDICT, conclusion.verdict(advice.recommendation(), on_survival))
         write_answer(folder / STORED_ANSWER, summary.answer)
         write_tables(folder, conclusion.tables())
         write_tables(folder, advice.tables(samples, grouping.method if summary.levels else None))

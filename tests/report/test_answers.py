@@ -87,7 +87,7 @@ def test_the_workbook_has_the_tables_that_have_rows(study):
         path = study(name).out / "results.xlsx"
         assert new & set(load_workbook(path).sheetnames) == wanted
         for table in wanted:
-            sheet = pd.read_excel(path, table).drop(columns="apart", errors="ignore")
+            sheet = pd.read_excel(path, table).drop(columns=["apart", "linked"], errors="ignore")
             pd.testing.assert_frame_equal(sheet, study(name).table(table)[sheet.columns])
 
 

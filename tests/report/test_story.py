@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from coassign.notes.alerts import sort_warnings
+from coassign.profiling.cox_cautions import cox_cautions
 from coassign.report.survival_text import cox_text
 
 PRIVATE = r"\b(?:trimmed|valleys?|gains?|core|touch\w*|eligible|PAC|candidate|headline|Jaccard)\b"
@@ -63,15 +64,16 @@ def test_the_first_screen_gives_an_adjusted_model_with_its_caveats():
         row |= {"samples": 86, "events": 31} | changes
         rows = [row | {"column": name} for name in ("cluster", *covariates)]
         verdict = SimpleNamespace(test=SimpleNamespace(level=0.05))
-        return cox_text(SimpleNamespace(verdict=verdict, supported=True, rows=lambda _: rows))
+        outcome = SimpleNamespace(verdict=verdict, rows=lambda _: rows)
+        return cox_text(outcome), list(cox_cautions(rows))
 
     assert said(()) == ("", [])
     assert said(column_p=0.01) == ("Allowing for “age”, it differs (p\xa0=\xa00.01).", [])
     result, (lost, drift) = said(left_out=64, proportional_p=0.0006)
     assert "no difference was shown" in result and "86 of 150" in result
     assert "43%" in lost and "over time" in drift
-    assert "rough" in said(events=12).cautions[0]
-    assert "no result, since it needs more" in said(reason="it needs more").cautions[0]
+    assert "rough" in said(events=12)[1][0]
+    assert "no result, since it needs more" in said(reason="it needs more")[1][0]
 
 
 def test_the_target_verdict_has_the_factors_too(study):

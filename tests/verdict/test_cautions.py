@@ -48,7 +48,7 @@ def verdict(labels=LABELS, runs=None, values=VALUES, **changes):
 
 
 def content_of(given):
-    return asdict(given.verdict([], None))
+    return asdict(given.verdict(given.found))
 
 
 def warnings(given, different=None, failed=None):

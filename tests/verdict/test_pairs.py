@@ -16,8 +16,9 @@ def test_real_clusters_are_apart_and_the_halves_of_one_are_not():
     labels = np.array(["B1", "T", "NK"])[truth]
     labels[:60][cut(values[:60], 2) == 1] = "B2"
     pairs = separation(values, labels)
-    assert list(pairs) == ["cluster", "other_cluster", "p_value", "apart", "overlap"]
+    assert list(pairs) == ["cluster", "other_cluster", "p_value", "apart", "overlap", "linked"]
     assert len(pairs) == 6
+    assert pairs["linked"].equals(~pairs["apart"])
     assert pairs.loc[~pairs["apart"], ["cluster", "other_cluster"]].values.tolist() == [
         ["B1", "B2"]
     ]
@@ -33,6 +34,19 @@ def test_the_halves_of_a_cloud_are_seldom_called_apart(factor):
         pairs = separation(values, cut(values, 2), datasets=99)
         called.append(pairs["apart"].fillna(False).astype(float).mean())
     assert np.mean(called) <= 0.15  # At a true rate of 5%, more has a chance of 1.6%.
+
+
+@pytest.mark.parametrize("factor", ["normal", "random", "exponential"])
+def test_the_slices_of_a_cloud_are_linked(factor):
+    """In a gradient cut in four, even the two ends are: the pieces between join them."""
+    parted = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(size=(80, 100))
+        values[:, 0] += 20 * getattr(rng, factor)(size=80)
+        pairs = separation(values, cut(values, 4), datasets=99).dropna()
+        parted.append((pairs["apart"] & ~pairs["linked"]).mean())
+    assert np.mean(parted) <= 0.15
 
 
 def test_a_cluster_too_small_to_test_has_no_result():

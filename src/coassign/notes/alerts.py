@@ -18,6 +18,9 @@ class Caution:
     remark: bool = False
     """Whether it only qualifies a section, and changes nothing that the reader should do."""
 
+    def __str__(self) -> str:
+        return self.message
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -57,6 +60,7 @@ REMARKS = {
     **dict.fromkeys(("outliers", "touching"), "clusters"),
     **dict.fromkeys(("k_at_limit", "discrete"), "evidence"),
     **dict.fromkeys(("disagreement", "low_eligibility", "failed_fits"), "firmness"),
+    "survival": "answer",
 }
 """Kinds that qualify one section, and leave the answer as it is."""
 

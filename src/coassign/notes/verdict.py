@@ -42,10 +42,27 @@ stable_but_unseparated = Wording[()](
     "same place every time, so its stability is no evidence of clusters.",
     "disagreement",
 )
+filled_gaps = Wording[float](
+    "Missing values that were filled in make {0:.0%} of the difference between the clusters, and "
+    "the measured values alone do not give them. Batches that each lack other features look like "
+    "this, and so do features that are truly absent from one group.",
+    "technical",
+)
+technical_gradient = Wording[str, float](
+    "The gradient follows {0} (its two ends have a link of {1:.2f}, where 1 is complete).",
+    "technical",
+)
 thin_pairs = Wording[int, int](
     "For {0:pair} of clustered samples, C rests on fewer than {1} runs. Raise resampling.runs.",
     "low_eligibility",
 )
+
+
+def could_explain(causes: Sequence[str], subject: str = "They follow") -> str:
+    """Continue the answer's sentence with its technical causes, if it has any."""
+    if not causes:
+        return ""
+    return f" {subject} {' and '.join(causes)}, which could explain this without any biology."
 
 
 def technical(

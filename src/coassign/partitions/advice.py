@@ -50,7 +50,9 @@ class OwnPartition:
         if named:
             rest = len(named) - 1
             more = f", nor {'is' if rest == 1 else 'are'} {count(rest, 'other pair')}" * bool(rest)
-            return f"{named[0]} are not shown to be apart{more}"
+            chained = sum(bool(pair.apart and pair.linked) for pair in pairs)
+            through = f", and others link the clusters of {count(chained, 'more pair')}"
+            return f"{named[0]} are not shown to be apart{more}{through * bool(chained)}"
         if untested := sum(pair.apart is None for pair in pairs):
             return (
                 f"{count(untested, 'pair')} could not be tested, since a cluster needs "
@@ -211,5 +213,5 @@ class Advice:
 
 def _all_apart(pairs: Sequence[Pair]) -> bool | None:
     """Go by the pairs that were tested, or one stray sample would count against every cluster."""
-    tested = [pair.apart for pair in pairs if pair.apart is not None]
+    tested = [pair.is_parted for pair in pairs if pair.apart is not None]
     return all(tested) if tested else None

@@ -29,8 +29,8 @@ class Judged:
 
     @property
     def pairs_apart(self) -> float | None:
-        """A pair that could not be tested was not shown to be apart."""
-        return sum(bool(p.apart) for p in self.pairs) / len(self.pairs) if self.pairs else None
+        """The share that are apart and not linked. One that could not be tested is not."""
+        return sum(bool(p.is_parted) for p in self.pairs) / len(self.pairs) if self.pairs else None
 
     @property
     def mean_stability(self) -> float | None:
@@ -116,7 +116,11 @@ def advised(judged: Mapping[str, Judged]) -> str | None:
         each = judged[name]
         return each.pairs_apart or 0, each.k, each.mean_stability or 0
 
-    usable = [name for name, each in judged.items() if each.pairs_apart and each.merged_k != 1]
+    usable = [
+        name
+        for name, each in judged.items()
+        if any(pair.apart for pair in each.pairs) and each.merged_k != 1
+    ]
     return max(usable, key=merit, default=None)
 
 

@@ -33,6 +33,9 @@ class Contacts:
     """The pairs of one partition, under the clusters' own names."""
 
     apart: int
+    """Those that are apart and not linked."""
+    chained: list[list[str]]
+    """The pairs that are apart, but run into each other through other clusters."""
     unproven: list[tuple[list[str], float]]
     """The pairs that were not shown to be apart, each with its overlap, the largest first."""
     untested: int
@@ -85,7 +88,9 @@ def contacts(rows: Sequence[Mapping[str, Any]]) -> Contacts | None:
     if not (rows := [row for row in rows if row["cluster"]]):
         return None
     results = Counter(row["apart"] for row in rows)
+    chained = [names(row) for row in rows if row["apart"] and row["linked"]]
     unproven = [(names(row), row["overlap"]) for row in rows if row["apart"] is False]
     tested = {name for row in rows if row["apart"] is not None for name in names(row)}
     never = sorted({name for row in rows for name in names(row)} - tested, key=natural)
-    return Contacts(results[True], sorted(unproven, key=lambda p: -p[1]), results[None], never)
+    unproven.sort(key=lambda pair: -pair[1])
+    return Contacts(results[True] - len(chained), chained, unproven, results[None], never)

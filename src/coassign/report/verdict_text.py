@@ -109,5 +109,6 @@ def _pairs(outcome: Outcome) -> Iterator[str]:
         f"{COMPONENTS} principal components of their own. To allow for their having been found in "
         "the same data, the score was compared with that of the best split in each of "
         f"{count(test.null_datasets, 'uniform data set')}. A pair was called apart at "
-        f"p ≤ {test.level:g}, without correction for the number of pairs."
+        f"p ≤ {test.level:g}, without correction for the number of pairs, unless a chain of "
+        "overlapping clusters linked the two."
     )

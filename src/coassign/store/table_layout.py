@@ -33,10 +33,11 @@ TOPICS = {
             "verdict",
         ),
         "cluster_pairs": Table(
-            "method k cluster other_cluster p_value apart level label other_label overlap",
+            "method k cluster other_cluster p_value apart level label other_label overlap linked",
             "Whether every two clusters are apart, in the verdict's levels and in your own "
             "partitions. `overlap` is 0 if their samples never mix, and about 0.5 if they mix "
-            "freely.",
+            "freely. Two that are `linked` run into each other, directly or through other "
+            "clusters, so they are not distinct even if they are `apart`.",
         ),
         "k_scores": Table(
             "k score separation connectedness stability is_level reason",
@@ -193,8 +194,8 @@ TOPICS = {
             "The verdict on each view by itself, compared with the joint one.",
         ),
         "view_support": Table(
-            "view cluster other_cluster p_value apart",
-            "Whether two joint clusters are apart in each view.",
+            "view cluster other_cluster p_value apart linked",
+            "Whether two joint clusters are apart, or linked, in each view.",
         ),
         "variant_clusters": Table(
             "variant cluster jaccard",

@@ -1,13 +1,15 @@
 """The answer with its reasons, from which verdict.json, the screen, the page and `assess` come."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.errors import count
+from coassign.notes.alerts import Caution
+from coassign.notes.verdict import could_explain
 from coassign.verdict.evidence import Evidence
 
 
@@ -48,13 +50,20 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two clusters of one partition. Where there was no test, the last three are None."""
+    """Two clusters of one partition. Where there was no test, all but the numbers may be None."""
 
     cluster: int
     other_cluster: int
     p_value: float | None = None
     apart: bool | None = None
     overlap: float | None = None
+    linked: bool | None = None
+    """Whether they run into each other, directly or through other clusters."""
+
+    @property
+    def is_parted(self) -> bool | None:
+        """Whether they are apart, and no other clusters lead from one to the other."""
+        return self.apart and not self.linked
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,10 @@ class Assessment:
     """
     coarse: list[int]
     """Of the complete features, those with coarse values that carry leading components."""
+    explained_by: list[str] = field(default_factory=list)
+    """The technical causes, such as the library size, that could explain the answer alone."""
+    warnings: list[Caution] = field(default_factory=list)
+    """As in verdict.json, each with its `kind`, its `message` and whether it is a `remark`."""
 
     @property
     def status(self) -> str:
@@ -114,8 +127,10 @@ class Assessment:
         if self.status == "too_few":
             return f"There are too few samples to test for clusters. {self.evidence.reason}"
         evidence = f"(p = {self.p_value:.2g} against data without clusters)"
+        doubt = " that may be technical" * bool(self.explained_by)
         if self.pattern == "gradient":
-            return f"The {samples} lie along a gradient, and not in clusters {evidence}."
+            found = f"The {samples} lie along a gradient{doubt}, and not in clusters {evidence}."
+            return found + could_explain(self.explained_by, "It follows")
         if self.pattern == "none":
             return f"There is no evidence of clusters among the {samples} {evidence}."
         inside = self.candidate > 0
@@ -127,7 +142,8 @@ class Assessment:
         }
         more = [words.format(", then ".join(map(str, ks))) for words, ks in others.items() if ks]
         more += ["lie in order along a gradient"] * (self.position is not None)
-        found = f"{who} fall into {count(self.k, 'cluster')} {evidence}."
+        found = f"{who} fall into {count(self.k, 'cluster')}{doubt} {evidence}."
+        found += could_explain(self.explained_by)
         return f"{found} These {' and '.join(more)}." if more else found
 
     @staticmethod
@@ -141,6 +157,7 @@ class Assessment:
             "alternatives": [Alternative(**each) for each in record["alternatives"]],
             "levels": [np.array(labels) for labels in record["levels"]],
             "pairs": [[Pair(**each) for each in level] for level in record["pairs"]],
+            "warnings": [Caution(**each) for each in record["warnings"]],
             "position": None if position is None else np.array(position, float),
         }
         return Assessment(**{**record, **typed})

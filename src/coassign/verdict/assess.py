@@ -81,8 +81,10 @@ def separation(
     """Test which of your own clusters are apart, allowing for their having been found in `X`.
 
     `labels` has a name or number for each sample; a missing or negative one means no cluster.
-    The DataFrame has a row a pair: `cluster`, `other_cluster`, `p_value`, `apart` and `overlap`.
-    The last three are missing for a cluster of under 3 independent samples. Beside an AnnData,
+    The DataFrame has a row a pair: `cluster`, `other_cluster`, `p_value`, `apart`, `overlap` and
+    `linked`, which marks two that run into each other, directly or through other clusters. Call
+    two distinct only if they are apart and not linked. The last four are missing for
+    a cluster of under 3 independent samples. Beside an AnnData,
     `labels` may name a column of `obs`. The rest is as in `assess`.
     """
     import pandas as pd
@@ -103,7 +105,8 @@ def separation(
     pairs = pairs.astype({"p_value": float, "overlap": float})
     for column in ("cluster", "other_cluster"):
         pairs[column] = [names[number - 1] for number in pairs[column]]
-    return pairs.astype({"apart": "boolean" if pairs["apart"].isna().any() else bool})
+    flags = "boolean" if pairs["apart"].isna().any() else bool
+    return pairs.astype({"apart": flags, "linked": flags})
 
 
 def _arguments(seed: Any, datasets: Any, level: Any, **others: Any) -> Arguments:

@@ -19,7 +19,7 @@ from coassign.overlap import Overlap, contingency
 from coassign.registry.steps import role
 from coassign.settings.sections import MOST_CLUSTERS
 from coassign.study.dataset import Annotation
-from coassign.study.links import NOTABLE
+from coassign.study.links import NEARLY_THE_SAME, NOTABLE
 from coassign.validation.indices.external import ari
 from coassign.verdict.origins import origins
 from coassign.verdict.replicates import near_duplicates, repeat_by_design
@@ -47,11 +47,8 @@ def cautions(
     test, level = summary.found.evidence, summary.test["level"]
     if test.borderline and test.p_value and test.monte_carlo_se:
         yield said(say.borderline(test.p_value, test.monte_carlo_se, level))
-    for link in links if summary.has_structure else ():
-        if link.relation in say.LINKS and link.effect is not None and link.p_value is not None:
-            facts = link.column, link.effect, link.p_value, link.confounded_with
-            note = say.technical(link.relation, *facts, link.effect < NOTABLE)
-            yield said(note, _is_harmless(link, summary))
+    for note, is_remark in _about_links(summary, links):
+        yield said(note, is_remark)
     yield from map(said, _about_clusters(summary) if summary.has_structure else ())
     # Features with one profile are what clustering them looks for.
     if summary.units is None and summary.annotation.of_samples is None:
@@ -89,6 +86,31 @@ def study_cautions(
     levels = sorted(answer.levels, key=lambda labels: labels is not answer.clusters)
     for kind, message in about_sex(summary.matrix, levels, sex, annotation.drops_features):
         yield Caution(kind, message)
+
+
+def technical_causes(summary: Summary, links: Sequence[Association]) -> list[str]:
+    """Name the batches and measures that could explain the clusters, or the gradient, alone."""
+    if not (summary.has_structure or summary.found.pattern == "gradient"):
+        return []
+    measures = summary.annotation.sheet.measures
+    return [
+        f"the {link.column}" if link.column in measures else repr(link.column)
+        for link in links
+        if (link.effect or 0) >= NEARLY_THE_SAME and not _is_harmless(link, summary)
+    ]
+
+
+def _about_links(summary: Summary, links: Sequence[Association]) -> Iterator[tuple[Note, bool]]:
+    """Give each warning of a technical column, and whether it is only a remark."""
+    for link in links:
+        if link.relation not in say.LINKS or link.effect is None or link.p_value is None:
+            continue
+        if summary.has_structure:
+            facts = link.column, link.effect, link.p_value, link.confounded_with
+            note = say.technical(link.relation, *facts, link.effect < NOTABLE)
+            yield note, _is_harmless(link, summary)
+        elif summary.found.pattern == "gradient" and link.effect >= NEARLY_THE_SAME:
+            yield say.technical_gradient(link.column, link.effect), _is_harmless(link, summary)
 
 
 def _about_clusters(summary: Summary) -> Iterator[Note]:

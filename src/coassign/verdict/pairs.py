@@ -1,5 +1,6 @@
 """Are two clusters apart? The test allows for their being found in these data."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
 
@@ -44,7 +45,7 @@ class PairTests:
                 found.append(Pair(a, b, tested[0], tested[0] <= self._level, tested[1]))
             else:
                 found.append(Pair(a, b))
-        return found
+        return _with_links(found, k)
 
     def apart(self, first: Bools, second: Bools) -> bool:
         """Say whether two sets of samples could be tested, and are apart."""
@@ -77,6 +78,24 @@ class PairTests:
             p = max(p, Spine(seen.strong).p_of_gap(second))
         own = connectedness(neighbours(scores), second)
         return p, float(1 - (own[second == 0].mean() + own[second == 1].mean()) / 2)
+
+
+def _with_links(pairs: list[Pair], k: int) -> list[Pair]:
+    """Mark the pairs that a chain of touching clusters joins, as it joins the slices of a cloud.
+
+    Two touch if they are not apart and share neighbours. A small cluster that lies far from the
+    others may not be shown to be apart either, but it links nothing.
+    """
+    chains = np.arange(k + 1)
+    for pair in pairs:
+        if pair.apart is False and pair.overlap:
+            chains[chains == chains[pair.other_cluster]] = chains[pair.cluster]
+    return [
+        pair
+        if pair.apart is None
+        else replace(pair, linked=bool(chains[pair.cluster] == chains[pair.other_cluster]))
+        for pair in pairs
+    ]
 
 
 @lru_cache(maxsize=4096)

@@ -14,7 +14,7 @@ from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
 from coassign.coclustering.firmness import Firmness
 from coassign.errors import count
-from coassign.notes.alerts import Caution
+from coassign.notes.verdict import could_explain
 from coassign.study.dataset import Annotation
 from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
 from coassign.verdict.pairs import PairTests
@@ -131,13 +131,14 @@ class Summary:
             grade = "outlier" if is_far else None
             yield {"sample": name, "candidate": cluster or None, "firmness": grade, **unknown}
 
-    def verdict(self, warnings: list[Caution], own_partitions: Recommendation | None) -> Verdict:
-        found, grouping, scope = self.found, self.grouping, self._scope()
+    def verdict(self, found: Assessment, own_partitions: Recommendation | None = None) -> Verdict:
+        """Make the record. `found` is what the test found, now with its warnings."""
+        grouping, scope = self.grouping, self._scope()
         test = {**self.test, **vars(found.evidence), "scope": scope and self.in_our_noun(scope)}
         return Verdict(
             status=found.status,
             pattern=found.pattern,
-            sentence=self.in_our_noun(self._sentence()),
+            sentence=self.in_our_noun(self._sentence(found)),
             p_value=found.p_value,
             k=self.k,
             levels=list(self._levels()),
@@ -147,7 +148,7 @@ class Summary:
             alternatives=self._alternatives(),
             outliers=self.named(np.flatnonzero(self.outliers)),
             test=StructureTest(**{each.name: test[each.name] for each in fields(StructureTest)}),
-            warnings=warnings,
+            warnings=found.warnings,
             own_partitions=own_partitions,
         )
 
@@ -156,14 +157,14 @@ class Summary:
         noun = self.annotation.nouns[0]
         return re.sub(r"(?<!\w)('[^']*')|\bsample(?=s?\b)", lambda found: found[1] or noun, text)
 
-    def _sentence(self) -> str:
+    def _sentence(self, found: Assessment) -> str:
         if not (self.has_structure and self.grouping.chosen_by == "user"):
-            return self.found.sentence
+            return found.sentence
         return (
             f"The {count(len(self.matrix.samples), 'sample')} have cluster structure (p = "
             f"{self.found.p_value:.2g} against data without clusters). The {self.grouping.k} "
             f"clusters of {self.grouping.method} were chosen in verdict.use; the automatic "
-            f"choice is {self.found.cut_at}."
+            f"choice is {self.found.cut_at}.{could_explain(found.explained_by)}"
         )
 
     def _levels(self) -> Iterator[Level]:
