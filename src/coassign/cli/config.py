@@ -97,15 +97,26 @@ def split(flags: Sequence[str]) -> tuple[str, ...]:
     return tuple(name.strip() for flag in flags for name in flag.split(",") if name.strip())
 
 
-def kept_values(flags: Sequence[str]) -> dict[str, list[str]] | None:
-    """`input.keep`, from flags such as `lineage=B` or `stage=I,II`."""
-    keep: dict[str, list[str]] = {}
+def kept_values(flags: Sequence[str]) -> dict[str, Any] | None:
+    """`input.keep`, from flags such as `lineage=B`, `stage=I,II` or `purity>=0.4`."""
+    values: dict[str, list[str]] = {}
+    ranges: dict[str, dict[str, str]] = {}
     for flag in flags:
-        column, found, values = flag.partition("=")
+        column, found, given = flag.partition("=")
         if not found:
-            raise CoassignError(f"--keep: found {flag!r}. Write a column and a value: lineage=B.")
-        keep.setdefault(column.strip(), []).extend(split([values]))
-    return keep or None
+            raise CoassignError(
+                f"--keep: found {flag!r}. Write a column and a value, as in lineage=B, or a limit, "
+                "as in 'purity>=0.4'."
+            )
+        if limit := {">": "min", "<": "max"}.get(column[-1:]):
+            ranges.setdefault(column[:-1].strip(), {})[limit] = given.strip()
+        else:
+            values.setdefault(column.strip(), []).extend(split([given]))
+    if both := sorted(values.keys() & ranges):
+        raise CoassignError(
+            f"--keep: {both[0]} has both values and a limit. Give one or the other."
+        )
+    return {**values, **ranges} or None
 
 
 def _given(flags: dict[str, Any]) -> dict[str, Any]:

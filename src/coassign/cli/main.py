@@ -31,6 +31,9 @@ _LONG = click.option(
     help="A long table's columns.",
 )
 _FEATURE_ID = click.option("--feature-id", metavar="COLUMN", help="The features' column of names.")
+_SAMPLE_COLUMNS = click.option(
+    "--sample-columns", metavar="REGEX", help="The samples' columns, named by its first group."
+)
 _INPUTS = (
     click.argument("matrix", required=False),
     click.option(
@@ -40,11 +43,14 @@ _INPUTS = (
     click.option("--technical", metavar="COLUMN", multiple=True, help="Its batches, lanes, ..."),
     click.option("--covariates", metavar="A,B", multiple=True, help="Its columns to test, or all."),
     click.option("--partitions", metavar="A,B", multiple=True, help="Its clusterings, to judge."),
-    click.option("--keep", metavar="COLUMN=VALUE", multiple=True, help="Only these samples."),
+    click.option(
+        "--keep", metavar="COLUMN=VALUE", multiple=True, help="Only these samples. Also >= and <=."
+    ),
     click.option("--adjust", metavar="COLUMN", multiple=True, help="Remove its effect."),
     click.option("--unit", metavar="COLUMN", help="Its column that replicates share."),
     click.option("--samples-in", type=click.Choice(["columns", "rows"]), help="The orientation."),
     click.option("--layer", metavar="NAME", help="Which values, in a file that holds several."),
+    _SAMPLE_COLUMNS,
     _FEATURE_ID,
     _LONG,
     click.option("--cluster", type=click.Choice(["samples", "features"]), help="What to group."),
@@ -65,6 +71,7 @@ _INPUT_KEYS = (
     "unit",
     "samples_in",
     "layer",
+    "sample_columns",
     "feature_id",
     "long",
 )
@@ -229,6 +236,7 @@ def init(settings: Settings, to: Path) -> None:
 )
 @click.option("--samples-in", type=click.Choice(["columns", "rows"]), help="The orientation.")
 @click.option("--layer", metavar="NAME", help="Which values, in a file that holds several.")
+@_SAMPLE_COLUMNS
 @_FEATURE_ID
 @_LONG
 @click.option("--sample-id", metavar="COLUMN", multiple=True, help="The sheet's column of names.")

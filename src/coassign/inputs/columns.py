@@ -116,7 +116,7 @@ class JoinedSheet:
             return Column.of_groups(name, texts), notes
         numbers = list(map(as_number, plain))
         if kind is None:
-            _refuse_codes(name, numbers, uses)
+            refuse_codes(name, numbers, uses)
             # The sheet's other rows count too, so that a subset of the samples gets the same type.
             others = np.setdiff1d(np.arange(len(self.table.rows)), self.rows).tolist()
             listed = [*numbers, *map(as_number, recorded(self.table, place, others)[0])]
@@ -142,7 +142,8 @@ def _asked(name: str, uses: Uses) -> Kind | None:
     return next(iter(by_kind), None)
 
 
-def _refuse_codes(name: str, numbers: Iterable[float | None], uses: Uses) -> None:
+def refuse_codes(name: str, numbers: Iterable[float | None], uses: Uses) -> None:
+    """Refuse a number such as -999, which would pass for an amount."""
     if (low := min(filter(None, numbers), default=0)) in _CODES_FOR_MISSING:
         cure = f" If it is a true amount, write {{{name}: numeric}} in input.covariates."
         raise CoassignError(

@@ -31,7 +31,9 @@ _CONTROL_CLASS = re.compile(
     "|amp(?:lification)?|hyb(?:ridi[sz]ation)?|ligation|assay|probe|isotype|genomic|rna|affx)*"
     r"(?:control(?!s?of|l)|ctrl|spikein|ercc(?!\d$))\w*"
 )
-_PROBE_CLASS = re.compile(r"pos(?:itive)?|neg(?:ative)?|ligation|binding|purification")
+_PROBE_CLASS = re.compile(
+    r"(?:protein|snv)?(?:pos(?:itive)?|neg(?:ative)?|\w+ctl|cellnorm)|ligation|binding|purification"
+)
 _WELL = re.compile(
     r"(?:CONTROL|(?i:(?:neg|negative|plate|sample)[ _-]?(?:ctrl|control))|IPC)(?![a-z])"
 )

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from itertools import zip_longest
 from typing import TypeAlias
@@ -12,6 +13,7 @@ from coassign.inputs.cells import MISSING, is_number, squash
 from coassign.inputs.controls import is_on_list
 from coassign.inputs.files import InputFile
 from coassign.inputs.layers import find_layer
+from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table, read_page
 from coassign.notes import values as say
 from coassign.notes.record import Note
@@ -37,6 +39,11 @@ class FeatureSheet:
     def __init__(self, table: Table, features: Sequence[str]) -> None:
         self.table, self.features = table, features
         wanted = set(map(_unversioned, features))
+        # Cell Ranger's list has no header, and its second column holds the symbols.
+        if table.header[2:3] == ["Gene Expression"]:
+            first = Row(table.header_line, "\t".join(table.header))
+            header = ["id", "symbol", *[""] * len(table.header[2:])]
+            self.table = table = replace(table, header=header, rows=[first, *table.rows])
         self._columns = list(zip(*(row.cells() for row in table.rows), strict=True))
         matches = [
             0 if table.numbers_rows(j) else len(wanted.intersection(map(_unversioned, cells)))

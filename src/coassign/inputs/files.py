@@ -24,6 +24,8 @@ MOST_NAMES = 10**7
 MOST_VALUES = 10**9
 ZIP = b"PK\x03\x04"
 ACCEPTED = "Give a TSV, CSV or Excel file."
+_TO_TSV = "biom convert --to-tsv -i feature-table.biom -o table.tsv"
+BIOM = f"a BIOM table. Convert it with: {_TO_TSV}"
 
 # In order of preference. UTF-16 counts only with a byte-order mark.
 _USUAL_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
@@ -183,6 +185,11 @@ def _only_member(stream: IO[bytes], file: InputFile) -> IO[bytes]:
     if any(name.startswith(("xl/workbook.", "content.xml")) for name in names):
         stream.seek(0)
         return stream
+    if any(name.endswith("/data/feature-table.biom") for name in names):
+        raise CoassignError(
+            f"{file} is a QIIME 2 artifact. Unpack it with `qiime tools export`, and convert the "
+            f"table with: {_TO_TSV}"
+        )
     if len(members) != 1:
         raise CoassignError(f"{file} is a zip archive of {some(names)}. Unpack it first.")
     try:
@@ -197,6 +204,8 @@ def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
     for signature, advice in _BINARY_FORMATS.items():
         if content.startswith(signature):
             raise CoassignError(f"{file} is {advice}")
+    if content.startswith(b"{") and b"Biological Observation Matrix" in content:
+        raise CoassignError(f"{file} is {BIOM}")
     setting = called("input.encoding")
     encoding = file.encoding or _usual_encoding(content)
     try:

@@ -19,6 +19,7 @@ from coassign.inputs.grid import OTHER_AXIS, SETTING, Grid, MatrixFile
 from coassign.inputs.layers import Holds, find_layer
 from coassign.inputs.nesting import RANKS, one_level, without_unassigned
 from coassign.inputs.orientation import Orientation
+from coassign.inputs.patterns import named_by
 from coassign.inputs.rows import Row, cell_text
 from coassign.inputs.sample_names import namings, without_folders
 from coassign.inputs.selection import name_the_rest, select, set_controls_apart, stated_ranks
@@ -78,6 +79,7 @@ def read_samples(
     samples_in: str | None = None,
     encoding: str | None = None,
     exclude_samples: Sequence[str] = (),
+    sample_columns: str | None = None,
     sample_id: str | Sequence[str] | None = None,
     feature_id: str | None = None,
     long: "Long | None" = None,
@@ -113,6 +115,8 @@ def read_samples(
     grid.axis = orientation.axis
     layer = None if grid.layout.has_layers or find_layer(layer, grid.worksheets) else layer
     rank = find_layer(layer, RANKS)
+    if sample_columns:
+        setattr(grid, grid.axis, named_by(sample_columns, grid.names(grid.axis)))
     choose_family(grid, None if rank else layer)
     excluded = _name_samples(grid, listed, keys, excluded)
     there = set(grid.names(grid.axis).values())

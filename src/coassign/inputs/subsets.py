@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
-from coassign.inputs.columns import JoinedSheet
+from coassign.inputs.columns import JoinedSheet, refuse_codes
 from coassign.inputs.entries import matching
 from coassign.inputs.sample_names import loose
 
 if TYPE_CHECKING:
-    from coassign.settings.study import Within
+    from coassign.settings.study import Range, Within
 
 _WITHIN = "input.within"
 
@@ -34,7 +36,7 @@ class Chosen:
 class Subset:
     """The settings `keep` and `within`, and the earlier analysis's table of clusters."""
 
-    keep: Mapping[str, Sequence[str]]
+    keep: Mapping[str, "Sequence[str] | Range"]
     within: "Within | None" = None
     table: Path | None = None
     unit: str | None = None
@@ -46,18 +48,12 @@ class Subset:
         """Choose among `samples`, from which those `excluded` have gone already."""
         stays, rules, lacking = [True] * len(samples), [], []
         for column, wanted in self.keep.items():
-            values = sheet.texts(column, "input.keep", words_too=False)[0]
-            levels, gaps = set[str | None](), sheet.texts(column, "input.keep")[0]
-            for value in wanted:
-                if squash(value) == "na" and None in gaps:
-                    levels |= {own for own, gap in zip(values, gaps, strict=True) if gap is None}
-                else:
-                    levels |= matching(value, values, f"{called('input.keep')}, column {column!r}")
-            stays = [stay and value in levels for stay, value in zip(stays, values, strict=True)]
-            written = sorted("missing" if level is None else repr(level) for level in levels)
-            if self.unit and column.casefold() == self.unit.casefold():
-                written = [f"one of {len(levels):,} that were chosen"]
-            rules.append(f"{column} is {' or '.join(written)}")
+            if isinstance(wanted, Sequence):
+                fit, rule = _among(sheet, column, wanted)
+            else:
+                fit, rule = _between(sheet, column, wanted)
+            stays = [stay and fits for stay, fits in zip(stays, fit, strict=True)]
+            rules.append(f"{column} is {rule}")
         if self.within and self.table:
             earlier, numbers = earlier_clusters(self.table, self.within)
             members = {name for name in earlier if earlier[name] in numbers}
@@ -70,6 +66,32 @@ class Subset:
             raise CoassignError(f"There is no sample for which {' and '.join(rules)}.")
         left_out = [name for name, stay in zip(samples, stays, strict=True) if not stay]
         return Chosen([i for i, stay in enumerate(stays) if stay], left_out, rules, lacking)
+
+
+def _among(sheet: JoinedSheet, column: str, wanted: Sequence[str]) -> tuple[list[bool], str]:
+    values = sheet.texts(column, "input.keep", words_too=False)[0]
+    levels, gaps = set[str | None](), sheet.texts(column, "input.keep")[0]
+    for value in wanted:
+        if squash(value) == "na" and None in gaps:
+            levels |= {own for own, gap in zip(values, gaps, strict=True) if gap is None}
+        else:
+            levels |= matching(value, values, f"{called('input.keep')}, column {column!r}")
+    written = sorted("missing" if level is None else repr(level) for level in levels)
+    return [value in levels for value in values], " or ".join(written)
+
+
+def _between(sheet: JoinedSheet, column: str, wanted: "Range") -> tuple[list[bool], str]:
+    """A missing amount lies in no range."""
+    amounts = sheet.typed(column, {"input.keep": "numeric"})[0].values
+    fit, limits = np.ones(len(amounts), bool), []
+    if wanted.min is not None:
+        fit &= amounts >= wanted.min
+        limits.append(f"at least {wanted.min:.15g}")
+    if wanted.max is not None:
+        fit &= amounts <= wanted.max
+        limits.append(f"at most {wanted.max:.15g}")
+    refuse_codes(column, amounts[fit].tolist(), {"input.keep": None})
+    return fit.tolist(), " and ".join(limits)
 
 
 def earlier_clusters(table: Path, within: "Within") -> tuple[dict[str, str], list[str]]:

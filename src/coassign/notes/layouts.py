@@ -24,6 +24,11 @@ ignored_files = Wording[int, Names]("Ignored {0:other file} in the folder<: {1:2
 ignored_folders = Wording[Names](
     "Left out <the folders {0:*}|{0:folder}>, with no such file in them."
 )
+map_clustered = Wording[str](
+    "The layer {0!r} is a map for drawing, which can tear one population into islands, so its "
+    "clusters and their p-value cannot be trusted. Cluster the principal components instead.",
+    warning="input",
+)
 empty_columns = Wording[int]("Dropped {0:empty column} of the matrix.")
 empty_rows = Wording[int]("Dropped {0:row} of the matrix with no name and no value.")
 dropped_row_numbers = Wording[()]("Dropped the matrix's first column, which only numbers the rows.")

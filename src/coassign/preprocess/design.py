@@ -1,12 +1,14 @@
 """The terms of a linear model, from columns of the sample sheet."""
 
+import json
 from collections.abc import Mapping, Sequence
+from math import floor
 from typing import Any
 
 import numpy as np
 
 from coassign.arrays import Floats, Ints, divided
-from coassign.errors import CoassignError, called, count, some
+from coassign.errors import CoassignError, count, some
 from coassign.inputs.columns import Column
 
 _ALIASED = 1e-7
@@ -22,10 +24,17 @@ def coding(columns: Mapping[str, Column], samples: Sequence[str]) -> dict[str, A
         if lacking := [s for s, value in zip(samples, values, strict=True) if value is None]:
             raise CoassignError(
                 f"Cannot adjust for {name!r}: it is missing for {some(lacking)}. Fill it in, or "
-                f"name these samples in {called('input.exclude_samples')}."
+                f"leave these samples out with this line under input: {_keep_line(name, column)}"
             )
         found[name] = float(column.values.mean()) if column.levels is None else list(column.levels)
     return found
+
+
+def _keep_line(name: str, column: Column) -> str:
+    """Give the setting that keeps just the samples with a value in this column."""
+    amounts = column.values[~np.isnan(column.values)]
+    kept = column.levels or {"min": floor(amounts.min(initial=0))}
+    return f"keep: {json.dumps({name: kept}, ensure_ascii=False)}"
 
 
 def terms(code: Mapping[str, Any], columns: Mapping[str, Column], size: int) -> Floats:

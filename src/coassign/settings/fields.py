@@ -1,5 +1,6 @@
 """What the sections of the config are made of: their base model, and shared kinds of value."""
 
+import re
 from collections.abc import Mapping
 from os.path import expanduser
 from typing import Annotated, Any, TypeVar, get_args
@@ -107,6 +108,21 @@ Share = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=MOST_RUNS)]
 Path = Annotated[Text, Field(min_length=1), AfterValidator(expanduser)]
 Columns = Annotated[list[Text], ONE_OR_MORE]
+
+
+def checked_pattern(text: str) -> str:
+    """Refuse a regular expression that does not compile."""
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(
+            f"{text!r} is no regular expression: {error}. Any text is matched by .*, as in "
+            "'(.*)_FPKM'."
+        ) from None
+    return text
+
+
+Pattern = Annotated[Text, Field(min_length=1), AfterValidator(checked_pattern)]
 
 
 def _one_or_several(kind: Any) -> PlainValidator:

@@ -17,6 +17,7 @@ from coassign.settings.fields import (
     Key,
     Path,
     Paths,
+    Pattern,
     Section,
     Share,
     Text,
@@ -35,8 +36,8 @@ class Input(Section):
     views: dict[Text, View] = Field(
         {},
         description="Several omics of the same samples, in place of `matrix`: `{rna: {matrix: "
-        "counts.tsv}, ...}`. Each also takes `preprocess`, `samples_in`, `layer`, `feature_id`, "
-        "`long` and `missing`.",
+        "counts.tsv}, ...}`. Each also takes `preprocess`, `samples_in`, `sample_columns`, "
+        "`layer`, `feature_id`, `long` and `missing`.",
     )
     samples_in: Literal["columns", "rows"] | None = Field(
         None,
@@ -47,6 +48,11 @@ class Input(Section):
         None,
         description="The values to read from a file that holds several: a layer, a worksheet, a "
         "family of columns, a strand (`unstranded`, `forward` or `reverse`), or a rank of taxa.",
+    )
+    sample_columns: Pattern | None = Field(
+        None,
+        description="A regular expression for the whole name of each sample's column, such as "
+        "`'(.*)_FPKM'`. Its first group, if any, names the sample. Other columns are annotation.",
     )
     feature_id: Text | None = Field(
         None,
@@ -78,7 +84,9 @@ class Input(Section):
         "the one that matches.",
     )
     keep: Keep = Field(
-        {}, description="Only the samples with these values in the sheet: `{lineage: [B]}`."
+        {},
+        description="Only the samples with these values in the sheet, as in `{lineage: [B]}`, or "
+        "within a range, as in `{purity: {min: 0.4}}`.",
     )
     within: Within | None = Field(
         None,
@@ -148,7 +156,15 @@ class Input(Section):
             raise ValueError("with long, its key feature names the features. Remove feature_id.")
         if self.views and not 2 <= len(self.views) <= MOST_VARIANTS:
             raise ValueError(f"views lists {len(self.views)}. Accepted: 2 to {MOST_VARIANTS}.")
-        for key in ("keep", "within", "covariates", "survival", "feature_id", "long"):
+        for key in (
+            "keep",
+            "within",
+            "covariates",
+            "survival",
+            "feature_id",
+            "long",
+            "sample_columns",
+        ):
             if getattr(self, key) and not self.has_values:
                 raise ValueError(f"{key} is set, but it needs input.matrix.")
         # A matrix's own file may hold the columns.

@@ -14,7 +14,16 @@ from pydantic import (
 
 from coassign.errors import unknown
 from coassign.registry.feature_lists import FEATURE_LISTS
-from coassign.settings.fields import ONE_OR_MORE, Columns, Count, Path, Section, Text, as_list
+from coassign.settings.fields import (
+    ONE_OR_MORE,
+    Columns,
+    Count,
+    Path,
+    Pattern,
+    Section,
+    Text,
+    as_list,
+)
 from coassign.settings.methods import Recipe
 from coassign.settings.names import Kind
 
@@ -59,7 +68,33 @@ def _yes_or_no_as_text(given: Any) -> Any:
 TypedColumns = Annotated[list[Text | dict[Text, Kind]], BeforeValidator(_one_column_each)]
 Values = Annotated[list[Annotated[Text, BeforeValidator(_yes_or_no_as_text)]], ONE_OR_MORE]
 _ColumnValues = Annotated[dict[Text, Values], BeforeValidator(_column_to_values)]
-Keep = _ColumnValues
+
+
+class Range(Section):
+    """The amounts from `min` to `max`, both included."""
+
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _holds_something(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("a range needs min, max or both.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"min is {self.min:g}, which is above max.")
+        return self
+
+
+def _values_or_range(given: Any) -> list[str] | Range:
+    if isinstance(given, Mapping | Range):
+        return Range.model_validate(given)
+    return TypeAdapter[list[str]](Values).validate_python(given)
+
+
+_Kept = Annotated[
+    list[str] | Range, PlainValidator(_values_or_range, list[str] | Range), SerializeAsAny()
+]
+Keep = Annotated[dict[Text, _Kept], BeforeValidator(_column_to_values)]
 
 
 class Within(Section):
@@ -169,6 +204,7 @@ class View(Section):
     matrix: Path
     preprocess: Recipe = "auto"
     samples_in: Literal["columns", "rows"] | None = None
+    sample_columns: Pattern | None = None
     layer: Text | None = None
     feature_id: Text | None = None
     long: Long | None = None

@@ -23,11 +23,11 @@ from coassign.preprocess.fitted import NOTHING, Known
 from coassign.settings.names import Kind
 from coassign.settings.parse import parsed
 from coassign.settings.sections import Input
-from coassign.settings.study import Long, kinds_of
+from coassign.settings.study import Long, Range, kinds_of
 from coassign.study.dataset import Sheet
 from coassign.study.sheet import Columns, Roles, wants_all
 
-_OF_THE_LAYOUT = ("long", "feature_id", "layer")
+_OF_THE_LAYOUT = ("long", "feature_id", "layer", "sample_columns")
 _INHERITED = "classes unit keep survival"
 _INHERITED += " survival.time survival.event survival.event_value survival.adjust_for"
 OLD_SETTINGS = {f"input.{key}": f"the old analysis's {key}" for key in _INHERITED.split()}
@@ -77,7 +77,7 @@ def read_alike(
     """
     given = {**options, "missing": [*old.input.missing, *options["missing"]]}
     given["long"] = parsed(Long, given["long"]) if given.get("long") else None
-    keys = ["layer"] if given["long"] or given.get("feature_id") else _OF_THE_LAYOUT
+    keys = _OF_THE_LAYOUT[2:] if given["long"] or given.get("feature_id") else _OF_THE_LAYOUT
     layout = {key: own for key in keys if (own := getattr(old.input, key)) and not given.get(key)}
     most_first = (p for n in range(len(layout), -1, -1) for p in combinations(layout.items(), n))
     for part in map(dict, most_first):
@@ -150,7 +150,7 @@ def _cut_down(table: Table, inherited: Inherited, more: Sequence[str]) -> tuple[
     return Input.model_construct(**kept), lacking
 
 
-def _kept(reading: Reading, keep: Mapping[str, Sequence[str]]) -> Reading:
+def _kept(reading: Reading, keep: Mapping[str, Sequence[str] | Range]) -> Reading:
     """Apply the old `keep`, such as a patient's consent, where the new sheet has its columns."""
     if not (keep := {name: each for name, each in keep.items() if reading.sheet.table.has(name)}):
         return reading

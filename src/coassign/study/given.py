@@ -11,6 +11,7 @@ import numpy as np
 from coassign.arrays import Clustered, Floats, Ints, Matrix
 from coassign.errors import CoassignError, count, some, unknown
 from coassign.inputs.controls import named_as_controls
+from coassign.inputs.embeddings import about_map, anndata_places
 from coassign.inputs.layers import Holds
 from coassign.inputs.oddities import oddities
 from coassign.inputs.reading import Reading, read_samples
@@ -30,6 +31,7 @@ def read_matrix(
     samples_in: str | None = None,
     *,
     encoding: str | None = None,
+    sample_columns: str | None = None,
     layer: str | None = None,
     feature_id: str | None = None,
     long: Mapping[str, str | Sequence[str]] | None = None,
@@ -39,12 +41,13 @@ def read_matrix(
     """Read a matrix in any layout that the pipeline takes, as a DataFrame of samples x features.
 
     `samples_in` is "columns" or "rows": by default the columns, unless the header shows otherwise.
-    A layout that fixes its own orientation ignores it. `layer` chooses a layer, worksheet, column
-    family, strand or rank. `feature_id` is the column that names the features, and `long` has the
-    columns `sample`, `feature` and `value` of a long table. `missing` lists further codes
-    for a missing value, such as -999 or "ND". Names stay text, and missing values are NaN. Whatever
-    is dropped or assumed goes to the logger `coassign`, which prints it by default. What is odd
-    gives a warning, and a file that could be misread raises CoassignError.
+    A layout that fixes its own orientation ignores it. `sample_columns` is a regular expression for
+    the whole name of each sample's column, whose first group names the sample. `layer` chooses a
+    layer, worksheet, column family, strand or rank. `feature_id` is the column that names the
+    features, and `long` has the columns `sample`, `feature` and `value` of a long table. `missing`
+    lists further codes for a missing value, such as -999 or "ND". Names stay text, and missing
+    values are NaN. Whatever is dropped or assumed goes to the logger `coassign`, which prints it by
+    default. What is odd gives a warning, and a file that could be misread raises CoassignError.
     """
     excluded = [exclude_samples] if isinstance(exclude_samples, str) else exclude_samples
     codes = [missing] if isinstance(missing, str | int | float) else missing
@@ -52,6 +55,7 @@ def read_matrix(
         Path(path),
         samples_in=samples_in,
         encoding=encoding,
+        sample_columns=sample_columns,
         layer=layer,
         feature_id=feature_id,
         long=parsed(Long, long) if long else None,
@@ -105,15 +109,18 @@ def index_of(given: Any) -> Any:
 
 def _layer_of(adata: Any, layer: str | None) -> tuple[Any, Any]:
     """Give the values that `input.layer` would, and their features' names."""
-    offered = [*["X"] * (adata.X is not None), *["raw"] * (adata.raw is not None)]
-    offered += [*adata.layers, *adata.obsm]
+    # From 0.14, anndata lists X among the layers, under None.
+    layers = [name for name in adata.layers if name is not None]
+    offered = anndata_places(adata.X is not None, adata.raw is not None, layers, adata.obsm)
     if (name := "X" if layer is None else layer) not in offered:
         raise CoassignError(f"layer: {unknown('layer', name, offered)}")
-    if name in adata.obsm:
+    group = offered[name].partition("/")[0]
+    if group == "obsm":
         values = adata.obsm[name]
+        tell(about_map(name, values.shape[-1]), stacklevel=5)
         return values, [f"{name}_{j + 1}" for j in range(values.shape[-1])]
-    holder = adata.raw if name == "raw" else adata
-    values = holder.X if name in ("X", "raw") else adata.layers[name]
+    holder = adata.raw if group == "raw" else adata
+    values = adata.layers[name] if group == "layers" else holder.X
     return values.to_memory() if hasattr(values, "to_memory") else values, holder.var_names
 
 

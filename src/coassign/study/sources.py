@@ -47,6 +47,7 @@ def read_views(settings: Settings, paths: Paths, roles: Roles) -> dict[str, Read
                 encoding=given.encoding,
                 exclude_samples=given.exclude_samples,
                 sample_id=given.sample_id,
+                sample_columns=view.sample_columns or given.sample_columns,
                 feature_id=view.feature_id,
                 long=view.long,
                 keeps_controls="controls" in settings.features.keep,
@@ -108,8 +109,9 @@ def read_features(
         )
         selects = bool(of_dna) or not all(isinstance(item, str) for item in items)
         info, notes = sheet.info(wanted.symbol, must_name=not selects)
-    elif cells:
-        info = {gene: {"symbol": symbol} for gene, symbol in cells.beside.symbols.items()}
+    else:
+        besides = [cells.beside] if cells else [each.beside() for each in readings]
+        info = {gene: {"symbol": name} for each in besides for gene, name in each.symbols.items()}
     index = FeatureIndex(names if items else [], info)
 
     def matches(key: str, place: int, item: FeatureList) -> list[tuple[set[str], Note]]:

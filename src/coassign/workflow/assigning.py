@@ -21,6 +21,7 @@ from coassign.workflow.preparing import as_one, checksums
 
 _ASSIGNED, _RECORD = "assigned.tsv", "inputs.json"
 _ALIKE = "samples_in layer sample_id exclude_samples missing encoding covariates feature_id long"
+_ALIKE += " sample_columns"
 _FLAGS = {
     **OLD_SETTINGS,
     **{f"input.{key}": f"--{key.replace('_', '-')}" for key in _ALIKE.split()},

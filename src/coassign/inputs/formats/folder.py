@@ -14,7 +14,7 @@ from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_number, squash
 from coassign.inputs.controls import marked_as_controls
 from coassign.inputs.files import check_shape, read_lines
-from coassign.inputs.formats import rcc
+from coassign.inputs.formats import kraken, rcc
 from coassign.inputs.formats.count_tables import COUNT_COLUMNS, HTSEQ, STAR
 from coassign.inputs.formats.plain import lacks_header, row_names, without_header
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
@@ -55,6 +55,11 @@ def read(file: MatrixFile) -> Grid | None:
     folder = file.path
     if not folder.is_dir():
         return None
+    if (folder / ".zgroup").exists() or (folder / "zarr.json").exists():
+        raise CoassignError(
+            f"{file} is a zarr store. Convert it with: "
+            'anndata.read_zarr(path).write_h5ad("cells.h5ad")'
+        )
     tool, paths, others = sort_files(file)
     if not paths:
         raise CoassignError(f"{file} is a folder with no file of counts in it.")
@@ -105,6 +110,7 @@ def sort_files(folder: MatrixFile) -> tuple[Layout | None, list[Path], list[str]
 def _read_sample(file: MatrixFile) -> Grid:
     """Give the one column of counts, or STAR's three."""
     page, layout = read_page(file), Layout("folder of tables")
+    kraken.refuse_profile(page)
     if rcc.is_rcc(page):
         table, layout = rcc.counts(page), rcc.NANOSTRING
     elif page.rows and lacks_header(page):

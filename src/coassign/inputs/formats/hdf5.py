@@ -1,6 +1,5 @@
 """AnnData, or Cell Ranger's HDF5 file. The library anndata, checked at 0.12, reads the former."""
 
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +10,8 @@ import numpy as np
 
 from coassign.errors import CoassignError
 from coassign.inputs.cells import clean, squash
-from coassign.inputs.embeddings import Beside, Expression
-from coassign.inputs.files import check_shape, opened, reading_as, require
+from coassign.inputs.embeddings import Beside, Expression, about_map, anndata_places, is_map
+from coassign.inputs.files import BIOM, check_shape, opened, reading_as, require
 from coassign.inputs.formats.tenx import read_cell_ranger_hdf5
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.layers import choose_layer
@@ -33,6 +32,8 @@ def read(file: MatrixFile) -> Grid | None:
             return read_cell_ranger_hdf5(root, file)
         if "obs" in root and "var" in root:
             return _read_anndata(root, file)
+        if "observation" in root:
+            raise CoassignError(f"{file} is {BIOM}")
     raise CoassignError(
         f"{file} is an HDF5 file, but neither AnnData nor a matrix from Cell Ranger 3 or later. "
         "Export it as one of those, or as a table."
@@ -66,14 +67,17 @@ def _read_anndata(root: Any, file: MatrixFile) -> Grid:
     name, notes = choose_layer(file.layer, offered, next(iter(offered)), "layer")
     place = offered[name]
     rows, columns = _shape(root[place])
-    is_dense = hasattr(root[place], "shape")
-    check_shape(rows, columns, source, None if is_dense else root[place]["data"].size)
+    is_sparse = "shape" in root[place].attrs
+    check_shape(rows, columns, source, root[place]["data"].size if is_sparse else None)
 
     values, samples = load(root[place]), load(root["obs"])
     if issparse(values):
         values = csr_array(values)
         values.check_format()
+    else:
+        values = np.asarray(values)
     if is_embedding := place.startswith("obsm/"):
+        notes += about_map(name, columns)
         features = [f"{name}_{j + 1}" for j in range(columns)]
     else:
         features = load(root[_genes_of(place)]).index
@@ -92,10 +96,7 @@ def _read_anndata(root: Any, file: MatrixFile) -> Grid:
 
 def _offered(root: Any) -> dict[str, str]:
     """Give each matrix's place in the file, by its name."""
-    places = {
-        name: f"{group}/{name}" for group in ("layers", "obsm") for name in root.get(group, ())
-    }
-    places = {"X": "X", "raw": "raw/X"} | places
+    places = anndata_places(True, True, root.get("layers", ()), root.get("obsm", ()))
     return {name: place for name, place in places.items() if _shape(root.get(place))}
 
 
@@ -110,7 +111,11 @@ def _beside(
     load = require("anndata.io", "hdf5", str(file)).read_elem
     with _root_of(file) as root:
         offered = {n: p for n, p in _offered(root).items() if _shape(root[p])[0] == samples}
-        maps = [n for n, p in offered.items() if p.startswith("obsm/") and _is_map(n, root[p])]
+        maps = [
+            n
+            for n, p in offered.items()
+            if p.startswith("obsm/") and p != place and _is_map(n, root[p])
+        ]
         name = min(maps, key=lambda n: ("umap" not in n.lower(), len(n)), default=None)
         drawn = None if name is None else np.array(root[offered[name]][:, :2], float)[list(rows)]
         found = _unscaled(root, offered, load) if needs_genes else None
@@ -128,7 +133,7 @@ def _beside(
 
 def _is_map(name: str, element: Any) -> bool:
     is_dense = hasattr(element, "shape") and element.dtype.kind in "iuf"
-    return is_dense and element.shape[1] in (2, 3) and bool(re.search("umap|tsne", squash(name)))
+    return is_dense and is_map(name, element.shape[1])
 
 
 def _unscaled(root: Any, offered: dict[str, str], load: Any) -> tuple[str, Any] | None:
@@ -139,7 +144,7 @@ def _unscaled(root: Any, offered: dict[str, str], load: Any) -> tuple[str, Any] 
     from scipy.sparse import csr_array, vstack
 
     first = None
-    for name, place in sorted(offered.items(), key=lambda pair: pair[0] != "raw"):
+    for name, place in sorted(offered.items(), key=lambda pair: pair[1] != "raw/X"):
         if place.startswith("obsm/"):
             continue
         element, (rows, columns) = root[place], _shape(root[place])
@@ -162,8 +167,12 @@ def _unscaled(root: Any, offered: dict[str, str], load: Any) -> tuple[str, Any] 
 
 
 def _shape(element: Any) -> tuple[int, ...]:
-    """Give the shape of a dense or sparse matrix; empty for anything else."""
+    """Give the shape of a dense or sparse matrix, or of a data frame; empty for anything else."""
     if element is None:
         return ()
+    if "column-order" in element.attrs:
+        index = element[element.attrs["_index"]]
+        names = index if hasattr(index, "shape") else next(iter(index.values()))
+        return len(names), len(element.attrs["column-order"])
     shape = element.attrs.get("shape", getattr(element, "shape", None))
     return tuple(map(int, shape)) if shape is not None and len(shape) == 2 else ()

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from coassign.errors import CoassignError, count, some
+from coassign.inputs.cells import clean
+from coassign.inputs.embeddings import Beside
 from coassign.inputs.files import check_shape, read_bytes, read_lines, reading_as
 from coassign.inputs.formats.folder import files_in
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
@@ -48,7 +50,8 @@ def read(named: MatrixFile) -> Grid | None:
         values = csr_array(mmread(BytesIO(content.replace(b" integer ", b" real ", 1))))
     kinds = [cells[2].strip() if len(cells) > 2 else _GENES for cells in features]
     names = [cells[0] for cells in features], [cells[0] for cells in barcodes]
-    return _grid(file, values, *names, kinds)
+    symbols = {clean(cells[0]): clean(cells[1]) for cells in features if cells[1:]}
+    return _grid(file, values, *names, kinds, symbols)
 
 
 def three_files(file: MatrixFile) -> list[Path]:
@@ -80,11 +83,18 @@ def read_cell_ranger_hdf5(root: Any, file: MatrixFile) -> Grid:
         group[name].asstr("utf-8")[:].tolist()
         for name in ("features/id", "barcodes", "features/feature_type")
     )
-    return _grid(file, values.tocsr(), features, barcodes, kinds)
+    names = group["features/name"].asstr("utf-8")[:] if "features/name" in group else ()
+    symbols = dict(zip(map(clean, features), map(clean, names), strict=False))
+    return _grid(file, values.tocsr(), features, barcodes, kinds, symbols)
 
 
 def _grid(
-    file: MatrixFile, values: Any, features: list[str], barcodes: list[str], kinds: list[str]
+    file: MatrixFile,
+    values: Any,
+    features: list[str],
+    barcodes: list[str],
+    kinds: list[str],
+    symbols: dict[str, str],
 ) -> Grid:
     tally = Counter(kinds)
     kind, notes = choose_layer(
@@ -93,7 +103,15 @@ def _grid(
     rows = {i: name for i, name in by_place(features).items() if kinds[i] == kind}
     if others := len(kinds) - len(rows):
         notes.append(say.other_feature_types(others, kind))
-    return Grid(str(file), _LAYOUT, values, rows, by_place(barcodes), notes)
+    return Grid(
+        str(file),
+        _LAYOUT,
+        values,
+        rows,
+        by_place(barcodes),
+        notes,
+        beside=lambda _: Beside(symbols=symbols),
+    )
 
 
 def _beside(file: MatrixFile, kind: str) -> Path:

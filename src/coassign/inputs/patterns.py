@@ -1,0 +1,101 @@
+"""The setting `sample_columns`: apply a user's pattern, or write the one that a refusal offers."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+
+from coassign.errors import CoassignError, called, count, for_config, some
+
+SETTING = "input.sample_columns"
+_MOST_STEMS = 6
+
+
+def named_by(pattern: str, names: Mapping[int, str]) -> dict[int, str]:
+    """Give the names that match as a whole, each cut down to the first group that holds text."""
+    try:
+        matches = {i: re.fullmatch(pattern, name) for i, name in names.items()}
+    except re.error as error:
+        raise CoassignError(
+            f"{called(SETTING)}: {pattern!r} is no regular expression: {error}."
+        ) from None
+    return {i: next(filter(None, m.groups()), m[0]) for i, m in matches.items() if m}
+
+
+def respelt(names: Mapping[int, str], listed: Collection[str]) -> dict[int, str]:
+    """Give each name a sheet's spelling, if just one there differs from it in punctuation."""
+    spare = set(listed).difference(names.values())
+    forms = Counter(map(_dotted, spare))
+    spellings = {_dotted(name): name for name in spare if forms[_dotted(name)] == 1}
+    return {i: n if n in listed else spellings.get(_dotted(n), n) for i, n in names.items()}
+
+
+def offer(choices: Iterable[tuple[str, Collection[str]]]) -> str:
+    """Word the patterns to choose among, a line each, with the columns that each one takes."""
+    key = for_config("sample_columns:", called(SETTING))
+    where = for_config(" under input in the config, or its pattern to --sample-columns")
+    lines = [f"\n  {key} '{p}'  # {count(len(n), 'column')}: {some(n, 3)}" for p, n in choices]
+    return f"{'one of these lines' if lines[1:] else 'this line'}{where}:{''.join(lines)}"
+
+
+def selecting(wanted: Sequence[str], others: Iterable[str]) -> str:
+    """Write a short pattern that takes the wanted names as they are, and none of the others."""
+    unwanted = sorted(set(others).difference(wanted))
+    stems = list(dict.fromkeys(re.split(r"[\W\d_]", name)[0] for name in wanted))
+    patterns = [_without(".*", unwanted)]
+    if len(stems) <= _MOST_STEMS and all(stems):
+        patterns.append(f"(?:{'|'.join(stems)}).*" if stems[1:] else f"{stems[0]}.*")
+    return min((p for p in patterns if not any(re.fullmatch(p, n) for n in unwanted)), key=len)
+
+
+def around(prefix: str, suffix: str, others: Iterable[str]) -> str:
+    """Write the pattern that takes what lies between a prefix and a suffix, in no other name."""
+    return _without(f"{escaped(prefix)}(.*){escaped(suffix)}", others)
+
+
+def joining(names: Sequence[str], others: Collection[str], listed: Collection[str]) -> str | None:
+    """Find a pattern that gives each name one of a sheet's, and no two the same."""
+    for pattern in _shortenings(names, listed):
+        found = respelt(named_by(pattern, dict(enumerate(names))), listed)
+        if len(set(found.values()).intersection(listed)) == len(names):
+            return _without(pattern, others)
+    return None
+
+
+def part_in(name: str, listed: Iterable[str]) -> re.Match[str] | None:
+    """Find the longest of a sheet's names that stands in this one, whatever its punctuation."""
+    dotted = _dotted(name)
+    inside = [key for key in map(_dotted, listed) if key and key in dotted]
+    edged = (
+        rf"(?:(?<![^.])|(?<=^X)(?=\d)){re.escape(key)}(?![^.])"
+        for key in sorted(inside, key=len, reverse=True)
+    )
+    return next(filter(None, (re.search(each, dotted) for each in edged)), None)
+
+
+def escaped(text: str) -> str:
+    """Leave spaces and dashes readable. A quote would end the pattern in YAML and in a shell."""
+    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", text).replace("'", r"\x27")
+
+
+def _shortenings(names: Sequence[str], listed: Collection[str]) -> Iterator[str]:
+    """Give the plain ways to cut the names, by where a sheet's name stands in one of them."""
+    yield from ("(.*)", "X?(.*)", "(?:X(?=[0-9]))?(.*)")
+    name = next((name for name in names if name not in listed), names[0])
+    if not (part := part_in(name, listed)):
+        return
+    before, after = escaped(name[: part.start()]), escaped(name[part.end() :])
+    last, first = escaped(name[: part.start()][-1:]), escaped(name[part.end() :][:1])
+    starts = [before, f".*{last}", f".*?{last}"] if before else ["", "X?"]
+    ends = [after, f"{first}.*", f"(?:{first}.*)?"] if after else [""]
+    yield from map("".join, product(starts, ["(.*?)", "(.*)", f"(.{{{len(part[0])}}})"], ends))
+
+
+def _without(pattern: str, others: Iterable[str]) -> str:
+    caught = [escaped(name) for name in dict.fromkeys(others) if re.fullmatch(pattern, name)]
+    return f"(?!(?:{'|'.join(caught)})$){pattern}" if caught else pattern
+
+
+def _dotted(name: str) -> str:
+    """As R writes it, but for underscores too."""
+    return re.sub(r"[\W_]", ".", name)
