@@ -49,6 +49,17 @@ golub <- function() {
   save_as("golub", values, sheet, symbols_of(sub("_.*", "", rownames(values)), "ACCNUM"))
 }
 
+# The Gene Ontology's biological processes of 10 to 500 human genes, as a GMT file.
+go <- function() {
+  by_term <- AnnotationDbi::as.list(org.Hs.eg.db::org.Hs.egGO2ALLEGS)
+  by_term <- lapply(by_term[which(AnnotationDbi::Ontology(GO.db::GOTERM)[names(by_term)] == "BP")], unique)
+  by_term <- by_term[lengths(by_term) >= 10 & lengths(by_term) <= 500]
+  symbols <- symbols_of(unique(unlist(by_term)), "ENTREZID")
+  genes <- vapply(by_term, function(ids) paste(symbols[ids], collapse = "\t"), "")
+  terms <- AnnotationDbi::Term(GO.db::GOTERM)[names(by_term)]
+  writeLines(paste(terms, names(by_term), genes, sep = "\t"), file.path(folder, "go.gmt"))
+}
+
 gut <- function() {
   file <- function(name) system.file("extdata", name, package = "DirichletMultinomial")
   values <- read.csv(file("Twins.csv"), row.names = 1)

@@ -5,8 +5,8 @@ import pytest
 from coassign.errors import CoassignError
 from coassign.inputs.features import FeatureIndex, feature_info
 from coassign.inputs.files import InputFile
+from coassign.inputs.gene_names import gene_names
 from coassign.inputs.tables import read_table
-from coassign.profiling.gene_names import gene_names
 
 GENES = ["TP53", "CD4", "IL2", "HBB", "MYC", "1", "2", "7157"]
 

@@ -10,11 +10,11 @@ from coassign.arrays import Ints, Matrix, Row
 from coassign.errors import count
 from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo
+from coassign.inputs.gene_names import genes_of
 from coassign.inputs.sparse import SparseMatrix
 from coassign.notes.record import Note
 from coassign.preprocess.spread import feature_spreads
 from coassign.preprocess.wide import changes_to_wide
-from coassign.profiling.rankings import genes_of
 from coassign.profiling.signature import signature
 from coassign.registry.presets import FEATURES_KEPT
 from coassign.study.dataset import Preprocessing

@@ -4,16 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coassign.arrays import Floats, Ints, Matrix, Tables, divided
-from coassign.inputs.feature_names import listed_name, symbol_of, view_of
+from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo
+from coassign.inputs.gene_names import genes_of
 from coassign.inputs.sparse import SparseMatrix
-from coassign.profiling.gene_names import gene_names
 from coassign.profiling.markers import joined, markers, score
 from coassign.settings.names import file_stems
 from coassign.study.correlation import correlations
@@ -23,22 +22,17 @@ SET_SIZE, LEAST_EFFECT = 100, 0.5
 UNREADABLE = re.compile(r"""[\s\x00-\x1f"'#]+|(?<=^NA)$|^$""")
 
 
-def genes_of(
-    features: Sequence[str], info: FeatureInfo, views: Sequence[str] = ()
-) -> list[tuple[str, str | None]]:
-    """Give each feature's view and gene. A single matrix has the empty name."""
-    genes: list[tuple[str, str | None]] = []
-    for view, members in groupby(features, lambda name: view_of(name, views) or ""):
-        own = list(members)
-        identifiers = [listed_name(name, {}, views) for name in own]
-        genes += (
-            (view, gene) for gene in gene_names(identifiers, [symbol_of(n, info) for n in own])
-        )
-    return genes
-
-
 def _likeness(one: Floats, other: Floats) -> float:
     return float(np.nan_to_num(correlations(np.array([one, other]))[1][0], nan=-1))
+
+
+class Ranking(NamedTuple):
+    """One view's genes, each with the column of the feature that stands for it."""
+
+    view: str
+    columns: list[int]
+    genes: list[str]
+    effects: Floats
 
 
 class Rankings:
@@ -53,8 +47,8 @@ class Rankings:
     ) -> None:
         """`wide` holds measured values, and `limits` each view's detection limit, if any."""
         owners, self._genes = zip(*genes_of(wide.features, info, views), strict=True)
-        stems = {view: f"{stem}." for view, stem in file_stems(views).items()}
-        self._views = [stems.get(view, "") for view in owners]
+        self._views = owners
+        self._stems = {view: f"{stem}." for view, stem in file_stems(views).items()}
         self._features, self._info, self._clustered = wide.features, info, set(clustered)
         self._wide, self._labels, parts, start = wide, clusters, [], 0
         for view, size in Counter(owners).items():
@@ -62,7 +56,7 @@ class Rankings:
             values = wide.values[:, own] if views else wide.values
             parts.append(score(values, clusters, (limits or {}).get(view)))
         self._scores = joined(parts)
-        self._clusters = range(1, int(clusters.max()) + 1)
+        self.clusters = range(1, int(clusters.max()) + 1)
 
     def clustered_tables(self, matrix: Matrix) -> Tables:
         """Give the markers among the features that were clustered on, by measured values.
@@ -93,7 +87,7 @@ class Rankings:
         return np.array(columns)
 
     def tables(self) -> Tables:
-        for cluster in self._clusters:
+        for cluster in self.clusters:
             order = np.argsort(-self._scores.effect[cluster - 1], kind="stable").tolist()
             yield "feature_scores", (self._row(cluster, j) for j in order)
             for direction, members in self._sets(cluster):
@@ -107,15 +101,26 @@ class Rankings:
     def files(self) -> Iterator[tuple[str, str]]:
         """Give each file's name with its text."""
         lines = []
-        for cluster in self._clusters:
-            for view in dict.fromkeys(self._views):
-                yield f"{view}cluster_{cluster}.rnk", "".join(self._ranked(cluster, view))
+        for cluster in self.clusters:
+            for view, _, genes, effects in self.rankings(cluster):
+                text = "".join(map("{}\t{!r}\n".format, genes, effects.tolist()))
+                yield f"{self._stems.get(view, '')}cluster_{cluster}.rnk", text
             for direction, members in self._sets(cluster):
                 about = f"{direction} in cluster {cluster} than in the rest, by Cohen d"
                 title = f"CLUSTER_{cluster}_{direction.upper()}"
                 if names := dict.fromkeys(filter(None, map(self._names.get, members))):
                     lines.append("\t".join([title, about, *names]))
         yield "clusters.gmt", "".join(f"{line}\n" for line in lines)
+
+    def rankings(self, cluster: int) -> Iterator[Ranking]:
+        """Give each view's genes that have an effect in this cluster, the highest first."""
+        effects = self._scores.effect[cluster - 1]
+        # A feature that is constant on both sides has an infinite effect, which fgsea refuses.
+        most = 1 + np.abs(effects[np.isfinite(effects)]).max(initial=0)
+        order = np.argsort(-effects, kind="stable")[: np.sum(~np.isnan(effects))].tolist()
+        for view in dict.fromkeys(self._views):
+            own = [j for j in order if j in self._names and self._views[j] == view]
+            yield Ranking(view, own, [self._names[j] for j in own], effects[own].clip(-most, most))
 
     @cached_property
     def _names(self) -> dict[int, str]:
@@ -152,11 +157,3 @@ class Rankings:
             strong = order[sizes[order] >= LEAST_EFFECT].tolist()
             if members := [j for j in strong if j in self._names or not self._genes[j]]:
                 yield direction, members[:SET_SIZE]
-
-    def _ranked(self, cluster: int, view: str) -> Iterator[str]:
-        effects = self._scores.effect[cluster - 1]
-        # A feature that is constant on both sides has an infinite effect, which fgsea refuses.
-        most = 1 + np.abs(effects[np.isfinite(effects)]).max(initial=0)
-        for j in np.argsort(-effects, kind="stable").tolist():
-            if j in self._names and self._views[j] == view and not np.isnan(effects[j]):
-                yield f"{self._names[j]}\t{float(np.clip(effects[j], -most, most))!r}\n"

@@ -94,6 +94,15 @@ _CAPTIONS = {
     ),
     "dots": Caption(_ANNOTATION, "The clusters' marker genes", _DOTS, _NO_EVIDENCE),
     "own_dots": Caption(_YOURS, "Your clusters' marker genes", _DOTS, _NO_EVIDENCE),
+    "gene_sets": Caption(
+        _ANNOTATION,
+        "The leading gene sets",
+        "Each row is a set. Red means that its genes are higher or more numerous in a cluster, or "
+        "rise along a gradient, and blue the opposite. A larger dot has a smaller q, which is p "
+        "corrected for the number of sets.",
+        "A set's name may describe only a few of its genes, and higher expression does not show "
+        "that a pathway is active.",
+    ),
     "map": Caption(
         _CLUSTERS,
         "The cells on your own map",

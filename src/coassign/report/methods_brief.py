@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from coassign.errors import count
+from coassign.report.gene_sets_text import gene_set_sentences
 from coassign.report.outcome import Outcome
 from coassign.report.study_text import TESTS, cox_sentences, partition_sentences
 from coassign.report.wording import listed, number, span
@@ -44,6 +45,7 @@ def brief_sentences(
     yield from _associations(outcome, cite)
     if len(outcome.table("marker_sets")):
         yield "Markers were ranked by Cohen's d, without p-values."
+    yield from gene_set_sentences(outcome, cite)
 
 
 def _associations(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:

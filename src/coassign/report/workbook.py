@@ -16,6 +16,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
 from coassign.arrays import Row
+from coassign.profiling.enrichment import LEVEL
 from coassign.report.outcome import Outcome
 from coassign.store.table_layout import TABLES
 
@@ -38,6 +39,11 @@ def write_workbook(path: Path, outcome: Outcome, title: str) -> None:
     names = [name for name in _OF_THE_SOLUTION + _OF_ALL if len(outcome.table(name))]
     tables = {name: outcome.rows(name) for name in names}
     about = [*_about(outcome), *((name, TABLES[name].meaning.replace("`", "")) for name in names)]
+    # All sets in all clusters would take longer to write than the rest of the report.
+    if found := [row for row in outcome.rows("enrichment") if row["q_value"] <= LEVEL]:
+        tables["enrichment"] = found
+        meaning = TABLES["enrichment"].meaning.replace("`", "")
+        about.append(("enrichment", f"{meaning} Only the rows with q ≤ {LEVEL} are here."))
     if outcome.fitted:
         fits = {str(each): outcome.labels(each).tolist() for each in outcome.fitted}
         tables["partitions"] = [

@@ -18,10 +18,10 @@ from coassign.store.table_layout import TABLES
 # R's read.table takes an apostrophe for a quote, and # for a comment, unless they are quoted.
 _NEEDS_QUOTES = re.compile("[\t\r\n\"'#]|^NA$")
 _NAMES = {"sample", "method", "other_method", "column", "feature", "first", "second"}
-_NAMES |= {"variant", "view", "other_column", "group"}
+_NAMES |= {"variant", "view", "other_column", "group", "set"}
 _OTHER_TEXT = {"reason", "note", "label", "level", "confounded_with", "symbol", "description"}
 _OTHER_TEXT |= {"listed_as", "other_label", "flag", "name", "other_level", "term", "reference"}
-_OTHER_TEXT |= {"merged", "origin", "origin_column", "embedding"}
+_OTHER_TEXT |= {"merged", "origin", "origin_column", "embedding", "genes"}
 
 
 def add_rows(folder: Path, name: str, rows: Iterable[Row], **fixed: Any) -> None:

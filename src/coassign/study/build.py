@@ -9,6 +9,7 @@ from coassign.arrays import Clustered, Ints
 from coassign.errors import CoassignError
 from coassign.hashing import content_hash
 from coassign.inputs.columns import Column
+from coassign.inputs.files import InputFile
 from coassign.inputs.imported import code_labels
 from coassign.inputs.sparse import sparse_content
 from coassign.notes import sheet as of_sheet
@@ -18,6 +19,7 @@ from coassign.settings.models import Settings
 from coassign.study.by_features import by_features
 from coassign.study.cells import cells_of
 from coassign.study.dataset import Annotation, Dataset, Details, Preprocessing, Screen, Subset
+from coassign.study.gene_sets import match_gene_sets
 from coassign.study.inspection import Inspection
 from coassign.study.sheet import Columns, Roles
 from coassign.study.sources import Paths, read_features, read_imported, read_views, without_matrix
@@ -70,14 +72,22 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
     expression, cell_notes = cells.described(listed.drop) if cells else (None, [])
     if cells:
         tables["embedding"] = list(cells.map_rows())
+    set_files = [
+        InputFile(path, "features.sets", given.encoding)
+        for setting, path in paths.items()
+        if setting.startswith("features.sets")
+    ]
+    described = (expression or wide).features
+    sets, set_counts, set_notes = match_gene_sets(set_files, described, info, list(given.views))
     lacking = sorted(set(chosen[0].lacking).difference(samples)) if chosen else []
     notes = [
         *(note for view in views for note in inspection.unexplained(view)),
         *cell_notes,
         *_about_members(views, samples, lacking),
-        *(*columns.notes, *feature_notes, *imported.notes, *_about_result(data)),
+        *(*columns.notes, *feature_notes, *set_notes, *imported.notes, *_about_result(data)),
         *(*inspection.notes, *untried),
     ]
+    of_genes = expression and content_hash(*sparse_content(expression))
     annotation = Annotation(
         checksums={setting.removeprefix("input."): each for setting, each in checksums.items()},
         layout=f"{len(views)} views" if ends else views[0].reading.layout,
@@ -92,10 +102,11 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
         variants=variants,
         notes=published(notes),
         details=content_hash(
-            [wide.features, info, tables, expression and content_hash(*sparse_content(expression))],
+            [wide.features, info, tables, of_genes, sets and sets.digest],
             {"wide": wide.values},
         ),
         of_cells=cells is not None,
+        gene_sets=set_counts,
     )
     dataset = Dataset(
         data,
@@ -105,7 +116,7 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
         partitions,
         imported.labels,
         Screen(list(dict.fromkeys(notes)), joint.names),
-        Details(wide, info, tables, variant_data, expression),
+        Details(wide, info, tables, variant_data, expression, sets),
     )
     return by_features(dataset, views[0]) if of_features else dataset
 

@@ -53,6 +53,9 @@ def by_features(dataset: Dataset, view: View) -> Dataset:
     notes = [note for note in dataset.screen.notes if note.name not in _OF_CLUSTERED_SAMPLES]
     notes += [say.numbered_features(renamed)] * bool(renamed)
     classes = {name: each.of_rows(order) for name, each in dataset.annotation.sheet.classes.items()}
+    if sets := dataset.details.gene_sets:
+        columns = {name: j for j, name in enumerate(dataset.details.wide.features)}
+        sets = sets.of_features(np.array([columns[name] for name in matrix.features]))
     annotation = replace(
         dataset.annotation,
         sheet=Sheet(),
@@ -60,10 +63,13 @@ def by_features(dataset: Dataset, view: View) -> Dataset:
         preprocessing=preprocessing,
         detection_limits={"": None},
         notes=published(notes),
-        details=content_hash([turned.features, info], {"wide": turned.values}),
+        details=content_hash(
+            [turned.features, info, sets and sets.digest], {"wide": turned.values}
+        ),
     )
     screen = replace(dataset.screen, notes=notes)
-    return Dataset(Clustered(turned), [], annotation, {}, {}, screen, Details(turned, info, {}, {}))
+    details = Details(turned, info, {}, {}, gene_sets=sets)
+    return Dataset(Clustered(turned), [], annotation, {}, {}, screen, details)
 
 
 def _numbered(names: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from coassign.inputs.survival import FollowUp
 from coassign.notes.record import Note
 from coassign.preprocess.fitted import FittedStep
 from coassign.registry.steps import Step
+from coassign.study.gene_sets import GeneSets, SetCounts
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class Annotation:
     of_samples: Sheet | None = None
     """Where features are clustered: the sheet, whose samples are then the matrix's columns."""
     of_cells: bool = False
+    gene_sets: SetCounts | None = None
 
     @property
     def nouns(self) -> tuple[str, str]:
@@ -118,6 +120,8 @@ class Details:
     """By their digests."""
     expression: SparseMatrix | None = None
     """The genes by which single cells are described."""
+    gene_sets: GeneSets | None = None
+    """Among the features of `expression`, or else of `wide`."""
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from coassign.arrays import Floats, Ints, Matrix
 from coassign.errors import CoassignError, called, count, some
 from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo, loose_name
+from coassign.inputs.gene_names import genes_of
 from coassign.inputs.sparse import SparseMatrix, feature_blocks
 from coassign.preprocess.spread import standard_deviations
-from coassign.profiling.rankings import genes_of
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from coassign.report.figures.comparisons import comparison_figures
 from coassign.report.figures.curves import choice_figures, curve_figures
 from coassign.report.figures.flow import flow_figures
 from coassign.report.figures.forest import forest_figures
+from coassign.report.figures.gene_sets import gene_set_figures
 from coassign.report.figures.groups import correlation_figures, variance_figures
 from coassign.report.figures.heatmaps import consensus_figure, marker_figures
 from coassign.report.figures.measures import quality_figures, technical_figures
@@ -63,6 +64,7 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     yield from correlation_figures(outcome, matrix)
     has_genes = len(outcome.table("marker_dots"))
     yield from dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
+    yield from gene_set_figures(outcome)
     yield from profile_figures(outcome, wide) if outcome.supported or everything else ()
     linked = outcome.table("technical", type="numeric")["relation"].ne("crossed").any()
     changes = len(outcome.table("views")) or outcome.warns_of("sensitive")

@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
+
+from coassign.inputs.feature_names import listed_name, symbol_of, view_of
+from coassign.inputs.features import FeatureInfo
 
 _ENSEMBL = re.compile(r"(ENS[A-Z]*\d{11})(?:\.\d+)?")
 _UNIPROT = re.compile(r"(?:sp|tr)\|([^|]+)\|\w+")
@@ -9,6 +13,8 @@ _BETWEEN_SYMBOLS = re.compile(r"\s*(?:///?|[;|]|,(?=\s?[A-Z]\w))\s*")
 _BETWEEN_IDENTIFIERS = re.compile(
     r"\s*(?:///|[;|])\s*|[\s_:](?=ENS[A-Z]*\d{11})|(?<=\d{11})[\s_:]| \((?=\w+\)$)"
 )
+_AFTER_SYMBOL = re.compile(r"^[^|(]+(?:\|| \()(\d+)\)?$")
+"""As in TCGA's TP53|7157, and DepMap's TP53 (7157)."""
 _PART = re.compile(r"[A-Za-z\d][A-Za-z\d.@-]*|\?")
 
 
@@ -29,6 +35,31 @@ def gene_names(identifiers: Sequence[str], symbols: Sequence[str | None]) -> lis
     ]
 
 
+def genes_of(
+    features: Sequence[str], info: FeatureInfo, views: Sequence[str] = ()
+) -> list[tuple[str, str | None]]:
+    """Give each feature's view and gene. A single matrix has the empty name."""
+    genes: list[tuple[str, str | None]] = []
+    for view, members in groupby(features, lambda name: view_of(name, views) or ""):
+        own = list(members)
+        identifiers = [listed_name(name, {}, views) for name in own]
+        genes += (
+            (view, gene) for gene in gene_names(identifiers, [symbol_of(n, info) for n in own])
+        )
+    return genes
+
+
+def unversioned(name: str) -> str:
+    """Drop the version from Ensembl identifiers."""
+    return _ENSEMBL.sub(r"\1", name)
+
+
+def accessions(identifier: str) -> list[str]:
+    """Give the names that an identifier offers: itself, and any Ensembl or Entrez number in it."""
+    whole = unversioned(identifier)
+    return [whole, *_ENSEMBL.findall(whole), *_AFTER_SYMBOL.findall(whole)]
+
+
 def _in_symbol(symbol: str) -> str:
     parts = [part for part in _BETWEEN_SYMBOLS.split(symbol) if part.strip("-")]
     return _in_identifier(parts[0]) if parts and _PART.fullmatch(parts[0]) else symbol
@@ -36,7 +67,7 @@ def _in_symbol(symbol: str) -> str:
 
 def _in_identifier(identifier: str) -> str:
     """Take a symbol before an accession. What is no list of names, such as a lipid, stays whole."""
-    text = _UNIPROT.sub(r"\1", _ENSEMBL.sub(r"\1", identifier))
+    text = _UNIPROT.sub(r"\1", unversioned(identifier))
     parts = [part.removesuffix(")") for part in _BETWEEN_IDENTIFIERS.split(text) if part]
     if not parts or not all(map(_PART.fullmatch, parts)):
         return text
