@@ -51,9 +51,11 @@ def test_columns_of_obs_may_be_named(adata):
     assert by_name.equals(coassign.factors(adata.to_df(), adata.obs[["kind"]]))
 
 
-def test_labels_in_another_order_are_refused(adata):
-    with pytest.raises(coassign.CoassignError, match=r"labels\[X.obs_names\]"):
-        coassign.separation(adata, adata.obs["kind"].iloc[::-1])
+def test_labels_in_another_order_are_matched_by_name(adata):
+    found = coassign.separation(
+        adata, adata.obs["kind"].sample(frac=1, random_state=0), datasets=19
+    )
+    assert found.equals(coassign.separation(adata, "kind", datasets=19))
 
 
 def test_a_file_that_is_left_on_disk_gives_the_same(adata, tmp_path):

@@ -3,10 +3,10 @@
 The same data made the clusters, so the p-values rank the sets and are no evidence for the clusters.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -23,8 +23,6 @@ CORRELATION = 0.01
 """Between the genes of a set, as limma assumes by default."""
 LEVEL, FEWEST_LEADING, MOST_LEADING = 0.05, 5, 5
 """A leading set's largest q and fewest genes, and how many lead a cluster each way."""
-REPEATS_FROM = 0.5
-"""Two sets repeat each other if they share this much of the smaller."""
 _GENES_NAMED = 10
 
 
@@ -36,6 +34,9 @@ class Tests:
     p_value: Floats
     is_higher: Bools
     overlap: Floats | None = None
+
+
+Test: TypeAlias = Callable[[Any, Floats], Tests]
 
 
 def camera(members: Any, statistics: Floats) -> Tests:
@@ -57,11 +58,14 @@ def camera(members: Any, statistics: Floats) -> Tests:
     return Tests(difference, 2 * stdtr(genes - 2, -np.abs(t)), difference > 0)
 
 
-def overlaps(members: Any, chosen: Bools) -> Tests:
-    """Test whether each set has more of the chosen genes than by chance, as R's `phyper` does."""
+def overlaps(members: Any, chosen: Floats) -> Tests:
+    """Test whether each set has more of the chosen genes than by chance, as R's `phyper` does.
+
+    `chosen` is 1 or 0 for each gene.
+    """
     from scipy.stats import hypergeom
 
-    genes, sizes, shared = len(chosen), members.sum(axis=1), members @ (1.0 * chosen)
+    genes, sizes, shared = len(chosen), members.sum(axis=1), members @ chosen
     p_value = hypergeom.sf(shared - 1, genes, sizes, chosen.sum())
     with np.errstate(divide="ignore", invalid="ignore"):
         fold = shared / (sizes * chosen.mean())
@@ -99,7 +103,7 @@ def of_markers(sets: GeneSets, ranked: Rankings, cluster: int) -> Iterator[Row]:
     for view, columns, names, effects in ranked.rankings(cluster):
         if len(columns) >= 3:
             members = sets.members[:, columns]
-            rows = _rows(sets, members, camera(members, effects), names, effects)
+            rows = _rows(sets, members, camera, names, effects)
             yield from with_columns(rows, view=view or None)
 
 
@@ -109,7 +113,7 @@ def of_members(sets: GeneSets, genes: Sequence[str | None], clusters: Ints) -> I
     members = sets.members @ owners > 0
     for cluster in range(1, int(clusters.max()) + 1):
         chosen = owners.T @ (1.0 * (clusters == cluster)) > 0
-        rows = _rows(sets, members, overlaps(members, chosen), names, 1.0 * chosen)
+        rows = _rows(sets, members, overlaps, names, 1.0 * chosen)
         yield from with_columns(rows, cluster=cluster, view=None)
 
 
@@ -119,7 +123,7 @@ def of_positions(sets: GeneSets, genes: Sequence[str | None], position: Floats) 
         [None if np.isnan(x) else g for g, x in zip(genes, position, strict=True)]
     )
     members, means = sets.members @ owners > 0, owners.T @ position / owners.sum(axis=0)
-    rows = _rows(sets, members, camera(members, means), names, means - means.mean())
+    rows = _rows(sets, members, camera, names, means)
     yield from with_columns(rows, cluster=None, view=None)
 
 
@@ -143,44 +147,55 @@ def _by_gene(genes: Sequence[str | None]) -> tuple[list[str], Any]:
 
 
 def _rows(
-    sets: GeneSets, members: Any, tests: Tests, genes: Sequence[str], scores: Floats
+    sets: GeneSets, members: Any, test: Test, genes: Sequence[str], scores: Floats
 ) -> Iterator[Row]:
-    """List the tested sets, the smallest p first. `scores` says how far each gene is higher."""
+    """Test the sets on the genes' scores, and list them with the smallest p first."""
     from scipy.stats import false_discovery_control
 
+    tests, sizes = test(members, scores), members.sum(axis=1)
     order = np.lexsort((-np.abs(tests.effect), tests.p_value))[: np.sum(~np.isnan(tests.p_value))]
     if not len(order):
         return
-    leading: dict[bool, list[set[int]]] = {True: [], False: []}
-    q_values, sizes = false_discovery_control(tests.p_value[order]), members.sum(axis=1)
+    q_values = false_discovery_control(tests.p_value[order])
+    found, leading = order[q_values <= LEVEL], {}
+    largest_p = LEVEL * len(found) / len(order)
+    for is_higher, sign in ((True, 1), (False, -1)):
+        own = found[tests.is_higher[found] == is_higher]
+        for rank, place in enumerate(_leading(members[own], test, scores, is_higher, largest_p), 1):
+            inside = members[[own[place]]].indices
+            toward = sign * (scores[inside] - scores.mean())
+            best = inside[np.argsort(-toward, kind="stable")[: min(_GENES_NAMED, sum(toward > 0))]]
+            leading[own[place]] = {"leading": rank, "genes": ", ".join(genes[j] for j in best)}
     for i, q_value in zip(order.tolist(), q_values.tolist(), strict=True):
-        is_higher, rank, named = bool(tests.is_higher[i]), None, None
-        if (
-            q_value <= LEVEL
-            and sizes[i] >= FEWEST_LEADING
-            and len(leading[is_higher]) < MOST_LEADING
-        ):
-            own = members.indices[members.indptr[i] : members.indptr[i + 1]]
-            toward = scores[own] if is_higher else -scores[own]
-            # Only the genes that go the set's way can make it repeat another.
-            own = own[np.argsort(-toward, kind="stable")[: np.sum(toward > 0)]].tolist()
-            if not any(_repeats(set(own), earlier) for earlier in leading[is_higher]):
-                leading[is_higher].append(set(own))
-                rank = len(leading[is_higher])
-                named = ", ".join(genes[j] for j in own[:_GENES_NAMED])
         yield {
             "set": sets.names[i],
             "size": sizes.item(i),
             "effect": tests.effect.item(i),
             "p_value": tests.p_value.item(i),
             "q_value": q_value,
-            "direction": "higher" if is_higher else "lower",
+            "direction": "higher" if tests.is_higher[i] else "lower",
             "overlap": None if tests.overlap is None else int(tests.overlap[i]),
-            "leading": rank,
-            "genes": named,
             "description": sets.descriptions[i] or None,
+            **leading.get(i, {"leading": None, "genes": None}),
         }
 
 
-def _repeats(one: set[int], other: set[int]) -> bool:
-    return len(one & other) >= REPEATS_FROM * min(len(one), len(other))
+def _leading(
+    members: Any, test: Test, scores: Floats, is_higher: bool, largest_p: float
+) -> Iterator[int]:
+    """Take the best set, remove its genes, and test the other sets again, a few times over.
+
+    A set that merely repeats an earlier one has lost most of its genes, or those that made it
+    stand out.
+    """
+    fewest = np.maximum(FEWEST_LEADING, members.sum(axis=1) / 2)
+    for _ in range(MOST_LEADING):
+        if not len(large := np.flatnonzero(members.sum(axis=1) >= fewest)):
+            return
+        tests = test(members[large], scores)
+        passes = (tests.is_higher == is_higher) & (tests.p_value <= largest_p)
+        if not passes.any():
+            return
+        yield (best := large[passes][tests.p_value[passes].argmin()])
+        remaining = np.setdiff1d(np.arange(len(scores)), members[[best]].indices)
+        members, scores = members[:, remaining], scores[remaining]

@@ -15,6 +15,7 @@ from coassign.registry.algorithms import ALGORITHMS
 from coassign.registry.indices import EXTERNAL, INDICES
 from coassign.registry.null_models import NULL_MODELS
 from coassign.report import nesting, page_rows
+from coassign.report.gene_sets_text import leading_sets, set_label
 from coassign.report.groups_text import finding_words, groups_sentence
 from coassign.report.methods_text import MethodsText
 from coassign.report.outcome import Outcome, Solution
@@ -42,6 +43,7 @@ def render(outcome: Outcome, spec: Mapping[str, Any], drawn: Path) -> str:
     on_outcome = (
         *(page_rows.sample_rows, page_rows.crosstab, page_rows.cluster_sizes),
         *(page_rows.evidence_by_k, nesting.contacts_of, neighbours, groups_sentence),
+        *(leading_sets, set_label),
         *(finding_words, cluster_track, column_tracks, first_screen_track),
     )
     environment.globals.update(

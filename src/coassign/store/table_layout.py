@@ -122,6 +122,16 @@ TOPICS = {
             "The gene sets of `markers/clusters.gmt`, with up to 100 features each way that have "
             "a d of at least 0.5.",
         ),
+        "enrichment": Table(
+            "cluster set size effect p_value q_value direction overlap leading genes view "
+            "description",
+            "Each set of `features.sets` in each cluster, or along a gradient, where `cluster` is "
+            "missing. `size` counts its genes in the test. `effect` is their mean Cohen's d less "
+            "that of the other genes. In clusters of genes, it is their `overlap` with the cluster "
+            "over that of chance. `leading` ranks the best sets that do not repeat each other, and "
+            "`genes` has up to ten of theirs. The same data made the clusters, so p only ranks "
+            "the sets.",
+        ),
         "signature": Table(
             "group samples features given_back cross_validated",
             "The share of the samples that the signature gives back their cluster, without and "

@@ -66,7 +66,7 @@ def _heights(rows: pd.DataFrame) -> tuple[np.ndarray, tuple[str, str]]:
     effects = rows["effect"].to_numpy(float)
     if rows["overlap"].isna().all():
         most = np.abs(effects).max()
-        return 0.5 + effects / most / 2, (f"-{most:.2g}", f"+{most:.2g}")
+        return 0.5 + effects / most / 2, ("lower", f"higher by {most:.2g}")
     most = effects.max()
     logs = np.log(effects.clip(1 / most)) / np.log(most)
     return 0.5 + logs / 2, ("fewer", f"{most:.3g} times chance")
