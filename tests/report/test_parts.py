@@ -18,6 +18,7 @@ from coassign.report.methods_text import Citations
 from coassign.report.nesting import Contacts, contacts, tree
 from coassign.report.tracks import level_track
 from coassign.report.wording import number, percent, share, span
+from coassign.verdict.record import Level
 
 
 @pytest.mark.parametrize(
@@ -84,9 +85,9 @@ def test_64_clusters_differ_in_colour_or_mark():
 def test_children_follow_their_parents_and_take_the_headlines_colour():
     rows = tree(
         [
-            {"headline": False, "sizes": [9, 6], "parents": None},
-            {"headline": True, "sizes": [6, 5, 4], "parents": [2, 1, 1]},
-            {"headline": False, "sizes": [5, 4, 3, 3], "parents": [2, 3, 1, 1]},
+            Level(1, 2, False, [9, 6], None),
+            Level(2, 3, True, [6, 5, 4], [2, 1, 1]),
+            Level(3, 4, False, [5, 4, 3, 3], [2, 3, 1, 1]),
         ],
         lambda cluster: cluster_key(cluster, True),
     )
@@ -99,10 +100,12 @@ def test_an_untested_pair_is_counted_by_itself():
     names = dict(enumerate("TBNX", 1))
     rows = [
         {"cluster": a, "other_cluster": b, "label": names[a], "other_label": names[b]}
-        | {"apart": apart, "overlap": 0.2}
+        | {"apart": apart, "overlap": 0.2, "linked": False}
         for (a, b), apart in pairs.items()
     ]
-    assert contacts(rows) == Contacts(2, [(["B", "T"], 0.2)], 3, ["X"])
+    assert contacts(rows) == Contacts(2, [], [(["B", "T"], 0.2)], 3, ["X"])
+    chained = contacts([row | {"linked": True} for row in rows])
+    assert (chained.apart, len(chained.chained)) == (0, 2)
     assert contacts([dict.fromkeys(rows[0])]) is None
 
 

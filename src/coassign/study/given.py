@@ -1,8 +1,8 @@
 """What Python callers give: a file's path, or arrays and DataFrames."""
 
 import json
-import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,19 @@ from coassign.inputs.layers import Holds
 from coassign.inputs.oddities import oddities
 from coassign.inputs.reading import Reading, read_samples
 from coassign.inputs.sparse import SparseMatrix, dense
-from coassign.notes.record import tell
+from coassign.notes.record import Names, Wording, note, tell
 from coassign.preprocess.arrangement import Steps
-from coassign.preprocess.recipe import prepare
+from coassign.preprocess.recipe import Prepared, prepare
 from coassign.settings.parse import parsed
 from coassign.settings.study import Long
 from coassign.study.by_name import in_order_of
 
 _LARGEST_VALUE = 1e100
+_CONTROLS = Wording[Names](
+    "X has control probes or spike-ins, which can make clusters of their own: {0}. Drop them, as "
+    "read_matrix does.",
+    "input",
+)
 
 
 def read_matrix(
@@ -62,9 +67,9 @@ def read_matrix(
         exclude_samples=excluded,
         missing=list(map(str, codes)),
     )
-    notes = [*reading.notes, *(note for note, _ in oddities(reading.matrix))]
+    notes = [*reading.notes, *(odd for odd, _ in oddities(reading.matrix))]
     # The usual orientation is no news.
-    tell((note for note in notes if note.name != "orientation_assumed"), stacklevel=2)
+    tell((each for each in notes if each.name != "orientation_assumed"), stacklevel=2)
     return dense(reading.matrix).to_frame()
 
 
@@ -75,21 +80,36 @@ def given_study(
 
     Whatever is doubtful gives a warning. Without a recipe, the values are taken as ready.
     """
-    matrix = _as_read(X, layer)
-    if controls := named_as_controls(dict(enumerate(matrix.features))):
-        warnings.warn(
-            "X has control probes or spike-ins, which can make clusters of "
-            f"their own: {some(matrix.features[j] for j in sorted(controls))}. Drop them, as "
-            "read_matrix does.",
-            stacklevel=3,
-        )
-    if recipe is not None:
-        holds: Holds = "embedding" if layer in getattr(X, "obsm", ()) else None
-        prepared = prepare(Reading(matrix, holds=holds), recipe)
-        matrix = prepared.matrix
-        tell(prepared.notes, stacklevel=3)
+    prepared = given_prepared(given_values(X, layer), recipe)
+    tell(prepared.notes, stacklevel=3)
+    return given_clustered(prepared.matrix, X, unit, design)
+
+
+def given_values(X: Any, layer: str | None) -> Reading:
+    """Take a caller's matrix as if it had been read from a file."""
+    holds: Holds = "embedding" if layer in getattr(X, "obsm", ()) else None
+    return Reading(_as_read(X, layer), holds=holds)
+
+
+def given_prepared(reading: Reading, recipe: str | Steps | None) -> Prepared:
+    """Preprocess a caller's values. Those that are taken as ready are doubted, but not refused."""
+    matrix = reading.matrix
+    controls = sorted(named_as_controls(dict(enumerate(matrix.features))))
+    notes = [_CONTROLS([matrix.features[j] for j in controls])] * bool(controls)
+    try:
+        prepared = prepare(reading, "none" if recipe is None else recipe)
+    except CoassignError as error:
+        if recipe is not None:
+            raise
+        doubt = note("{0}", str(error), warning="input")
+        prepared = Prepared(dense(matrix), None, None, [], [], [doubt], {})
+    return replace(prepared, notes=[*notes, *prepared.notes])
+
+
+def given_clustered(matrix: Matrix, X: Any, unit: Any, design: Any) -> Clustered:
+    """Put the preprocessed values of `X` with the caller's units and adjusted terms."""
     samples = len(matrix.samples)
-    return Clustered(dense(matrix), unit_codes(unit, X, samples), _design(design, X, samples))
+    return Clustered(matrix, unit_codes(unit, X, samples), _design(design, X, samples))
 
 
 def as_matrix(given: Any, layer: str | None = None) -> Matrix:

@@ -11,6 +11,7 @@ from coassign.errors import count
 from coassign.notes.alerts import Caution
 from coassign.notes.verdict import could_explain
 from coassign.verdict.evidence import Evidence
+from coassign.verdict.grades import Standing, grades_of
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,14 @@ class Assessment:
     """
     coarse: list[int]
     """Of the complete features, those with coarse values that carry leading components."""
+    cuts: dict[int, Ints] = field(default_factory=dict)
+    """The labels of every scored cut of the tree by its k, whatever the status."""
+    standings: dict[int, list[Standing]] = field(default_factory=dict)
+    """What each cluster's grade rests on, at least for the best cut, its levels and `finer`."""
+    finer: int | None = None
+    """In a large enough study, the k of a finer cut to look at. It is an offer, and no claim."""
+    samples: Any = None
+    """The samples' names, as a pandas Index, where a caller's matrix has them."""
     explained_by: list[str] = field(default_factory=list)
     """The technical causes, such as the library size, that could explain the answer alone."""
     warnings: list[Caution] = field(default_factory=list)
@@ -119,6 +128,29 @@ class Assessment:
     def k(self) -> int:
         """1 unless there is structure."""
         return max(1, int(self.labels.max()))
+
+    @property
+    def grades(self) -> dict[int, list[str | None]]:
+        """For each graded cut, its clusters' grades: distinct, overlapping or unstable."""
+        return {k: grades_of(clusters) for k, clusters in self.standings.items()}
+
+    @property
+    def assignments(self) -> Any:
+        """A DataFrame by sample: `cluster`, `candidate`, its `grade`, and any `position`.
+
+        `cluster` is 1 for all without structure, and `candidate` is the best cut even then. An
+        outlier has neither.
+        """
+        import pandas as pd
+
+        candidate = np.asarray(self.candidate)
+        grades = dict(enumerate(self.grades.get(self.cut_at, ()), start=1))
+        frame = pd.DataFrame({"cluster": np.asarray(self.labels), "candidate": candidate})
+        frame = frame.astype("Int64").where(frame > 0)
+        frame["grade"] = [grades.get(cluster) for cluster in candidate.tolist()]
+        if self.position is not None:
+            frame["position"] = np.asarray(self.position)
+        return frame if self.samples is None else frame.set_axis(self.samples)
 
     @property
     def sentence(self) -> str:
@@ -157,6 +189,10 @@ class Assessment:
             "alternatives": [Alternative(**each) for each in record["alternatives"]],
             "levels": [np.array(labels) for labels in record["levels"]],
             "pairs": [[Pair(**each) for each in level] for level in record["pairs"]],
+            "cuts": {int(k): np.array(labels) for k, labels in record["cuts"].items()},
+            "standings": {
+                int(k): [Standing(**each) for each in cut] for k, cut in record["standings"].items()
+            },
             "warnings": [Caution(**each) for each in record["warnings"]],
             "position": None if position is None else np.array(position, float),
         }

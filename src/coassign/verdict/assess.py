@@ -1,6 +1,7 @@
 """The verdict from Python, without files or Snakemake."""
 
 import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -12,16 +13,20 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from coassign.errors import CoassignError, count
+from coassign.notes.record import tell
 from coassign.settings.models import DEFAULT_LARGEST_K, Arguments, KRange
 from coassign.settings.parse import parsed
-from coassign.settings.resolve import further_ks
+from coassign.settings.resolve import VERDICT_ALGORITHM, further_ks
 from coassign.settings.sections import MOST_COMPARED
-from coassign.study.given import as_matrix, given_study, index_of, is_anndata, one_each, unit_codes
+from coassign.study.given import given_study, index_of, is_anndata, one_each
+from coassign.study.in_memory import study_in_memory
 from coassign.verdict.answer import Assessment
 from coassign.verdict.cohort import Cohort
+from coassign.verdict.conclusion import Conclusion
 from coassign.verdict.evidence import null_statistics
 from coassign.verdict.finding import find
 from coassign.verdict.pairs import PairTests
+from coassign.verdict.summary import Grouping, Summary
 
 
 def assess(
@@ -44,19 +49,33 @@ def assess(
     are drawn from each model, and `level` is the tests' threshold. If effects were removed from
     `X`, `design` is their model matrix, samples x terms, so that the null data lose the same.
 
+    Where the command would warn, so does this, and `.warnings` lists those with the remarks.
+
     For an AnnData, `layer` chooses its values, such as "X_pca", and `unit` may name a column of
     `obs`. Labels and positions then come back as Series that are indexed by the cells' names.
     """
     given = _arguments(seed, datasets, level, k=k, preprocess=preprocess)
     with _one_thread():
-        data = given_study(X, unit, design, None if preprocess is None else given.preprocess, layer)
+        recipe = None if preprocess is None else given.preprocess
+        study = study_in_memory(X, unit, design, recipe, layer)
+    data, annotation = study.data, study.annotation
+    tell(annotation.notes, stacklevel=2)
     values, units = data.matrix.values, data.units
     ks = _headline_ks(given, len(values) if units is None else int(units.max()) + 1)
     with _one_thread():
         cohort = Cohort(values, units, data.design)
         nulls = null_statistics(cohort, given.seed, range(given.verdict.datasets))
-        found = find(cohort, nulls, ks, given.seed, given.verdict.level)
-    return _by_name(found, index_of(X)) if is_anndata(X) else found
+        found = find(cohort, nulls, ks, given.seed, given.verdict.level, graded=())
+        test = {"ks": ks, "seed": given.seed, "level": given.verdict.level}
+        grouping = Grouping(VERDICT_ALGORITHM, found.cut_at, "verdict", found.candidate, None)
+        summary = Summary(found, test, grouping, data, annotation)
+        found = Conclusion(summary, study.wide, {}).assessment
+    told = {note.text for note in annotation.notes}
+    for each in found.warnings:
+        if not (each.remark or each.message in told):
+            warnings.warn(each.message, stacklevel=2)
+    found = replace(found, samples=index_of(X))
+    return _by_name(found, found.samples) if is_anndata(X) else found
 
 
 def _by_name(found: Assessment, names: Any) -> Assessment:
@@ -65,7 +84,9 @@ def _by_name(found: Assessment, names: Any) -> Assessment:
     named = partial(pd.Series, index=names.copy())
     position = None if found.position is None else named(found.position)
     levels = list(map(named, found.levels))
-    return replace(found, candidate=named(found.candidate), levels=levels, position=position)
+    cuts = {k: named(labels) for k, labels in found.cuts.items()}
+    candidate = named(found.candidate)
+    return replace(found, candidate=candidate, levels=levels, position=position, cuts=cuts)
 
 
 def separation(
@@ -89,8 +110,8 @@ def separation(
     """
     import pandas as pd
 
-    given, values = _arguments(seed, datasets, level), as_matrix(X, layer).values
-    units = unit_codes(unit, X, len(values))
+    given, data = _arguments(seed, datasets, level), given_study(X, unit, None, None, layer)
+    values, units = data.matrix.values, data.units
     written = one_each("labels", labels, X, len(values))
     # Categories in `obs` are text, as in "-1".
     assigned = [None if re.fullmatch(r"-[\d.]+", str(each)) else each for each in written]

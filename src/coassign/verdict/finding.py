@@ -1,15 +1,15 @@
 """From the matrix and its null data to the answer. The pipeline and `assess` both end here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from coassign.arrays import Clustered, Floats, Ints
-from coassign.clustering.labels import FAILED, NOISE, numbered_by_size
-from coassign.clustering.placing import placed
+from coassign.clustering.labels import FAILED, NOISE
 from coassign.verdict.answer import Alternative, Assessment
 from coassign.verdict.cohort import Cohort, cohort_of
+from coassign.verdict.cuts import SHOWN, Cutter
 from coassign.verdict.evidence import null_statistics, weigh
 from coassign.verdict.extension import extended_levels, extended_positions
 from coassign.verdict.gradient import Spine
@@ -21,9 +21,19 @@ ALTERNATIVES = 2
 
 
 def find(
-    cohort: Cohort, nulls: Floats, ks: Sequence[int], seed: int, level: float, nested: bool = True
+    cohort: Cohort,
+    nulls: Floats,
+    ks: Sequence[int],
+    seed: int,
+    level: float,
+    nested: bool = True,
+    graded: Collection[int] = SHOWN,
 ) -> Assessment:
-    """Give the verdict. `ks` are those that the headline may have; `nested` asks for levels."""
+    """Give the verdict. `ks` are those that the headline may have.
+
+    `nested` asks for the other cuts. The best cut, the levels and the finer cut are then graded,
+    and so are those in `graded`.
+    """
     if cohort.points.distinct < 2:
         evidence, failed = weigh(cohort, nulls, level), np.full(cohort.whole.size, FAILED)
         return Assessment(evidence, failed, min(ks), 0, [], [], [], [], None, [])
@@ -52,7 +62,9 @@ def find(
         return tests.apart(np.isin(cut(k - 1), cut(k - 1)[newest]) & ~newest, newest)
 
     scores = judged(cuts, k, is_apart) if has_structure and nested else list(cuts.values())
-    candidate = numbered_by_size(placed(cohort.whole, cohort.rows, cut(k)))
+    cutter = Cutter(cohort, scorer, tests)
+    candidate, finer = cutter.labels(k), cutter.finer(cuts, k)
+    wanted = {k, finer, *graded, *(each.k for each in scores if each.is_level)}
     levels = extended_levels(cohort, [cut(each.k) for each in scores if each.is_level], candidate)
     levels = numbered_from(candidate, levels) if levels else []
 
@@ -71,6 +83,9 @@ def find(
         pairs=[tests.pairs(labels[cohort.rows], int(labels.max())) for labels in levels],
         position=None if position is None else extended_positions(cohort, position),
         coarse=cohort.smoothed.coarse if cohort.testable else [],
+        cuts={j: cutter.labels(j) for j in cuts if nested},
+        standings={j: cutter.standings(j) for j in cuts if nested and j in wanted},
+        finer=finer,
     )
 
 

@@ -1,5 +1,6 @@
 """Are two clusters apart? The test allows for their being found in these data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
@@ -7,9 +8,11 @@ from itertools import combinations
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints
+from coassign.clustering.labels import membership
 from coassign.clustering.observations import observations
 from coassign.clustering.points import Points
 from coassign.clustering.starts import parallel_partition, round_partition
+from coassign.euclidean import squared_euclidean
 from coassign.gaps import complete_features
 from coassign.pca import affordable
 from coassign.streams import stream
@@ -39,13 +42,28 @@ class PairTests:
 
     def pairs(self, labels: Ints, k: int) -> list[Pair]:
         """Test every two of the clusters 1 to k. Any other label means no cluster."""
-        found = []
-        for a, b in combinations(range(1, k + 1), 2):
-            if tested := self._tested(labels == a, labels == b):
-                found.append(Pair(a, b, tested[0], tested[0] <= self._level, tested[1]))
-            else:
-                found.append(Pair(a, b))
+        found = [self._pair(labels, a, b) for a, b in combinations(range(1, k + 1), 2)]
         return _with_links(found, k)
+
+    def apart_from_all(self, labels: Ints) -> list[bool | None]:
+        """Say of each cluster whether it is apart from all others, with as few tests as will do.
+
+        The nearest pairs come first, since one that is not apart settles both of its clusters.
+        """
+        k, members = int(labels.max()), membership(labels)
+        centres = members.T @ self._values / members.sum(axis=0).clip(1)[:, None]
+        distances = squared_euclidean(centres)
+        tested, settled = [], set[int]()
+        for a, b in sorted(combinations(range(k), 2), key=distances.__getitem__):
+            if not settled.issuperset((a, b)):
+                tested.append(self._pair(labels, a + 1, b + 1))
+                settled.update((a, b) if tested[-1].apart is False else ())
+        return apart_from_all(tested, k)
+
+    def _pair(self, labels: Ints, a: int, b: int) -> Pair:
+        if tested := self._tested(labels == a, labels == b):
+            return Pair(a, b, tested[0], tested[0] <= self._level, tested[1])
+        return Pair(a, b)
 
     def apart(self, first: Bools, second: Bools) -> bool:
         """Say whether two sets of samples could be tested, and are apart."""
@@ -78,6 +96,19 @@ class PairTests:
             p = max(p, Spine(seen.strong).p_of_gap(second))
         own = connectedness(neighbours(scores), second)
         return p, float(1 - (own[second == 0].mean() + own[second == 1].mean()) / 2)
+
+
+def apart_from_all(pairs: Sequence[Pair], k: int) -> list[bool | None]:
+    """Say of each cluster whether it is apart from all that it was tested against, if any.
+
+    Pairs that could not be tested are passed over, or two stray samples would count against all.
+    """
+    tested = [pair for pair in pairs if pair.apart is not None]
+    results = (
+        [pair.apart for pair in tested if cluster in (pair.cluster, pair.other_cluster)]
+        for cluster in range(1, k + 1)
+    )
+    return [all(own) if own else None for own in results]
 
 
 def _with_links(pairs: list[Pair], k: int) -> list[Pair]:
