@@ -112,7 +112,7 @@ def _beside(sheet: Any, unit: Any, samples: Any) -> Any:
     """Put a Series that has the sheet's index in the samples' order, as the sheet itself is."""
     import pandas as pd
 
-    if not isinstance(unit, pd.Series):
+    if not isinstance(unit, pd.Series) or unit.index.equals(samples):
         return unit
     if not unit.index.equals(sheet.index):
         if samples is not None and not counts_rows(samples):
