@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.stats import zscore
+from sklearn.cluster import KMeans
 from synthetic import counts
 from told import said
 
@@ -50,6 +51,20 @@ def test_new_samples_get_their_groups_cluster_at_each_level(assign):
     assert found.doubted.mean() <= 0.1
     assert replicated(found) == [True] * 3
     assert found.notes == []
+
+
+def test_overlap_among_some_clusters_casts_no_doubt_on_one_that_stands_apart():
+    rng = np.random.default_rng(0)
+    old, new = rng.normal(size=(100, 300)), rng.normal(size=(50, 300))
+    old[:20, :100] += 3
+    new[:10, :100] += 3
+    labels = np.r_[[5] * 20, 1 + KMeans(4, n_init=1, random_state=0).fit_predict(old[20:])]
+    stored = named(old, GENES[:300])
+    arrivals = arrive(named(new, stored.features), stored, [], NOTHING)
+    found = Assignment(Clustered(stored, None, None), Answer([labels], 0), arrivals, False)
+    assert found.headline.clusters[:10].tolist() == [5] * 10
+    assert not found.doubted[:10].any()
+    assert found.doubted[10:].mean() >= 0.9, "The other four are arbitrary parts of one cloud."
 
 
 def test_a_sample_alone_gets_what_it_gets_among_others(assign):

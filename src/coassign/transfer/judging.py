@@ -1,6 +1,7 @@
 """How firmly a new sample belongs to a cluster, by the measure of held-out old samples."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from coassign.units import folds_of
 DEVIATIONS, LEAST_EXCESS = 2.5, (1.1, 1.25)
 """A sample is like no cluster if either measure of remoteness is so far above its members'."""
 LEAST_CONFIDENCE, LEAST_MARGIN = 0.8, 1 / 3
+_FREEDOM = 4
+"""Of the t distributions that the margins of members and of rivals follow."""
+_LEAST_SCATTER = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,15 @@ class Judgement:
 
 
 def margins(distances: Floats, between: Floats, places: Ints) -> Floats:
-    """1 at the centre of the cluster at `places`, and 0 on the border with its nearest rival."""
+    """Give samples x rivals: 1 at the centre of the cluster at `places`, and 0 on their border.
+
+    A sample's margin against its own cluster is infinite.
+    """
     rows = np.arange(len(distances))
     with np.errstate(divide="ignore", invalid="ignore"):
         towards = (distances - distances[rows, places, None]) / between[places]
     towards[rows, places] = np.inf
-    return towards.min(axis=1)
+    return towards
 
 
 class Judge:
@@ -45,13 +52,10 @@ class Judge:
         self.model = Discriminant(values, labels)
         kept = labels > 0
         margin, logs = _held_out(values[kept], labels[kept], units[kept])
-        self._margin, self._scatter = (
-            float(np.nanmedian(margin)),
-            max(float(np.nanstd(margin)), 0.05),
-        )
-        known, self.recovered = ~np.isnan(margin), _recovered(margin, labels[kept])
-        self.usually_between = float(self._weighed(np.abs(margin[known]))[1].mean())
+        known, self.recovered = ~np.isnan(margin).all(axis=1), _recovered(margin, labels[kept])
         which, logs = np.searchsorted(self.model.clusters, labels[kept])[known], logs[:, known]
+        self._margin, self._scatter = _by_pair(margin[known], which)
+        self.usually_between = float(self._weighed(np.abs(margin[known]), which)[1].mean())
         self._usual = np.tile(np.median(logs, axis=1, keepdims=True), len(self.model.sizes))
         for place in np.unique(which):
             # One imagined member draws a small cluster's towards that of all.
@@ -68,7 +72,7 @@ class Judge:
         distances = self.model.distances(values)
         places = np.where(True if allowed is None else allowed, distances, np.inf).argmin(axis=1)
         confidence, is_between = self._weighed(
-            margins(distances, self.model.between_centres(), places)
+            margins(distances, self.model.between_centres(), places), places
         )
         excess = self._excess(values, places)
         (distance, mismatch), is_far = np.exp(excess), (excess > self._limits).any(axis=0)
@@ -101,16 +105,35 @@ class Judge:
     def _excess(self, values: Floats, places: Ints) -> Floats:
         return self.model.remoteness(values, places) - self._usual[:, places]
 
-    def _weighed(self, margin: Floats) -> tuple[Floats, Bools]:
-        """Give the confidence at these margins, and whether they lie between the clusters."""
-        margin = margin.clip(max=abs(self._margin))
-        # Members and rivals each follow a t distribution with 4 degrees of freedom.
+    def _weighed(self, margin: Floats, places: Ints) -> tuple[Floats, Bools]:
+        """Give the confidence against the hardest rival, and whether a sample lies in between."""
+        usual, scatter = self._margin[places], self._scatter[places]
+        # Beyond this margin, the heavy tails would make the two clusters alike again.
+        peak = np.sqrt(usual**2 + _FREEDOM * scatter**2)
         own, rival = (
-            (1 + ((margin - centre) / self._scatter) ** 2 / 4) ** -2.5
-            for centre in (self._margin, -self._margin)
+            (1 + ((np.minimum(margin, peak) - centre) / scatter) ** 2 / _FREEDOM)
+            ** (-(_FREEDOM + 1) / 2)
+            for centre in (usual, -usual)
         )
-        confidence = own / (own + rival)
-        return confidence, (confidence < LEAST_CONFIDENCE) | (margin < LEAST_MARGIN * self._margin)
+        confidence = np.min(own / (own + rival), axis=1, where=np.isfinite(margin), initial=1)
+        is_near_border = (margin < LEAST_MARGIN * usual).any(axis=1)
+        return confidence, (confidence < LEAST_CONFIDENCE) | is_near_border
+
+
+def _by_pair(margin: Floats, places: Ints) -> tuple[Floats, Floats]:
+    """Give, for every two clusters, the median and the scatter of their margins against each other.
+
+    Clusters that overlap thus cast no doubt on one that stands apart. A pair that was never held
+    out gets those of all samples against their nearest rivals.
+    """
+    k, nearest = margin.shape[1], np.fmin.reduce(margin, axis=1)
+    usual, scatter = np.full((k, k), np.median(nearest)), np.full((k, k), np.std(nearest))
+    for a, b in combinations(range(k), 2):
+        both = np.append(margin[places == a, b], margin[places == b, a])
+        if len(both := both[np.isfinite(both)]) > 1:
+            usual[a, b] = usual[b, a] = np.median(both)
+            scatter[a, b] = scatter[b, a] = np.std(both)
+    return usual, scatter.clip(_LEAST_SCATTER)
 
 
 def recovered(values: Floats, labels: Ints, units: Ints, seen: Floats) -> Floats:
@@ -123,20 +146,23 @@ def recovered(values: Floats, labels: Ints, units: Ints, seen: Floats) -> Floats
 
 def _recovered(margin: Floats, labels: Ints) -> Floats:
     """It is undefined for a cluster of one unit, which leaves nothing to learn it from."""
-    return divided(*(np.bincount(labels, each)[1:] for each in (margin > 0, ~np.isnan(margin))))
+    nearest = np.fmin.reduce(margin, axis=1)
+    return divided(*(np.bincount(labels, each)[1:] for each in (nearest > 0, ~np.isnan(nearest))))
 
 
 def _held_out(
     values: Floats, labels: Ints, units: Ints, seen: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """Each sample's margin and remoteness, from a model that has not seen it."""
-    margin, logs = np.full(len(values), np.nan), np.zeros((2, len(values)))
+    """Give each sample's margins and remoteness, from a model that has not seen it."""
+    clusters = np.unique(labels)
+    margin, logs = np.full((len(values), len(clusters)), np.nan), np.zeros((2, len(values)))
     folds, seen = folds_of(labels, units), values if seen is None else seen
     for fold in np.unique(folds):
         model = Discriminant(values[folds != fold], labels[folds != fold])
         rows = np.flatnonzero((folds == fold) & np.isin(labels, model.clusters))
         if len(rows) and len(model.clusters) > 1:
             places = np.searchsorted(model.clusters, labels[rows])
-            margin[rows] = margins(model.distances(seen[rows]), model.between_centres(), places)
+            cells = np.ix_(rows, np.searchsorted(clusters, model.clusters))
+            margin[cells] = margins(model.distances(seen[rows]), model.between_centres(), places)
             logs[:, rows] = model.remoteness(seen[rows], places)
     return margin, logs

@@ -66,7 +66,7 @@ def _separations(scores: Floats, between: Floats) -> Floats:
     found = np.full(len(between), -np.inf)
     for place in range(len(between)):
         places: Ints = np.full(len(scores), place)
-        margin = margins(scores, between, places)
+        margin = margins(scores, between, places).min(axis=1)
         inside = margin > 0
         if FEWEST <= inside.sum() <= len(inside) - FEWEST:
             gap = margin[inside].mean() - margin[~inside].mean()
