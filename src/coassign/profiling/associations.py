@@ -115,7 +115,7 @@ def association_tables(
     columns = [("covariate", c) for c in covariates]
     columns += [("class", c) for c in classes if c.name not in named]
     rows = [{"role": role, **_of_column(column, answer, seed)} for role, column in columns]
-    rows += [{"role": "survival", **_of_survival(survival, answer)}] if survival else []
+    rows += [{"role": "survival", **survival_test(survival, answer)}] if survival else []
     if tested := [row for row in rows if row["test"]]:
         q_values = false_discovery_control([row["p_value"] for row in tested])
         for row, q_value in zip(tested, q_values, strict=True):
@@ -125,7 +125,7 @@ def association_tables(
         rows_of = _characteristics(column.of_units(answer.units), answer)
         yield "characteristics", with_columns(rows_of, column=column.name)
     if survival:
-        yield from _survival_tables(survival, answer)
+        yield from survival_tables(survival, answer)
         yield "cox", survival.regressed(answer, survival.adjust_for)
 
 
@@ -151,7 +151,9 @@ def _of_column(column: Column, answer: Target, seed: int) -> dict[str, Any]:
     return fixed | _tested(test, ~np.isnan(values), answer, mixed)
 
 
-def _of_survival(survival: Survival, answer: Target) -> dict[str, Any]:
+def survival_test(survival: Survival, answer: Target) -> dict[str, Any]:
+    """Test survival against the clusters or the position, as a row of associations.tsv."""
+
     def test(rows: Bools, target: Floats) -> Result:
         time, event = survival.time[rows], survival.event[rows]
         ratios = np.array([row["hazard_ratio"] for row in survival.regressed(answer)], float)
@@ -206,7 +208,8 @@ def _characteristics(column: Column, answer: Target) -> Iterator[Row]:
             yield row | {"level": level, "samples": size, "share": share}
 
 
-def _survival_tables(survival: Survival, answer: Target) -> Tables:
+def survival_tables(survival: Survival, answer: Target) -> Tables:
+    """Give the Kaplan-Meier curve and the median survival of all, and of each cluster."""
     groups = dict(answer.groups(len(survival.time)))
     rows = survival.known & groups[ALL]
     time, event = survival.time[rows], survival.event[rows]

@@ -2,11 +2,20 @@
 
 from coassign.arrays import Ints, Tables
 from coassign.profiling.associations import Survival, Target, association_tables
+from coassign.profiling.class_survival import class_survival_tables
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Answer
 
 
 def sheet_tables(answer: Answer, sheet: Sheet, units: Ints | None, seed: int) -> Tables:
+    """Test the sheet's columns against the answer, and survival against the known classes."""
+    yield from answer_tables(answer, sheet, units, seed)
+    if sheet.survival:
+        survival = Survival.of(sheet.survival, units)
+        yield from class_survival_tables(sheet.classes.values(), survival, units)
+
+
+def answer_tables(answer: Answer, sheet: Sheet, units: Ints | None, seed: int) -> Tables:
     """Test the covariates, classes and survival against the answer, if there are any."""
     covariates, classes = list(sheet.covariates.values()), list(sheet.classes.values())
     survival = Survival.of(sheet.survival, units) if sheet.survival else None

@@ -145,6 +145,12 @@ _CAPTIONS = {
         "the event. Below are the numbers still at risk.",
         "Age, stage and treatment are not allowed for, and a curve's end rests on few samples.",
     ),
+    "class_survival": Caption(
+        _GROUPS,
+        "Survival in your groups",
+        "Each line is the Kaplan-Meier curve of a known group. Below are the numbers at risk.",
+        "Age, stage and treatment are not allowed for, and a curve's end rests on few samples.",
+    ),
     "cox": Caption(
         _ANNOTATION,
         "Hazard ratios, each given the others",

@@ -6,7 +6,12 @@ from typing import Any
 from coassign.errors import count
 from coassign.report.gene_sets_text import gene_set_sentences
 from coassign.report.outcome import Outcome
-from coassign.report.study_text import TESTS, cox_sentences, partition_sentences
+from coassign.report.study_text import (
+    TESTS,
+    class_survival_sentences,
+    cox_sentences,
+    partition_sentences,
+)
 from coassign.report.wording import listed, number, span
 
 
@@ -62,6 +67,7 @@ def _associations(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]
             f"Survival was estimated by the Kaplan-Meier method{cite('Kaplan & Meier 1958')}"
             f"{''.join(uses)}."
         )
+    yield from class_survival_sentences(outcome, cite)
     if outcome.table("cox")["column"].nunique() > 1:
         yield from cox_sentences(outcome, cite)
 

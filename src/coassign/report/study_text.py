@@ -109,7 +109,15 @@ def association_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
             f"with log-log 95% limits, from {count(everyone['samples'], 'sample')} with "
             f"{count(everyone['events'], 'event')}."
         )
+    yield from class_survival_sentences(findings, cite)
     yield from cox_sentences(findings, cite)
+
+
+def class_survival_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
+    if len(tested := findings.table("class_survival").dropna(subset="p_value")):
+        name, source = TESTS["logrank"]
+        columns = listed(tested["column"].unique())
+        yield f"Survival was compared between the groups of {columns} by {name}{cite(source)}."
 
 
 def cox_sentences(findings: Findings, cite: Cite) -> Iterator[str]:

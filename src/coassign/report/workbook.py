@@ -25,6 +25,7 @@ _OF_THE_SOLUTION = (
     *("own_partitions", "own_clusters"),
     *("composition", "technical", "markers", "marker_sets", "signature"),
     *("associations", "characteristics", "survival", "survival_curves", "cox"),
+    *("class_survival", "class_survival_curves"),
     *("quality", "confounding", "batch_components", "sensitivity", "views", "view_support"),
 )
 _OF_ALL = ("consensus", "indices", "nulls", "external")

@@ -156,6 +156,16 @@ TOPICS = {
             "group time at_risk events censored survival low high",
             "The Kaplan-Meier curves with their 95% limits.",
         ),
+        "class_survival": Table(
+            "column level samples events expected median median_low median_high statistic p_value "
+            "reason note",
+            "Survival in each known class. `statistic` and `p_value` are those of the whole "
+            "column's log-rank test.",
+        ),
+        "class_survival_curves": Table(
+            "column level time at_risk events censored survival low high",
+            "The known classes' Kaplan-Meier curves.",
+        ),
         "cox": Table(
             "term hazard_ratio low high p_value column level reference column_p proportional_p "
             "samples events left_out reason note",

@@ -9,7 +9,7 @@ from coassign.arrays import Row
 from coassign.inputs.feature_names import symbol_of
 from coassign.profiling.markers import EACH_WAY, score
 from coassign.profiling.rankings import LEAST_EFFECT
-from coassign.profiling.tables import sheet_tables
+from coassign.profiling.tables import answer_tables
 from coassign.study.cohort import NewCohort
 from coassign.transfer.assignment import Assignment
 
@@ -43,7 +43,7 @@ def cohort_tables(
         for feature, partner in zip(arrivals.features, arrivals.partners, strict=True)
     ]
     if (answer := assignment.new_answer).levels:
-        for name, rows in sheet_tables(answer, new.sheet, new.units, seed):
+        for name, rows in answer_tables(answer, new.sheet, new.units, seed):
             tables[name] += rows
     return {name: rows for name, rows in tables.items() if rows}
 

@@ -20,7 +20,7 @@ from coassign.report.figures.measures import quality_figures, technical_figures
 from coassign.report.figures.profiles import profile_figures
 from coassign.report.figures.resolutions import resolution_figures
 from coassign.report.figures.scatter import sample_figures
-from coassign.report.figures.survival import survival_figures
+from coassign.report.figures.survival import class_survival_figures, survival_figures
 from coassign.report.figures.tree import tree_figures
 from coassign.report.figures.variants import variant_figures
 from coassign.report.outcome import Outcome, Solution
@@ -75,6 +75,7 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
         map_figures: True,
         resolution_figures: True,
         survival_figures: True,
+        class_survival_figures: True,
         forest_figures: True,
         quality_figures: outcome.table("quality")["flag"].notna().any(),
         technical_figures: outcome.supported and linked,
