@@ -16,6 +16,7 @@ from coassign.clustering.algorithms.kmeans import kmeans
 from coassign.clustering.points import Points
 from coassign.pca import principal_components
 from coassign.streams import stream
+from coassign.study.given import given_study
 
 FINDABLE = 0.9
 """Clusters are drawn apart until k-means or Ward, told k, reaches this adjusted Rand index."""
@@ -164,6 +165,53 @@ def coarse(rng: Generator, size: int) -> Floats:
     return np.where(cycles > 35, 40, cycles)
 
 
+def with_zeros(rng: Generator, amounts: Floats, lost: Floats | float) -> Floats:
+    """Set amounts to 0 at random, and take log-ratios or, in a third of the studies, logarithms."""
+    amounts = amounts * (rng.random(amounts.shape) > lost)
+    if rng.random() < 1 / 3:
+        return np.log2(1 + 30 * amounts)
+    return given_study(amounts, None, None, "compositional").matrix.values
+
+
+def shares_with_zeros(rng: Generator, size: int) -> Floats:
+    """10 to 40 independent parts, two thirds of which are 0 in 10% to 80% of the samples."""
+    parts = int(rng.integers(10, 41))
+    is_patchy = np.arange(parts) >= parts // 3
+    amounts = rng.gamma(np.where(is_patchy, rng.uniform(1, 4), 4), size=(size, parts))
+    return with_zeros(rng, amounts, is_patchy * rng.uniform(0.1, 0.8, parts))
+
+
+def taxa_with_zeros(rng: Generator, size: int) -> Floats:
+    """20 to 200 taxa of very different abundance, each lost in up to 60% of the samples."""
+    taxa = int(rng.integers(20, 201))
+    amounts = rng.lognormal(rng.normal(0, 2, taxa), 0.7, (size, taxa))
+    return with_zeros(rng, amounts, rng.uniform(0, 0.6, taxa))
+
+
+def behind_zeros(rng: Generator) -> Study:
+    """2 or 3 clear groups of communities, in which 5% to 30% of the values are lost."""
+    k, taxa = int(rng.integers(2, 4)), int(rng.integers(50, 201))
+    truth = np.arange(rng.integers(30, 101)) % k
+    amounts = rng.lognormal(rng.normal(0, 2, taxa) + rng.normal(size=(k, taxa))[truth], 0.7)
+    return Study(with_zeros(rng, amounts, rng.uniform(0.05, 0.3)), truth)
+
+
+def cycle(rng: Generator, size: int) -> Floats:
+    """Even phases, at 6 to 48 times of one or two cycles.
+
+    In half of the studies each, there is a second harmonic, the amplitudes vary, and the rows are
+    standardised, as genes are.
+    """
+    times = np.linspace(0, 2 * np.pi * rng.integers(1, 3), rng.integers(6, 49), endpoint=False)
+    since = times - rng.uniform(0, 2 * np.pi, (size, 1))
+    waves = np.cos(since) + rng.choice([0, 0.6]) * np.cos(2 * since)
+    values = waves * rng.lognormal(0, rng.choice([0, 0.4]), (size, 1))
+    values += rng.normal(0, rng.uniform(0.1, 1), values.shape)
+    if rng.random() < 0.5:
+        return values
+    return (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
+
+
 def marked_by_calls(rng: Generator) -> Study:
     """2 to 4 groups in 0/1 data, each with 10 features that are 1 in 75% of it, and else in 10%."""
     k, features = int(rng.integers(2, 5)), rng.integers(40, 101)
@@ -292,6 +340,9 @@ DESIGNS: dict[str, Design] = {
     "Gaussian factors": partial(no_clusters, background=gaussian_factors, sizes=(30, 120)),
     "ten large factors": partial(behind_factors, groups=(1,)),
     "coarse values": partial(no_clusters, background=coarse, sizes=(60, 200)),
+    "shares with zeros": partial(no_clusters, background=shares_with_zeros, sizes=(60, 500)),
+    "taxa with zeros": partial(no_clusters, background=taxa_with_zeros, sizes=(30, 400)),
+    "cycles": partial(no_clusters, background=cycle, sizes=(50, 800)),
     "6 to 8 samples": partial(no_clusters, background=any_plain, sizes=(6, 8)),
     "9 to 24 samples": partial(no_clusters, background=any_plain, sizes=(9, 24)),
     "20 donors x 3": donors,
@@ -305,6 +356,7 @@ DESIGNS: dict[str, Design] = {
     "on an arc": on_an_arc,
     "marked by 0/1 calls": marked_by_calls,
     "behind ten large factors": partial(behind_factors, groups=(2, 3, 4)),
+    "behind stray zeros": behind_zeros,
     "with a group of two": with_a_pair,
     **{
         f"{groups} x {each}": partial(replicates, groups=groups, each=each)

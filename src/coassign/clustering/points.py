@@ -1,6 +1,6 @@
 """Samples under a distance. What is costly is computed when first needed, and only once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
 from math import ceil
@@ -56,6 +56,17 @@ class Points:
         if len(rows) == self.size:
             return self
         return Points(self.values[rows], self.distance, self.units_of(rows))
+
+    def after(self, step: Callable[["Points"], "Points"]) -> "Points":
+        """Apply a step that changes the values. A subset takes its rows of the whole's result."""
+        if step not in self._after:
+            # Holding itself would keep the distances in memory until a garbage collection.
+            self._after[step] = None if (changed := step(self)) is self else changed
+        return self._after[step] or self
+
+    @cached_property
+    def _after(self) -> dict[Callable[["Points"], "Points"], "Points | None"]:
+        return {}
 
     @cached_property
     def with_every_view(self) -> Ints:
@@ -201,6 +212,10 @@ class _Subset(Points):
         self._whole, self._rows = whole, rows
         self.distance, self.units = whole.distance, whole.units_of(rows)
         self.size, self.dimensions = len(rows), whole.dimensions
+
+    def after(self, step: Callable[[Points], Points]) -> Points:
+        changed = self._whole.after(step)
+        return self if changed is self._whole else changed.subset(self._rows)
 
     @cached_property
     def values(self) -> Floats:

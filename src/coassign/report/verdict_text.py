@@ -46,6 +46,11 @@ def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]
     if test.behind_factors:
         axes = f"{count(test.components, 'component')} of {seen}{complete}, whitened within "
         axes += "groups that larger factors had hidden"
+    if test.stray_zeros:
+        yield (
+            "For the test and the tree, each zero was raised towards its feature's usual value, to "
+            "the extent that the zeros of the other features did not predict it."
+        )
     yield (
         f"The presence of clusters was tested by one Monte Carlo test, on {axes}. Exact copies and "
         "isolated samples, if any, were set aside, and tied values in influential features were "
@@ -58,8 +63,8 @@ def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]
         "models, which kept the data's covariance, skew and flatness but had no density "
         "valleys (sparse stretches between denser groups), and which went through the same "
         f"search; the median p-value of {SEARCHES} "
-        "searches of the data counted. If the data lay along one path, a third null model "
-        "followed it. The largest p-value was "
+        "searches of the data counted. If the data lay along one path or evenly round a cycle, a "
+        "further null model followed it. The largest p-value was "
         f"{number(outcome.verdict.p_value, 2, [test.level])}, which is "
         f"{'' if outcome.supported else 'no '}evidence of clusters at the level {test.level:g}."
     )

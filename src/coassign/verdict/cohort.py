@@ -16,6 +16,7 @@ from coassign.verdict.coarse import Smoothed, smoothed_scores
 from coassign.verdict.components import Components, components_of
 from coassign.verdict.gradient import gradient
 from coassign.verdict.tree import Observed
+from coassign.verdict.zeros import without_stray_zeros
 
 MOST_ADJUSTED = 0.1
 
@@ -36,7 +37,10 @@ class Cohort:
         """The samples that are looked at, and that `values` and `units` have."""
         part = self.whole.copy_of(self.rows)
         self.values, self.units = part.values, part.units
-        self.observed = Observed(Points(complete_features(self.values), units=self.units))
+        complete = Points(complete_features(self.values), units=self.units)
+        filled = without_stray_zeros(complete)
+        self.has_stray_zeros = filled is not complete
+        self.observed = Observed(filled)
         self.points, rows = self.observed.points, self.observed.rows
         self.removed = None
         """Observations x orthonormal terms. Null data must lose the same."""

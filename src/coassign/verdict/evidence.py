@@ -7,11 +7,12 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.clustering.outliers import smallest_cluster
+from coassign.clustering.points import leading_scores
 from coassign.errors import count
 from coassign.pca import FEWEST_TESTED
 from coassign.streams import stream
 from coassign.verdict.cohort import Cohort
-from coassign.verdict.null_clouds import along_components, along_factors, along_path
+from coassign.verdict.null_clouds import along_components, along_factors, along_path, round_rings
 from coassign.verdict.valleys import separations
 
 LARGEST_K = 8
@@ -48,6 +49,8 @@ class Evidence:
     """Samples, or units, left out for being far from all others."""
     behind_factors: bool = False
     """Whether the components were turned to show groups that larger factors hid."""
+    stray_zeros: bool = False
+    """Whether zeros that no other feature predicts were taken as not measured."""
 
 
 def null_statistics(cohort: Cohort, seed: int, datasets: range) -> Floats:
@@ -60,6 +63,8 @@ def null_statistics(cohort: Cohort, seed: int, datasets: range) -> Floats:
     # One component cannot bend.
     if cohort.position is not None and cohort.components.above_noise > 1:
         clouds.append(along_path(scores, cohort.position))
+    if cycles := round_rings(scores):
+        clouds.append(cycles)
     found = np.empty((len(datasets), len(clouds), 2, len(ks)))
     for model, cloud in enumerate(clouds):
         for row, dataset in enumerate(datasets):
@@ -87,11 +92,12 @@ def weigh(cohort: Cohort, nulls: Floats, level: float) -> Evidence:
         borderline=abs(p - level) < BORDERLINE_ERRORS * error and p > 1 / (len(nulls) + 1),
         tested=points.size,
         components=scores.shape[1],
-        variance_share=min(1.0, float(scores.var(axis=0).sum() / points.values.var(axis=0).sum())),
+        variance_share=_variance_share(cohort),
         reason=None,
         features=points.dimensions,
         set_aside=cohort.observed.set_aside,
         behind_factors=cohort.behind_factors,
+        stray_zeros=cohort.has_stray_zeros,
     )
 
 
@@ -114,6 +120,12 @@ def p_value(observed: Floats, nulls: Floats) -> float:
     z = centred / np.sqrt(np.square(centred).sum(axis=0) / times).clip(LEAST_SPREAD)
     best = z.max(axis=(1, 2), where=everything >= LEAST_SCORE, initial=-np.inf)
     return float(np.mean(best >= best[0]))
+
+
+def _variance_share(cohort: Cohort) -> float:
+    """From the observations' own components: the tested ones may be rescaled or smoothed."""
+    scores = leading_scores(cohort.points, cohort.smoothed.scores.shape[1])
+    return min(1.0, float(scores.var(axis=0).sum() / cohort.points.values.var(axis=0).sum()))
 
 
 def _tested_ks(cohort: Cohort) -> range:

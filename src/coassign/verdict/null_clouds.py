@@ -1,5 +1,6 @@
 """The null models: one cloud with the data's covariance, skew and bends, but no valleys."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,6 +10,7 @@ from coassign.arrays import Floats
 from coassign.kernels import kernel
 from coassign.verdict.curves import Curve, curve_through, fit_curve, thinnest_plane
 from coassign.verdict.log_concave import Density, flattest_density
+from coassign.verdict.rings import Ring, find_rings
 
 ROTATED = 6
 SWEEPS = 3
@@ -25,7 +27,7 @@ class Cloud:
     """Independent curves and log-concave factors, mixed to give principal-component scores."""
 
     size: int
-    curves: list[Curve]
+    curves: Sequence[Curve | Ring]
     """They take up the first factors."""
     densities: list[Density]
     rotation: Floats
@@ -37,7 +39,7 @@ class Cloud:
 
         They are adjusted for the orthonormal terms that were `removed` from the data.
         """
-        parts: list[Curve | Density] = [*self.curves, *self.densities]
+        parts: list[Curve | Ring | Density] = [*self.curves, *self.densities]
         factors = np.column_stack([part.draw(self.size, rng) for part in parts])
         factors -= factors.mean(axis=0)
         if removed is not None:
@@ -88,6 +90,17 @@ def along_path(scores: Floats, positions: Floats) -> Cloud:
     """Every component follows a gradient smoothly, so the hollow of a bend is no valley."""
     curve, lengths = curve_through(scores, positions, PATH_DEGREE), np.linalg.norm(scores, axis=0)
     return Cloud(len(scores), [curve], [], np.eye(scores.shape[1]), lengths)
+
+
+def round_rings(scores: Floats) -> Cloud | None:
+    """The samples go round one cycle or several, whose hollow is no valley. None if they do not."""
+    rings, taken = find_rings(scores) if len(scores) >= FEWEST_FOR_CURVES else ([], [])
+    if not rings:
+        return None
+    others = [j for j in range(scores.shape[1]) if j not in taken]
+    densities = [flattest_density(scores[:, j]) for j in others]
+    rotation = np.eye(scores.shape[1])[taken + others]
+    return Cloud(len(scores), rings, densities, rotation, np.linalg.norm(scores, axis=0))
 
 
 def independent_axes(whitened: Floats) -> Floats:

@@ -22,6 +22,7 @@ from coassign.verdict.components import components_of
 from coassign.verdict.connectedness import connectedness, neighbours
 from coassign.verdict.gradient import Spine
 from coassign.verdict.valleys import STARTS, best_separation, discriminant_score
+from coassign.verdict.zeros import without_stray_zeros
 
 COMPONENTS = 8
 MOST_IN_CLUSTER = 2_500
@@ -36,7 +37,8 @@ class PairTests:
     def __init__(
         self, values: Floats, units: Ints | None, seed: int, datasets: int, level: float
     ) -> None:
-        self._values, self._units = complete_features(values), units
+        self._values = without_stray_zeros(Points(complete_features(values), units=units)).values
+        self._units = units
         self._seed, self._datasets, self._level = seed, datasets, level
         self._known: dict[frozenset[bytes], tuple[float, float] | None] = {}
 

@@ -48,6 +48,7 @@ class StructureTest:
     behind_factors: bool
     scope: str | None
     """What the test looked at, and what it can miss."""
+    stray_zeros: bool = False
 
 
 @dataclass(frozen=True)

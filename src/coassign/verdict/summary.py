@@ -193,6 +193,8 @@ class Summary:
         left_out = self._placed()
         if test.set_aside:
             left_out += f"It set aside {test.set_aside:,} that lay far from all others. "
+        if test.stray_zeros:
+            left_out += "It took zeros that no other feature predicts as not measured. "
         if gaps := len(self.matrix.features) - test.features:
             left_out += f"It left out {count(gaps, 'feature')} with missing values. "
         return (

@@ -19,6 +19,7 @@ from coassign.pca import affordable, scores_from_features
 from coassign.streams import stream
 from coassign.verdict.components import Components, components_of
 from coassign.verdict.valleys import best_separation, discriminant_score
+from coassign.verdict.zeros import without_stray_zeros
 
 SMALLEST = 2
 """A pair of replicates can be a cluster."""
@@ -117,7 +118,7 @@ def trimmed(points: Points, components: int = 8, starts: int = 20) -> Fit:
         raise Undefined("every feature has missing values")
     if gaps.any():
         points = Points(np.ascontiguousarray(points.values[:, ~gaps]), units=points.units)
-    observed = Observed(points)
+    observed = Observed(points.after(without_stray_zeros))
     grown = Tree(components_of(observed.points), components, starts)
     return lambda k, rng: observed.labels(grown.cut(k))
 
