@@ -1,8 +1,7 @@
-# Are the clusters in an omics matrix real? README.md says how to run this.
+# Are the clusters in an omics matrix real? README.md says how to run this, and
+# workflow/rules/common.smk what the wildcards in the rules' paths stand for.
 
-from coassign.workflow.addresses import ADDRESS, DIGEST
-from coassign.workflow.binding import Binding, example_config
-from coassign.workflow.resources import memory_for, minutes_to_read
+from coassign.workflow.binding import example_config
 
 # None of the example's settings reach a user's own data.
 if EXAMPLE := example_config(workflow, config):
@@ -10,42 +9,41 @@ if EXAMPLE := example_config(workflow, config):
     configfile: EXAMPLE
 
 
-flow = Binding(workflow, config, rules, checkpoints)
-ENVIRONMENT = "../envs/coassign.yaml"
-
-
-wildcard_constraints:
-    address=ADDRESS,
-    key=DIGEST,
+include: "workflow/rules/common.smk"
 
 
 rule all:
-    """The tables, the figures and the report."""
+    """The tables, the figures and the report, and the files of any custom rules."""
     input:
-        flow.published,
+        published,
+        run.custom_files,
 
 
 rule coclustering:
     """C, E and their summaries alone: no indices, no null data, no report."""
     input:
-        flow.published,
+        published,
 
 
 rule verdict:
     """The answer and each sample's cluster, with no resampling."""
     input:
-        flow.published,
+        published,
 
 
 # Priorities put the verdict first, then the long jobs, and last those that little waits for.
-include: "workflow/rules/inputs.smk"
+include: "workflow/rules/preprocessing.smk"
 include: "workflow/rules/clustering.smk"
+include: "workflow/rules/reduction.smk"
 include: "workflow/rules/validation.smk"
-include: "workflow/rules/partitions.smk"
 include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/publish.smk"
+
+
+for file in run.custom_rule_files:
+
+    include: file
 
 
 onerror:
-    flow.explain_failure()
+    run.explain_failure(finished_work)

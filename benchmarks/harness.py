@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ import yaml
 ROOT = Path(__file__).parents[1]
 EXAMPLE = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 EXAMPLE["input"] |= {key: str(ROOT / EXAMPLE["input"][key]) for key in ("matrix", "sample_sheet")}
+_JOB = r"^local(?:rule|checkpoint) (\w+):.*?benchmark: (.*?)$.*?resources: (.*?)$"
 
 
 def write_matrix(path: Path, samples: int, features: int) -> Path:
@@ -41,7 +43,7 @@ class Run:
     seconds: float
     """Of the whole process."""
     jobs: Any
-    """Snakemake's measures of each job, with its rule and its address."""
+    """Snakemake's measures of each job, with its rule and its requests."""
 
 
 def timed_run(
@@ -65,7 +67,8 @@ def timed_run(
         capture_output=True,
     )
     seconds, jobs = perf_counter() - start, []
-    for path in (outdir / "logs").rglob("*.benchmark.tsv"):
-        rule, address = path.relative_to(outdir / "logs").as_posix().split("/", 1)
-        jobs.append(pd.read_csv(path, sep="\t").assign(rule=rule, address=address.split(".")[0]))
+    log = (outdir / "logs/coassign.log").read_text()
+    for rule, path, asked in re.findall(_JOB, log, re.MULTILINE | re.DOTALL):
+        requests = {name: int(n) for name, n in re.findall(r"(mem_mb|runtime)=(\d+)", asked)}
+        jobs.append(pd.read_csv(path, sep="\t").assign(rule=rule, **requests))
     return Run(seconds, pd.concat(jobs))

@@ -8,10 +8,6 @@ import click
 from harness import EXAMPLE, Run, sheet_of, timed_run, write_matrix
 
 from coassign.registry.algorithms import ALGORITHMS
-from coassign.settings.parse import parse_settings
-from coassign.workflow import resources
-from coassign.workflow.addresses import Facts
-from coassign.workflow.plan import Plan
 
 
 def one_start(runs: int) -> dict[str, Any]:
@@ -49,15 +45,11 @@ CASES: dict[str, tuple[int, int, str, dict[str, Any]]] = {
 }
 
 
-def shares_of_requests(run: Run, config: dict[str, Any]) -> tuple[float, float]:
+def shares_of_requests(run: Run) -> tuple[float, float]:
     """The largest share of its memory, and of its time, that any job used."""
     # The other rules ask by the size of their input files.
     jobs = run.jobs[~run.jobs.rule.str.match("fingerprint|prepare|check_settings|extract_|publish")]
-    [last] = jobs.address[jobs.rule == "collect"]
-    plan = Plan(parse_settings(config), Facts.in_address(last))
-    planned = [plan.job(address) for address in jobs.address]
-    memory = jobs.max_rss / [resources.megabytes(job) for job in planned]
-    return memory.max(), (jobs.s / 60 / [resources.minutes(job) for job in planned]).max()
+    return (jobs.max_rss / jobs.mem_mb).max(), (jobs.s / 60 / jobs.runtime).max()
 
 
 @click.command(help=__doc__)
@@ -76,7 +68,7 @@ def main(cases: list[str], by_rule: bool) -> None:
                 config = EXAMPLE
             run, rerun = (timed_run(config, Path(folder, "results"), target) for _ in range(2))
             page = sum(each.stat().st_size for each in Path(folder).glob("results/report.html"))
-        memory, time = shares_of_requests(run, config)
+        memory, time = shares_of_requests(run)
         print(
             f"| {name} | {run.seconds:.0f} s | {rerun.seconds:.1f} s | "
             f"{run.jobs.max_rss.max():,.0f} MB | {memory:.0%} | {time:.0%} | {page / 1e6:.1f} MB |",

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from coassign.store.files import atomic_folder
+from coassign.store.folders import atomic_folder
 from coassign.store.layout import table_names
 from coassign.store.tables import join_tables, name_clusters
 from coassign.workflow.script import Folder, Spec, run

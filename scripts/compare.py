@@ -1,25 +1,36 @@
-"""Set the solutions beside the known classes, and beside each other."""
+"""Set the solutions beside the known classes and each other, and test for a tendency to cluster."""
 
 from pathlib import Path
 
+from coassign.store.archives import read_points
 from coassign.store.clusterings import read_clusterings
 from coassign.store.datasets import read_annotation
-from coassign.store.files import atomic_folder
-from coassign.store.tables import read_table, write_tables
+from coassign.store.folders import atomic_folder
+from coassign.store.tables import add_rows, read_table, write_tables
 from coassign.validation.comparisons import agreement_tables, pareto_tables
+from coassign.validation.resemblance import resemblances
+from coassign.validation.tendency import tendency_tables
 from coassign.workflow.script import Folder, Spec, run
 
 
 def main(
-    spec: Spec, annotation: Folder, reduced: list[Folder], validated: list[Folder], output: Path
+    spec: Spec,
+    matrix: Path,
+    annotation: Folder,
+    reduced: list[Folder],
+    validated: list[Folder],
+    output: Path,
 ) -> None:
+    (samples, points), seed = read_points(matrix), spec["seed"]
     clusterings = list(read_clusterings(*reduced, with_runs=False))
     indices = (row for part in validated for row in read_table(part, "indices").to_dict("records"))
+    methods = {each["name"]: (each["algorithm"], each["distance"]) for each in spec["methods"]}
     with atomic_folder(output) as folder:
-        write_tables(
-            folder, agreement_tables(clusterings, read_annotation(annotation).sheet, spec["seed"])
-        )
+        write_tables(folder, agreement_tables(clusterings, read_annotation(annotation).sheet, seed))
         write_tables(folder, pareto_tables(indices, spec["pareto"]))
+        values = points.copy_of(points.with_every_view).values
+        add_rows(folder, "resemblance", resemblances(values, methods))
+        write_tables(folder, tendency_tables(points, samples, seed, spec["nulls"]["datasets"]))
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ from pathlib import Path
 from coassign.partitions.advice import Advice
 from coassign.profiling.cox_cautions import survival_cautions
 from coassign.store.answers import write_answer
-from coassign.store.archives import read_clustered, read_matrix
+from coassign.store.archives import read_clustered, read_matrix, read_record
 from coassign.store.clusterings import read_clusterings
 from coassign.store.datasets import read_annotation
-from coassign.store.files import atomic_folder, read_json, read_sealed
+from coassign.store.files import read_json
+from coassign.store.folders import atomic_folder
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_matrices, write_tables
 from coassign.store.verdicts import write_verdict
@@ -29,14 +30,16 @@ def main(
     judged: Path | None,
     output: Path,
 ) -> None:
-    tested, data = read_sealed(test) | {"method": spec["method"]}, read_clustered(matrix)
+    tested, data = read_record(test) | {"method": spec["verdict_method"]}, read_clustered(matrix)
     found = Assessment.of_record(tested.pop("found"))
     clusterings = {each.method: each for each in read_clusterings(*reduced)}
     study = read_annotation(annotation)
-    advice = Advice(read_sealed(judged) if judged else {}, clusterings, study.sheet)
-    grouping = grouping_of(found, spec, clusterings, advice.groupings())
+    advice = Advice(read_record(judged) if judged else {}, clusterings, study.sheet)
+    grouping = grouping_of(
+        found, tested | {"use": spec["verdict"]["use"]}, clusterings, advice.groupings()
+    )
     summary = Summary(found, tested, grouping, data, study)
-    repeated = {each["variant"]: each for each in map(read_sealed, variants)}
+    repeated = {each["variant"]: each for each in map(read_record, variants)}
     features, samples = read_json(annotation / FEATURE_INFO), data.matrix.samples
     measured = read_matrix(annotation / WIDE)
     on_survival = survival_cautions(summary.answer, study.sheet, data.units)

@@ -6,7 +6,7 @@ from coassign.report.figures.samples import draw_samples
 from coassign.report.outcome import presenting
 from coassign.store.archives import read_matrix
 from coassign.store.clusterings import read_clusterings
-from coassign.store.files import atomic_folder
+from coassign.store.folders import atomic_folder
 from coassign.store.layout import WIDE
 from coassign.workflow.script import Folder, Spec, run
 

@@ -10,7 +10,8 @@ from coassign.profiling.tables import sheet_tables
 from coassign.store.answers import read_answer
 from coassign.store.archives import read_clustered, read_matrix
 from coassign.store.datasets import read_annotation, read_expression
-from coassign.store.files import atomic_folder, read_json, read_rows, write_text
+from coassign.store.files import read_json, read_rows, write_text
+from coassign.store.folders import atomic_folder
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_rows, write_tables
 from coassign.store.verdicts import read_verdict

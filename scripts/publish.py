@@ -8,14 +8,13 @@ from coassign.store.files import (
     drafts_in,
     read_json,
     read_rows,
-    read_sealed,
     write_json,
     writing_in,
 )
-from coassign.store.layout import FORMAT_VERSION, MULTIQC, SOFTWARE, VERDICT
+from coassign.store.layout import ASSIGNMENTS, FORMAT_VERSION, MULTIQC, SOFTWARE, VERDICT
 from coassign.store.multiqc import multiqc_content
 from coassign.store.publishing import finals_in, publish
-from coassign.workflow.code import software
+from coassign.workflow.digests import software
 from coassign.workflow.naming import Naming
 from coassign.workflow.pins import as_requirements, environment
 from coassign.workflow.script import Folder, Spec, run
@@ -24,7 +23,7 @@ _OF_FITS = ("consensus", "failures")
 
 
 def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
-    record, outdir = read_sealed(checked), Path(spec["outdir"])
+    record, outdir = read_json(checked), Path(spec["outdir"])
     found = record["provenance"]
     provenance = {"format_version": FORMAT_VERSION, **found, "software": software()}
     provenance["environment"] = environment()
@@ -35,7 +34,7 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
     verdict = read_json(finals[VERDICT]) if VERDICT in finals else None
     naming = None
     if verdict:
-        naming = Naming(finals["tables/assignments.tsv"], spec["config"], spec["outdir"])
+        naming = Naming(finals[ASSIGNMENTS], spec["config"], Path(spec["last_results"]))
         naming.check()
     had_report = (outdir / "report.html").exists()
     with writing_in(outdir), drafts_in(checked.parent) as drafts:
@@ -47,7 +46,6 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
             write_json(finals[MULTIQC], multiqc_content(verdict, title))
         publish(outdir, finals, spec["target"], provenance)
     if verdict and naming:
-        naming.remember()
         print(f"\n{verdict['sentence']}", *record["groups"], *naming.notes(), sep="\n")
         if advice := verdict.get("own_partitions"):
             print(advice["sentence"], advice["reason"])

@@ -1,46 +1,58 @@
-"""Count one method's shards into C and E, and summarise them."""
+"""Count one method's shards, or the user's own runs, into C and E, and summarise them."""
 
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from coassign.clustering.labels import Clustering, smallest_type
+from coassign.clustering.labels import Clustering
 from coassign.clustering.schemes import expected_eligibility
 from coassign.coclustering.tables import consensus_tables
-from coassign.settings.procedure import Resampler
+from coassign.settings.procedure import Clusterer, Resampler
 from coassign.store.archives import read_points, read_runs, read_shards
 from coassign.store.clusterings import write_clusterings
-from coassign.store.files import atomic_folder, read_sealed
+from coassign.store.folders import atomic_folder
 from coassign.store.tables import write_matrices, write_tables
-from coassign.workflow.script import Spec, run
+from coassign.workflow.script import Folder, Spec, run
 
 
 def main(
     spec: Spec,
     matrix: Path,
     shards: list[Path],
-    test: Path | None,
     further: list[Path],
+    imported: Folder | None,
     output: Path,
 ) -> None:
-    (samples, points), (fits, runs) = read_points(matrix), read_shards(shards)
-    exports = spec["exports"]
-    if test and (k := (found := read_sealed(test)["found"])["cut_at"]) not in fits.labels:
-        exports = exports + [k] * (exports == list(fits.labels))
-        fits.labels[k] = np.array(found["candidate"], smallest_type(k))
-        runs = runs.with_ks_of(read_runs(further))
-    clustering = Clustering(spec["method"], fits, runs)
-    if spec["own_k"]:
-        clustering = clustering.under_its_own_k()
-        assert clustering.runs
-        runs = clustering.runs
-        exports = list(runs.labels) if exports else []
-    chances = expected_eligibility(Resampler(**spec["resampler"]), points)
+    (samples, points), exports = read_points(matrix), spec["exports"]
+    if imported:
+        clusterings, chances = _of_the_user(imported, spec["name"], shards), None
+    else:
+        clusterings = [_of_shards(spec, shards, further)]
+        chances = expected_eligibility(Resampler(**spec["resampler"]), points)
     with atomic_folder(output) as folder:
-        write_clusterings(folder, [clustering])
-        write_tables(folder, consensus_tables(clustering, samples, chances))
-        for k in exports:
-            write_matrices(folder, clustering.method, k, runs.counted(k), samples)
+        write_clusterings(folder, clusterings)
+        for each in clusterings:
+            write_tables(folder, consensus_tables(each, samples, chances))
+            for k in each.runs.labels if each.runs else ():
+                if each.runs and (exports is None or [each.method, k] in exports):
+                    write_matrices(folder, each.method, k, each.runs.counted(k), samples)
+
+
+def _of_shards(spec: Spec, shards: list[Path], further: list[Path]) -> Clustering:
+    own = Clustering(spec["name"], *read_shards(shards))
+    if further:
+        own = own.with_ks_of(*read_shards(further))
+    return own.under_its_own_k() if Clusterer(**spec["clusterer"]).finds_its_own_k else own
+
+
+def _of_the_user(annotation: Path, resampled: str | None, shards: list[Path]) -> list[Clustering]:
+    """The partition that is `resampled` gets the stand-in's runs."""
+    # It loads pydantic and the readers, which the methods' own jobs do without.
+    from coassign.store.datasets import read_imported
+
+    return [
+        replace(each, runs=read_runs(shards)) if each.method == resampled else each
+        for each in read_imported(annotation)
+    ]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from pathlib import Path
 from coassign.report.outcome import presenting
 from coassign.report.page import render
 from coassign.report.workbook import write_workbook
-from coassign.store.files import atomic_folder, write_text
+from coassign.store.files import write_text
+from coassign.store.folders import atomic_folder
 from coassign.store.layout import REPORT, WORKBOOK
 from coassign.workflow.script import Folder, Spec, run
 

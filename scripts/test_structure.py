@@ -1,19 +1,22 @@
-"""Test for structure, and find the levels of clusters or the gradient."""
+"""Test the matrix or a variant for structure, and find its clusters or its gradient."""
 
 from dataclasses import asdict
 from pathlib import Path
 
-from coassign.store.archives import read_blocks, read_clustered
-from coassign.store.files import write_sealed
+from coassign.store.archives import read_blocks, read_clustered, write_record
 from coassign.verdict.cohort import cohort_of
-from coassign.verdict.finding import find
+from coassign.verdict.finding import find, headline
 from coassign.workflow.script import Spec, run
 
 
 def main(spec: Spec, matrix: Path, nulls: list[Path], output: Path) -> None:
-    cohort = cohort_of(read_clustered(matrix))
-    found = find(cohort, read_blocks(nulls), spec["ks"], spec["seed"], spec["level"])
-    write_sealed(output, spec | {"found": asdict(found)})
+    data = read_clustered(matrix)
+    test = {key: spec[key] for key in ("ks", "seed", "level", "null_datasets")}
+    if spec["variant"]:
+        write_record(output, {"variant": spec["variant"], **headline(data, **test)})
+        return
+    found = find(cohort_of(data), read_blocks(nulls), test["ks"], test["seed"], test["level"])
+    write_record(output, test | {"noun": spec["noun"], "found": asdict(found)})
     sentence = found.sentence.replace("sample", spec["noun"])
     print(f"  The verdict: {sentence} Any warnings follow.", flush=True)
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from coassign.store.archives import read_null_scores, read_points
 from coassign.store.clusterings import read_clusterings
-from coassign.store.files import atomic_folder
+from coassign.store.files import digest
+from coassign.store.folders import atomic_folder
 from coassign.store.tables import write_tables
 from coassign.validation.scores import Solutions, Trial
 from coassign.validation.tables import index_tables, null_tables, stability_tables
-from coassign.workflow.addresses import digest
 from coassign.workflow.script import Folder, Spec, run
 
 

@@ -1,89 +1,122 @@
-"""Run a plan's scripts in this process, each fed by the ones before it."""
+"""Run in this process the commands that Snakemake's dry run lists, each fed by those before it."""
 
 import json
-import re
 import runpy
+import shlex
 from contextlib import chdir
+from dataclasses import dataclass
 from functools import cache
 from io import StringIO
+from pathlib import Path
 from unittest.mock import patch
 from uuid import uuid4
 
 from reference import ROOT
 
 from coassign.settings.parse import input_files, parse_settings
-from coassign.store.files import read_sealed
-from coassign.workflow.addresses import Facts
-from coassign.workflow.plan import Plan, reading
-from coassign.workflow.rules import RULES
-
-DECLARED = "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
-BODIES = dict(re.findall(r"^(?:rule|checkpoint) (\w+):\n((?:    .*\n)+)", DECLARED, re.M))
-FLAGS = {rule: re.findall(r"(\w+)=flow.made_by\(([^)]*)", body) for rule, body in BODIES.items()}
-"""For each rule, its flags and the rules whose outputs they take."""
-KEYS = {
-    rule: re.findall(r"\w+", re.search(r"spec=flow.\w+\(([^)]*)", body)[1])
-    for rule, body in BODIES.items()
-}
-"""For each rule, the settings that it declares."""
+from coassign.store.files import read_json
+from coassign.workflow.launch import jobs_due
 
 
 def call(name, spec, **paths):
-    script, spec = str(RULES[name].script), {key: spec[key] for key in KEYS[name]}
-    argv = [script]
+    """Run a script, with a flag for each keyword."""
+    argv = [script := str(ROOT / f"scripts/{name}.py")]
     for flag, given in paths.items():
         argv += [f"--{flag}", *map(str, given if isinstance(given, list) else [given])]
     with patch("sys.stdin", StringIO(json.dumps(spec))), patch("sys.argv", argv):
         runpy.run_path(script, run_name="__main__")
 
 
+@dataclass(frozen=True)
+class Job:
+    rule: str
+    spec: dict
+    files: dict
+    """The paths after each flag."""
+
+    @property
+    def address(self):
+        return self.files["output"][0]
+
+
+def graph(settings, facts, target="all", every=True):
+    """The jobs with a script that Snakemake lists: all, or else those that are due."""
+    arguments = [target, *["--forceall"] * every]
+    found = []
+    for job in jobs_due(settings, {"facts": facts, "versions": {}}, arguments):
+        if job["shellcmd"]:
+            words, files = shlex.split(job["shellcmd"]), {}
+            for word in words[words.index("--threads") + 2 : words.index("<<<")]:
+                if word.startswith("--"):
+                    paths = files[word[2:]] = []
+                else:
+                    paths.append(Path(word))
+            found.append(Job(job["rule_name"], json.loads(words[words.index("<<<") + 1]), files))
+    return found
+
+
 class Scripts:
-    def __init__(self, folder, config, call=call):
-        settings, self._call = parse_settings(config | {"outdir": str(folder / "out")}), call
-        self.folder, self.files = folder, {"files": list(input_files(settings).values())}
-        self.spec = {
-            "config": settings.as_given(),
-            "reading": reading(settings),
-            "target": "all",
-            "outdir": settings.outdir,
-            "shown_as": settings.outdir,
-        }
-        self.fingerprint, self.checked = folder / "fingerprint.json", folder / "checked.json"
-        self.dataset, named = folder / "dataset", {"fingerprint": self.fingerprint}
+    def __init__(self, folder, config):
+        self.folder, self.outdir, self._cwd = folder, folder / "out", Path.cwd()
+        self.settings = parse_settings(config | {"outdir": str(self.outdir)})
+        self.files = {"files": list(input_files(self.settings).values())}
+        places = dict.fromkeys(["outdir", "shown_as", "last_results"], str(self.outdir))
+        self.spec = {"config": self.settings.as_given(), "target": "all", "run": "", **places}
+        self.fingerprint = self.outdir / "logs/fingerprint/key.json"
+        self.checked = self.outdir / "logs/check_settings/study.json"
         call("fingerprint", self.spec, **self.files, output=self.fingerprint)
-        self.spec |= read_sealed(self.fingerprint)
-        call("prepare", self.spec, **self.files, output=self.dataset)
-        call("check_settings", self.spec, **named, dataset=self.dataset, output=self.checked)
-        self.facts = Facts(**read_sealed(self.checked)["facts"])
-        self.plan = Plan(settings, self.facts)
-        self.output = cache(self._output)
+        self.spec |= read_json(self.fingerprint)
+        inputs = self.outdir / "work/inputs" / self.spec["key"]
+        self.dataset, self.annotation = inputs / "dataset", inputs / "annotation"
+        self.prepared = {"dataset": self.dataset, "annotation": self.annotation}
+        call("prepare", self.spec, **self.files, **self.prepared)
+        self.check("all")
+        self.facts = read_json(self.checked)["facts"]
+        self.graph = cache(self._graph)
 
-    def jobs(self, rule):
-        return [job for job in self.plan.jobs("all") if job.rule == rule]
+    def check(self, target):
+        spec, files = self.spec | {"target": target}, self.prepared | {"output": self.checked}
+        call("check_settings", spec, fingerprint=self.fingerprint, **files)
 
-    def inputs(self, job):
-        inputs = {} if job.needs else {"dataset": self.dataset}
-        for flag, rules in FLAGS[job.rule]:
-            needs = [each for each in job.needs if f'"{each.rule}"' in rules]
-            inputs[flag] = [self.output(each.address) for each in needs]
-        return inputs
+    def jobs(self, rule, target="all"):
+        return [job for job in self.graph(target) if job.rule == rule]
 
-    def publish(self, target="all"):
-        sources = [self.dataset, *(self.output(job.address) for job in self.plan.finals[target])]
-        with chdir(self.folder):
-            self._call(
-                "publish", self.spec | {"target": target}, checked=self.checked, sources=sources
-            )
-        return self.folder / "out"
+    def inputs(self, job, target="all"):
+        """Make the job's inputs, and give them by their flags."""
+        named = {flag: paths for flag, paths in job.files.items() if flag != "output"}
+        return {
+            flag: [self.output(path, target) for path in paths] for flag, paths in named.items()
+        }
 
-    def _output(self, address):
-        job, output = self.plan.job(address), self.folder / "work" / address
-        assert set(job.spec) == set(KEYS[job.rule]), f"Declare the plan's settings in {job.rule}."
-        self._call(job.rule, job.spec, **self.inputs(job), output=output)
-        return output
+    def output(self, path, target="all"):
+        """Make a file or folder, unless it is there."""
+        if not path.exists():
+            [job] = [job for job in self.graph(target) if job.files.get("output") == [path]]
+            call(job.rule, job.spec, **self.inputs(job, target), output=path)
+        return path
+
+    def made_by(self, rule):
+        return [self.output(job.address) for job in self.jobs(rule)]
+
+    def publish(self, target="all", without=()):
+        """Publish a target, but for the outputs of the rules `without`."""
+        [job] = self.jobs("publish", target)
+        if target != "all":
+            self.check(target)
+        left_out = [each.address for rule in without for each in self.jobs(rule, target)]
+        sources = [
+            self.output(path, target) for path in job.files["sources"] if path not in left_out
+        ]
+        call("publish", job.spec, checked=self.checked, sources=sources)
+        return self.outdir
+
+    def _graph(self, target):
+        """Snakemake keeps its own files in the working directory."""
+        with chdir(self._cwd if self._cwd != ROOT else self.folder):
+            return graph(self.settings, self.facts, target)
 
 
 def afresh(folder, config, target="all"):
-    """Give what a first run on this folder's files would publish, at a tenth of its cost."""
+    """Give what a first run on this folder's files would publish, at a fifth of its cost."""
     with chdir(folder):
         return Scripts(folder / uuid4().hex, config).publish(target)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import yaml
 
-from coassign.workflow.rules import RULES
+from coassign.settings.names import TARGETS
+from coassign.workflow.launch import EVERY_TIME
 
-CLUSTERING = ("cluster_shard", "null_shard", "verdict_null", "variant")
+CLUSTERING = ("cluster_shard", "null_shard", "verdict_null")
 """The rules that cluster."""
-LOCAL = ("prepare", "extract_matrix", "extract_annotation", "extract_variant")
+LOCAL = ("prepare", "extract_matrix")
 """The rules that leave work, but are never submitted to a cluster."""
 DRAWING = {"figures", "report"}
 TINY = {
@@ -64,7 +65,8 @@ def rules_run(outdir):
     log = (outdir / "logs/coassign.log").read_text()
     rules = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", log, re.MULTILINE)
     assert "fingerprint" in rules
-    return sorted(rule for rule in rules if rule in RULES and RULES[rule].output)
+    always = {*EVERY_TIME, *TARGETS, "published", *(f"publish_{target}" for target in TARGETS)}
+    return sorted(rule for rule in rules if rule not in always)
 
 
 def published(outdir):

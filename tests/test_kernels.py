@@ -1,6 +1,6 @@
 import numba
 import pytest
-from numba.core import caching, codegen
+from numba.core import caching
 
 from coassign.kernels import kernel
 
@@ -48,6 +48,6 @@ def test_jobs_that_compile_at_once_cannot_overwrite_each_others_code(cache, monk
     monkeypatch.setattr(caching.IndexDataCacheFile, "_load_index", lambda self: {})
     assert kernel(double)(3) == 6
     assert kernel(double)(0.25) == 0.5
-    monkeypatch.setattr(codegen.CPUCodegen, "magic_tuple", lambda self: ("another", "processor"))
+    monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "another")
     assert kernel(double)(3) == 6
     assert len(list(cache.rglob("*.nbc"))) == 3

@@ -3,8 +3,6 @@
 # Every path under work/ holds a digest of its inputs, settings and code, so Snakemake's own
 # checks of parameters and code could only cause needless reruns.
 rerun-triggers: [mtime]
-# Without this, a published file named as the target would skip the check of the inputs.
-forcerun: [fingerprint]
 rerun-incomplete: true
 # A fault in a figure must not stop the tables.
 keep-going: true

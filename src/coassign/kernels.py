@@ -1,7 +1,7 @@
 """Compile inner loops, and keep the machine code on disk where that is possible."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from hashlib import sha256
 from pathlib import Path
@@ -9,8 +9,11 @@ from pickle import UnpicklingError
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 # A full disk, a damaged file, or no folder that can be written.
 _UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
 
@@ -27,7 +30,7 @@ def subroutine(function: Function) -> Function:
     """
     from numba import njit
 
-    return cast(Function, njit(nogil=True, error_model="numpy")(function))
+    return cast(Function, njit(**_OPTIONS)(function))
 
 
 def summation(function: Function) -> Function:
@@ -42,47 +45,44 @@ def kernel(function: Function) -> Function:
 
     Numba is slow to import, so that waits for the first call.
     """
-    compiled: Any = None
+    compiled: dict[object, Any] = {}
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        nonlocal compiled
-        if compiled is None:
-            compiled = subroutine(function)
-            compiled._cache = _CachesApart(function)
+        kinds = tuple(map(_kind, arguments))
         try:
-            return compiled(*arguments)
+            if kinds not in compiled:
+                compiled[kinds] = _cached(function, arguments)
+            return compiled[kinds](*arguments)
         except _UNUSABLE_CACHE:
-            compiled = subroutine(function)
-            return compiled(*arguments)
+            compiled[kinds] = subroutine(function)
+            return compiled[kinds](*arguments)
 
     return cast(Function, call)
 
 
-class _CachesApart:
+def _kind(argument: Any) -> object:
+    """Tell apart whatever numba gives different types, in a tenth of the time that it takes."""
+    if isinstance(argument, np.ndarray):
+        return argument.dtype, argument.ndim, argument.flags.num
+    return type(argument)
+
+
+def _cached(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     """Give each processor, each set of argument types and each version its own cache files.
 
-    Numba lists them all in one index and numbers their files without a lock. Two jobs that compile
-    at once could thus swap files, and a node would later run code made for another processor.
+    Numba lists all of a function's in one index, and numbers their files without a lock. Two jobs
+    that compile at once could thus swap files, and a node would run code made for another.
     """
+    import numba
+    from llvmlite import binding
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        return self._cache(signature, context).load_overload(signature, context)
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        self._cache(signature, result.target_context).save_overload(signature, result)
-
-    def _cache(self, signature: Any, context: Any) -> Any:
-        from numba import __version__
-        from numba.core.caching import FunctionCache
-
-        code = self._function.__code__
-        source = Path(code.co_filename).read_bytes()
-        made_for = (str(signature), context.codegen().magic_tuple(), __version__, source)
-        # Numba names the files after the function.
-        renamed = FunctionType(code, {}, closure=self._function.__closure__)
-        renamed.__qualname__ += "-" + sha256(repr(made_for).encode()).hexdigest()[:16]
-        return FunctionCache(renamed)
+    code, config = function.__code__, numba.config
+    host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    processor = (config.CPU_NAME, config.CPU_FEATURES) if config.CPU_NAME else host
+    types = [str(numba.typeof(each)) for each in arguments]
+    made_for = (types, processor, numba.__version__, Path(code.co_filename).read_bytes())
+    # Numba names the files after the function.
+    renamed = FunctionType(code, function.__globals__, closure=function.__closure__)
+    renamed.__qualname__ += "_" + sha256(repr(made_for).encode()).hexdigest()[:16]
+    return numba.njit(cache=True, **_OPTIONS)(renamed)

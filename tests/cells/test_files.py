@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from chain import Scripts
+from pipeline import published
 from reference import ROOT
 from scipy.sparse import csr_matrix
 
@@ -16,10 +17,9 @@ from coassign.preprocess.fitted import Known
 from coassign.preprocess.recipe import prepare
 from coassign.settings.parse import parse_settings
 from coassign.settings.resolve import resolve
-from coassign.store.datasets import ANNOTATED, read_expression
+from coassign.store.datasets import read_expression
 from coassign.study.cells import cells_of
-from coassign.workflow.addresses import Facts
-from coassign.workflow.plan import Plan
+from coassign.workflow.wildcards import Facts, Study
 
 anndata = pytest.importorskip("anndata")
 COUNTS = np.array([[1, 0, 3], [0, 2, 2], [5, 5, 0], [0, 0, 7]], np.float32)
@@ -72,7 +72,7 @@ def test_dropped_genes_count_in_a_cells_total_but_are_no_markers(tmp_path):
     var = pd.DataFrame(index=["MT-CO1", *(f"G{j}" for j in range(59))])
     anndata.AnnData(csr_matrix(counts), var=var).write_h5ad(tmp_path / "c")
     config = {"input": {"matrix": str(tmp_path / "c")}, "features": {"drop": ["mitochondrial"]}}
-    expression = read_expression(Scripts(tmp_path, config).dataset / ANNOTATED)
+    expression = read_expression(Scripts(tmp_path, config).annotation)
     assert expression.features == list(var.index[1:])
     expected = np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))[:, 1:]
     np.testing.assert_allclose(expression.values.toarray(), expected, rtol=1e-6)
@@ -111,20 +111,20 @@ def test_only_defaults_give_way_in_a_large_study_with_partitions():
 
 
 def test_another_sheet_or_choice_judges_nothing_again():
-    def jobs(annotation="b", partitions="c", **config):
+    def judged(annotation="b", partitions="c", **config):
         settings = parse_settings({"input": {"matrix": "m", "partitions": ["mine"]}} | config)
-        plan = Plan(settings, Facts(90, 9, 90, "a" * 16, annotation * 16, [], partitions * 16))
-        [job] = [job for job in plan.jobs("all") if job.rule == "judge_partitions"]
-        for each in (job, *job.needs):
-            assert Plan(settings, Facts.in_address(each.address)).job(each.address) == each
-        return job.address
+        facts = Facts("", 90, 9, 90, "a", annotation, [], partitions, {"mine": 3})
+        study = Study(settings, facts, "all")
+        return study.data, *study.partitions
 
-    assert jobs() == jobs(annotation="d") == jobs(verdict={"use": "mine"}) != jobs(partitions="d")
+    assert judged() == judged(annotation="d") == judged(verdict={"use": "mine"})
+    assert judged() != judged(partitions="d")
 
 
 def test_a_study_without_partitions_has_no_job_for_them():
-    plan = Plan(parse_settings({"input": {"matrix": "m"}}), Facts(90, 9, 90, "a" * 16, "b" * 16))
-    assert not any("partitions" in job.spec or "-p" in job.address for job in plan.jobs("all"))
+    study = Study(parse_settings({"input": {"matrix": "m"}}), Facts("", 90, 9, 90, "a", "b"), "all")
+    assert not study.partitions
+    assert not any(method.startswith(("stand_in", "imported")) for method in study.values["method"])
 
 
 @pytest.fixture(scope="module")
@@ -197,6 +197,7 @@ def test_a_cluster_of_one_donor_is_named(run):
 
 
 def test_no_unnamed_column_or_left_out_cell_is_published(run):
-    for path in (path for path in run[1].rglob("*") if path.suffix in (".tsv", ".json")):
+    sent = [run[1] / name for name in (*published(run[1]), "provenance.json")]
+    for path in (path for path in sent if path.suffix in (".tsv", ".json")):
         assert not any(text in path.read_text() for text in ("Secret", "patient", "c123\t"))
     assert "Secret Name" not in (run[1] / "report.html").read_text()

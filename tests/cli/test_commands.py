@@ -31,7 +31,6 @@ def test_check_says_what_a_run_would_do_and_writes_nothing():
     for words in ("12 samples and 30 features (featureCounts)", "'Length'", "preset rnaseq_counts"):
         assert words in said
     assert "The largest usable k is 8." in said
-    assert " jobs, of which " in said
     assert not list(Path().iterdir())
 
 

@@ -41,7 +41,7 @@ def test_a_facilitys_workflow(tmp_path, base, plain_python):
         lines = [f"g{j}\t{value}\n" for j, value in enumerate(sample)]
         (tmp_path / f"samples/s{i:02}.tsv").write_text("".join(lines))
     rules, table = facility(tmp_path, "Batch 7", plain_python)
-    assert rules >= {"join", *CLUSTERING} - {"variant"}
+    assert rules >= {"join", *CLUSTERING}
     verdict = json.loads((tmp_path / "clusters/verdict.json").read_text())
     assert verdict["p_value"] == json.loads((base / "results/verdict.json").read_text())["p_value"]
     assert (coassign.load(tmp_path / "clusters").matrix == VALUES).all(axis=None)

@@ -36,7 +36,7 @@ def altered(content):
 
 @pytest.mark.parametrize("damage", [truncated, altered])
 def test_a_damaged_shard_is_never_counted(copy, base, damage):
-    for shard in copy.glob("results/work/cluster_shard/*/0-5.npz"):
+    for shard in copy.glob("results/work/*/*/shards/0-5.npz"):
         shard.write_bytes(damage(shard.read_bytes()))
     said = re.match(r"(.*0-5\.npz) is damaged.*\nLog: (.*)", failure(copy, MORE, *QUICK))
     assert "Error in rule" in (copy / said[2]).read_text()
@@ -47,7 +47,7 @@ def test_a_damaged_shard_is_never_counted(copy, base, damage):
     assert (runs[:10] == coassign.load(base / "results").runs("ward", 2)).all()
 
 
-@pytest.mark.parametrize("pattern", ["*/*/tables/consensus.tsv", "prepare/*/store/matrix.npz"])
+@pytest.mark.parametrize("pattern", ["**/tables/consensus.tsv", "**/dataset/store/matrix.npz"])
 def test_damaged_work_is_never_published(copy, base, pattern):
     [file] = (copy / "results/work").glob(pattern)
     file.write_bytes(truncated(file.read_bytes()))
@@ -125,7 +125,7 @@ def test_names_stay_text_and_results_stay_in_their_folder(base, tmp_path):
     (tmp_path / odd / "sheet.csv").rename(tmp_path / "sheet.csv")
     config = TINY | {
         "input": TINY["input"] | {"matrix": f"{odd}/matrix.tsv"},
-        "outdir": f"{odd}/{{address}}",
+        "outdir": f"{odd}/{{data}}",
         "report": {"title": f"../../{odd}"},
     }
     done = run(tmp_path, config)
@@ -137,7 +137,7 @@ def test_names_stay_text_and_results_stay_in_their_folder(base, tmp_path):
         "sheet.csv",
         odd,
     }
-    assert {path.name for path in (tmp_path / odd).iterdir()} == {"matrix.tsv", "{address}"}
+    assert {path.name for path in (tmp_path / odd).iterdir()} == {"matrix.tsv", "{data}"}
 
     assert "Clustering resamples ...\n" in done.stderr
     assert all(line.endswith(" ...") for line in done.stderr.splitlines())

@@ -93,7 +93,8 @@ def test_every_job_leaves_nothing_until_it_moves_its_whole_output_into_place(fol
     monkeypatch.setattr(Path, "replace", noted)
     monkeypatch.chdir(folder)
     scripts = Scripts(folder, TINY)
-    assert {scripts.output(job.address) for job in scripts.plan.jobs("all")} <= moved
+    made = [job.address for job in scripts.graph("all") if "output" in job.files]
+    assert {*scripts.prepared.values(), *map(scripts.output, made)} <= moved
 
 
 def test_the_same_command_finishes_after_a_kill_at_every_kind_of_job(folder, base):
@@ -121,7 +122,7 @@ def test_an_interrupt_stops_the_jobs_and_frees_the_folder(folder, base):
     os.killpg(held.process.pid, signal.SIGINT)  # As a terminal does.
     assert held.end()
     assert "Interrupted" in held.said
-    assert not list(folder.glob("results/work/reduce/*"))
+    assert not list(folder.glob("results/work/*/*/*/coclustering"))
     run(folder, TINY, *QUICK)
     assert_same_counts(folder / "results", base)
 

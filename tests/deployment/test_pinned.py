@@ -20,7 +20,7 @@ from pipeline import DRAWING, TINY, published, python, rules_run, tables
 from reference import ROOT
 from synthetic import write_study
 
-from coassign.workflow.code import LIBRARIES
+from coassign.workflow.digests import COMPUTING_LIBRARIES
 from coassign.workflow.pins import pins
 
 
@@ -64,7 +64,7 @@ def as_in_the_container(prefix, folder):
 def assert_same_tables(ours, theirs):
     """Libraries that are newer than the pins may round differently, but change no label."""
     ours, theirs = tables(ours), tables(theirs)
-    if all(version(name) == pins()[name] for name in LIBRARIES["clustering"].split()):
+    if all(version(name) == pins()[name] for name in COMPUTING_LIBRARIES):
         assert ours == theirs
     assert ours.keys() == theirs.keys()
     for name in [name for name in ours if name.endswith(".tsv")]:
@@ -100,8 +100,11 @@ def test_conda_and_the_container_run_with_the_pins(base, tmp_path, from_conda_fo
     [prefix] = [each for each in (study / ".snakemake/conda").iterdir() if each.is_dir()]
     entrypoint, inside, checkout = as_in_the_container(prefix, tmp_path)
     before = published(results)
-    for rule in DRAWING:
-        shutil.rmtree(results / "work" / rule)
+    for folder in [
+        *results.glob("work/*/answers/*/report"),
+        *results.glob("work/*/answers/*/page"),
+    ]:
+        shutil.rmtree(folder)
     arguments = shlex.split(written("facility.md", "docker run").rpartition(" coassign ")[2])
     subprocess.run([*entrypoint, *arguments], cwd=study, env=inside, check=True)
     assert set(rules_run(results)) == DRAWING

@@ -111,16 +111,16 @@ def test_changes_that_change_nothing(rerun, base):
     assert rules_run(rerun.copies[0] / "moved") == []
 
 
-def test_the_title_the_plotting_code_and_the_verdicts_code(rerun, base):
+def test_the_title_the_plotting_code_and_the_launching_code(rerun, base):
     titled = TINY | {"report": {"title": "Retitled"}}
     assert set(rerun.foretold(titled)) == {"report"}
     assert "report.title changed" in rerun.said
     library = rerun.install() / "coassign"
     append("EDITED = 1", library / "report/figures/canvas.py")
     assert set(rerun.foretold(titled)) == DRAWING
-    append("EDITED = 1", library / "verdict/__init__.py")
+    append("EDITED = 1", library / "workflow/progress.py")
     redone = rerun(titled, same_as=base)
-    assert {*clustering(redone), *DRAWING & set(redone)} == {"verdict_null", *DRAWING}
+    assert set(redone) == DRAWING
     assert "Retitled" in (rerun.results / "report.html").read_text()
 
 

@@ -43,7 +43,7 @@ def deployed(repository, folder):
 
 def test_a_deployment_runs_from_a_url_and_from_git(repository, served, base, tmp_path):
     run = deployed(repository, tmp_path / "study")
-    others = shutil.ignore_patterns("prepare", "collect", "report")
+    others = shutil.ignore_patterns("inputs", "collected", "page")
     shutil.copytree(base / "results/work", tmp_path / "study/results/work", ignore=others)
     done = run(served)
     assert done.returncode == 0, done.stderr

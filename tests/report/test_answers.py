@@ -12,11 +12,7 @@ BARS = "all => all.map(each => [each.offsetLeft, each.offsetLeft + each.offsetWi
 
 
 def outcome_of(made):
-    annotation, tables, verdict = (
-        made.output(made.jobs(rule)[0].address)
-        for rule in ("extract_annotation", "collect", "conclude")
-    )
-    return Outcome(annotation, tables, [verdict])
+    return Outcome(made.annotation, *made.made_by("collect"), made.made_by("conclude"))
 
 
 def multiqc_row(made):

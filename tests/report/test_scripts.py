@@ -117,7 +117,7 @@ def outcome(study, tmp_path):
     made = study("odd")
     shutil.copytree(made_by(made, "collect") / "tables", tmp_path / "tables")
     return Outcome(
-        made_by(made, "extract_annotation"),
+        made.annotation,
         tmp_path,
         [made_by(made, "conclude")],
     )

@@ -78,7 +78,7 @@ def test_the_first_screen_gives_an_adjusted_model_with_its_caveats():
 
 def test_the_target_verdict_has_the_factors_too(study):
     made = study("noise")
-    tables = made.output(made.plan.finals["verdict"][-1].address) / "tables"
+    tables = made.output(made.jobs("collect", "verdict")[0].address, "verdict") / "tables"
     assert (tables / "factors.tsv").read_bytes() == (made.out / "tables/factors.tsv").read_bytes()
 
 

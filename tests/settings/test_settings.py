@@ -90,10 +90,10 @@ def test_too_few_samples():
 
 
 def test_matrices_are_exported_up_to_300_samples_unless_asked_for():
-    assert resolve(settings(k=2, methods="pam"), 300).exports("pam") == [2]
+    assert resolve(settings(k=2, methods="pam"), 300).exports("pam") is None
     assert resolve(settings(k=2, methods="pam"), 301).exports("pam") == []
     asked = settings(methods=["pam", "ward"], export_matrices=[{"method": "ward", "k": 3}])
-    assert [resolve(asked, 301).exports(name) for name in ("pam", "ward")] == [[], [3]]
+    assert [resolve(asked, 301).exports(name) for name in ("pam", "ward")] == [[], [("ward", 3)]]
 
 
 def test_names_are_checked_against_imported_ones():

@@ -7,7 +7,7 @@ import pytest
 from coassign.clustering.labels import Runs
 from coassign.errors import CoassignError
 from coassign.store.archives import read_runs, write_runs
-from coassign.store.files import atomic_folder, checked_folder
+from coassign.store.folders import atomic_folder, checked_folder
 from coassign.store.publishing import publish, refuse_edited_files, refuse_foreign_files
 from coassign.store.results import load
 from coassign.store.tables import add_rows, write_square
@@ -92,7 +92,7 @@ def test_someone_elses_file_under_our_names_is_refused(tmp_path, name):
         refuse_foreign_files(tmp_path)
 
 
-@pytest.mark.parametrize("lost", ["sub/table.tsv", "contents.json"])
+@pytest.mark.parametrize("lost", ["sub/table.tsv", "contents.npz"])
 def test_a_work_folder_that_lost_a_file_is_refused(tmp_path, lost):
     with atomic_folder(tmp_path / "out") as folder:
         write_square(folder / "sub/table.tsv", np.eye(1), ["a"])

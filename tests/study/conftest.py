@@ -5,7 +5,6 @@ from synthetic import blobs, write_study
 
 from coassign.settings.parse import parse_settings
 from coassign.workflow.checking import Checked
-from coassign.workflow.plan import reading
 from coassign.workflow.preparing import Sources
 
 
@@ -25,9 +24,9 @@ def read(tmp_path):
             del files["matrix"]
             config["preprocess"] = "auto"
         settings = parse_settings({"input": files | (given or {}), "preprocess": "none", **config})
-        sources = Sources(reading(settings))
+        sources = Sources(settings)
         found = sources.read(sources.key)
-        dataset.facts = Checked(found, settings, "all").facts
+        dataset.facts = Checked(found, "", settings, "all").facts
         return found
 
     return dataset

@@ -8,7 +8,6 @@ from coassign import CoassignError, assess
 from coassign.profiling.members import member_files
 from coassign.settings.parse import parse_settings
 from coassign.study.summary import summary
-from coassign.workflow.plan import reading
 from coassign.workflow.preparing import Sources
 
 HOURS = np.repeat([0, 2, 8, 24], 2)
@@ -30,7 +29,7 @@ def course(tmp_path):
         pd.DataFrame({"id": names, "hour": HOURS}).to_csv(tmp_path / "s.csv", index=False)
         files = {"matrix": str(tmp_path / "m.csv"), "sample_sheet": str(tmp_path / "s.csv")}
         config |= {"input": files | {"classes": "hour"}, "cluster": "features"}
-        sources = Sources(reading(parse_settings(config)))
+        sources = Sources(parse_settings(config))
         return sources.read(sources.key)
 
     return dataset

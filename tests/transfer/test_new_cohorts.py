@@ -22,7 +22,6 @@ from coassign.store.datasets import write_dataset
 from coassign.store.files import checksum, read_rows, write_json
 from coassign.store.layout import STORED_ANSWER
 from coassign.verdict.answer import Answer
-from coassign.workflow.plan import reading
 from coassign.workflow.preparing import Sources
 
 GROUPS, BATCHES = np.arange(72) % 3, np.arange(72) % 2
@@ -80,8 +79,8 @@ def results(request, tmp_path_factory):
     config["report"] = {"clusters": {1: "Basal", 2: "=Luminal"}}
     steps = ["filter_counts", "log_cpm", {"combat": {"batch": "batch"}}]
     config |= {"adjust": ["batch"]} if request.param == "adjust" else {"preprocess": steps}
-    sources = Sources(reading(settings := parse_settings(config)))
-    write_dataset(out := folder / "results", sources.read(sources.key))
+    sources = Sources(settings := parse_settings(config))
+    write_dataset(out := folder / "results", folder / "annotation", sources.read(sources.key))
     write_answer(out / STORED_ANSWER, Answer([GROUPS[:36] + 1], 0))
     files = {f"store/{path.name}": checksum(path) for path in out.glob("store/*.npz")}
     stated = {"format_version": 2, "files": files, "settings": settings.model_dump(mode="json")}

@@ -12,6 +12,7 @@ import yaml
 from chain import Scripts
 from click.testing import CliRunner
 from manual import written
+from pipeline import DRAWING
 from reference import ROOT
 
 import coassign
@@ -58,11 +59,7 @@ def saved(folder, name, parts):
 
 def described(folder, config):
     """Publish a run's tables and signature, without drawing anything."""
-    scripts = Scripts(folder, CHEAP | config)
-    scripts.plan.finals["all"] = [
-        job for job in scripts.plan.finals["all"] if job.rule not in ("figures", "report")
-    ]
-    return scripts.publish()
+    return Scripts(folder, CHEAP | config).publish(without=DRAWING)
 
 
 @pytest.fixture(scope="module")

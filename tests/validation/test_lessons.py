@@ -14,7 +14,6 @@ from coassign.settings.parse import parse_settings
 from coassign.settings.resolve import resolve
 from coassign.validation.best_solutions import pareto_front
 from coassign.validation.scores import Trial
-from coassign.workflow.plan import reading
 from coassign.workflow.preparing import Sources
 
 INDICES = ["variance", "connectivity", "silhouette", "noise_share"]
@@ -25,7 +24,7 @@ def example(name):
     """Each solution's indices, and its adjusted Rand index with the truth."""
     settings = parse_settings(read_config(ROOT / f"config/examples/{name}.yaml"))
     files = ROOT / settings.input.matrix, ROOT / settings.input.sample_sheet
-    sources = Sources(reading(settings), files)
+    sources = Sources(settings, files)
     dataset = sources.read(sources.key)
     analysis, points = resolve(settings, len(dataset.matrix.samples)), Points(dataset.matrix.values)
     [truth], solutions = [each.cells for each in dataset.annotation.sheet.classes.values()], {}

@@ -3,10 +3,14 @@
 import json
 import re
 
+import numpy as np
+import pandas as pd
 import yaml
-from pipeline import TINY, python, run, with_modules
+from pipeline import MORE, QUICK, TINY, python, rules_run, run, with_modules
 from reference import ROOT
 
+import coassign
+from coassign.workflow.launch import EVERY_TIME
 from coassign.workflow.memory import usable_megabytes
 
 STARTED = re.compile(r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?: .*\n)+)", re.MULTILINE)
@@ -33,7 +37,7 @@ def jobs(folder, *arguments, **options):
 def test_a_forced_job_gets_its_resources_and_is_published(copy):
     wishes = ["--set-resources", "reduce:mem_mb=1234", "--set-threads", "reduce=2"]
     ran = jobs(copy, "coclustering", "--forcerun", "reduce", *wishes)
-    assert "publish_coclustering" in ran
+    assert "publish" in ran
     assert "mem_mb=1234" in ran["reduce"]
     assert "threads: 2" in ran["reduce"]
 
@@ -54,7 +58,7 @@ def test_an_importing_workflow_changes_rules_and_asks_for_files(copy):
 def test_the_catalogs_snakefile_runs_all_by_default_and_takes_a_target(copy):
     entry = ROOT / "workflow/Snakefile"
     assert "publish" in jobs(copy, snakefile=entry)
-    assert "publish_verdict" in jobs(copy, "verdict", snakefile=entry)
+    assert "publish" in jobs(copy, "verdict", snakefile=entry)
     assert json.loads((copy / "results/provenance.json").read_text())["target"] == "verdict"
 
 
@@ -80,6 +84,43 @@ def test_an_error_before_snakemake_has_started_is_shown(tmp_path):
 def test_jobs_share_no_more_memory_than_there_is(base):
     log = (base / "results/logs/coassign.log").read_text()
     assert re.search(rf"Provided resources: .*mem_mb=.*\b{usable_megabytes()}\b", log)
+
+
+def test_that_limit_holds_beside_a_limit_on_jobs(copy):
+    run(copy, TINY, "--", "verdict", "--jobs", "4")
+    test_jobs_share_no_more_memory_than_there_is(copy)
+
+
+def test_snakemakes_dry_run_lists_the_jobs_that_a_changed_config_needs(copy):
+    (copy / "config.yaml").write_text(yaml.safe_dump(MORE))
+    listed = [rule for rule, _ in STARTED.findall(snakemake(copy, "coclustering", "--dry-run"))]
+    run(copy, MORE, *QUICK)
+    assert rules_run(copy / "results") == ["cluster_shard", "collect", "reduce"]
+    assert sorted(listed) == sorted([*rules_run(copy / "results"), *EVERY_TIME, "coclustering"])
+
+
+def test_a_prefix_moves_all_that_a_module_reads_and_writes(copy):
+    (copy / "above").mkdir()
+    for name in ("results", "matrix.tsv", "sheet.csv"):
+        (copy / name).rename(copy / "above" / name)
+    (copy / "importing.smk").write_text(f"{MODULE}    prefix: 'above'\nuse rule * from ours\n")
+    (copy / "config.yaml").write_text(yaml.safe_dump(MORE))
+    ran = jobs(copy, "coclustering", snakefile="importing.smk")
+    assert set(ran) == {"cluster_shard", "reduce", "collect", *EVERY_TIME, "coclustering"}
+    assert len(coassign.load(copy / "above/results").runs("ward", 2)) == 15
+
+
+def test_the_example_of_custom_rules_takes_c_and_e_and_is_never_stale(copy):
+    custom = {"custom_rules": [str(ROOT / "examples/custom_rules/ambiguous_pairs.smk")]}
+    for config in (TINY, MORE, TINY):
+        run(copy, config | custom, "--", "results/ambiguous_pairs.tsv" if config is MORE else "all")
+        found = pd.read_csv(copy / "results/ambiguous_pairs.tsv", sep="\t").query("k == 2")
+        counts = coassign.load(copy / "results").coclustering("ward", 2)
+        ours = found.query("method == 'ward'")
+        if config is TINY:
+            ambiguous = np.triu((counts.C > 0.1) & (counts.C < 0.9))
+            assert ours.E.tolist() == counts.E[ambiguous].tolist() != []
+        assert found.E.max() > 10 if config is MORE else found.E.max() <= 10
 
 
 def test_nor_does_a_refusal_once_the_jobs_are_planned(copy):

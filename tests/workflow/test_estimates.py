@@ -1,51 +1,54 @@
+"""The memory and time that the rules ask for, as Snakemake's dry run shows them."""
+
+import json
+import os
+import re
+
 import pytest
+from pipeline import python
+from reference import ROOT
 
-from coassign.errors import CoassignError
-from coassign.settings.parse import parse_settings
-from coassign.workflow.addresses import Facts
-from coassign.workflow.plan import Plan
-from coassign.workflow.resources import check_memory, megabytes, minutes
-
-
-def jobs(samples=1000, features=2000, target="all", **config):
-    settings = parse_settings({"input": {"matrix": "m"}, **config})
-    facts = Facts(samples, features, samples, "0" * 16, "1" * 16)
-    return Plan(settings, facts).jobs(target)
+from coassign.workflow.launch import FORESEEN
+from coassign.workflow.wildcards import Facts
 
 
-def first(rule, **size):
-    return next(job for job in jobs(**size) if job.rule == rule)
+@pytest.fixture
+def asked(tmp_path):
+    """For each rule, its largest requests for megabytes and for minutes."""
+
+    def of(samples=1000, features=2000, target="all", ks=None, **config):
+        (tmp_path / "m").touch()
+        (tmp_path / "c.json").write_text(json.dumps({"input": {"matrix": "m"}} | config))
+        facts = Facts("0" * 10, samples, features, samples, "1", "2", [], "3", ks or {})
+        env = os.environ | {FORESEEN: json.dumps({"facts": vars(facts), "versions": {}})}
+        options = ["-n", "-s", ROOT / "Snakefile", "--configfile", "c.json"]
+        options += ["--resources", "mem_mb=999999"]
+        done = python(tmp_path, "snakemake", target, *options, env=env)
+        assert done.returncode == 0, done.stderr
+        found = {}
+        for rule, line in re.findall(r"^rule (\w+):.*?resources: (.*?)$", done.stdout, re.M | re.S):
+            if numbers := [re.search(rf"{name}=(\d+)", line) for name in ("mem_mb", "runtime")]:
+                found.setdefault(rule, []).append([int(each[1]) if each else 0 for each in numbers])
+        return {rule: tuple(map(max, zip(*jobs, strict=True))) for rule, jobs in found.items()}
+
+    return of
 
 
-@pytest.mark.parametrize("estimate", [megabytes, minutes])
-@pytest.mark.parametrize(
-    "larger",
-    [
-        {"samples": 5000},
-        {"features": 50_000},
-        {"resampling": {"runs": 9000, "runs_per_shard": 9000}},
-    ],
-)
-def test_requests_follow_the_samples_the_features_and_the_runs(estimate, larger):
-    assert estimate(first("cluster_shard", **larger)) > estimate(first("cluster_shard"))
+def test_requests_are_modest_and_follow_the_samples_the_features_and_the_runs(asked):
+    usual = asked()
+    assert len(usual) > 12
+    assert max(memory for memory, _ in usual.values()) < 2000
+    assert max(minutes for _, minutes in usual.values()) < 120
+    many_runs = {"runs": 9000, "runs_per_shard": 9000}
+    for larger in ({"samples": 5000}, {"features": 50_000}, {"resampling": many_runs}):
+        memory, minutes = asked(**larger)["cluster_shard"]
+        assert memory > usual["cluster_shard"][0]
+        assert minutes > usual["cluster_shard"][1]
 
 
-def test_a_default_analysis_is_a_few_dozen_modest_jobs():
-    assert len(jobs()) < 72
-    assert max(map(megabytes, jobs())) < 2000
-    assert max(map(minutes, jobs())) < 120
-
-
-def test_kmeans_on_many_samples_asks_for_no_table_of_distances():
-    check_memory(jobs(50_000, 50, "coclustering", methods="kmeans", resampling={"runs": 100}), 2000)
-
-
-def test_a_table_of_distances_that_cannot_fit_is_refused_with_the_alternatives():
-    with pytest.raises(CoassignError, match=r"needs up to 10\.\d GB .* are 8\.0 GB.* kmeans and"):
-        check_memory(jobs(20_000, 50, "coclustering", methods="pam"), 8000)
-
-
-def test_an_imported_partition_needs_no_table_of_pairs():
-    given = {"matrix": "m", "sample_sheet": "s", "partitions": ["seurat"]}
+def test_only_pam_asks_for_a_table_of_all_distances(asked):
+    given = {"matrix": "m", "sample_sheet": "m", "partitions": ["seurat"]}
     config = {"input": given, "methods": "kmeans", "resampling": {"runs": 100}}
-    check_memory(jobs(50_000, 50, "coclustering", **config), 2000)
+    requests = asked(50_000, 50, "coclustering", {"seurat": 9}, **config)
+    assert max(memory for memory, _ in requests.values()) < 2000
+    assert 10_000 < asked(20_000, 50, "coclustering", methods="pam")["cluster_shard"][0] < 11_000

@@ -13,7 +13,7 @@ from coassign.settings.parse import parse_settings
 from coassign.store.files import read_rows, write_json
 from coassign.store.tables import name_clusters, write_rows
 from coassign.workflow.naming import Naming
-from coassign.workflow.within import Members
+from coassign.workflow.within import members_code
 
 BASAL, LUMINAL, NORMAL = (
     [f"{g}{i}" for i in range(n)] for g, n in zip("BLN", (12, 11, 9), strict=True)
@@ -29,19 +29,18 @@ def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def publish(clusters, looks=None, outdir="results", matrix="m.tsv"):
-    given = {"input": {"matrix": matrix}, "report": {"clusters": looks or {}}}
+def publish(clusters, looks=None, outdir="results"):
+    given = {"input": {"matrix": "m.tsv"}, "report": {"clusters": looks or {}}}
     config = parse_settings(given).model_dump(mode="json")
     rest = dict.fromkeys(["candidate", "consensus", "share", "next_cluster", "firmness", "name"])
     rows = [{"sample": s, "cluster": n} | rest for n, own in enumerate(clusters, 1) for s in own]
     (table := Path("work/assignments.tsv")).unlink(missing_ok=True)
     write_rows(table, rows)
     name_clusters(table.parent, {n: c["name"] for n, c in config["report"]["clusters"].items()})
-    naming = Naming(table, config, outdir)
+    naming = Naming(table, config, Path(outdir))
     naming.check()
     write_json(Path(outdir, "provenance.json"), {"settings": config})
     shutil.copytree("work", Path(outdir, "tables"), dirs_exist_ok=True)
-    naming.remember()
     return list(map(str, naming.notes()))
 
 
@@ -56,21 +55,21 @@ def names(outdir="results"):
 
 
 @pytest.mark.parametrize("named_before", [NAMES, {}])
-@pytest.mark.parametrize("between", ["nothing", "new folder", "results", ".snakemake"])
-def test_names_never_move_and_the_cure_keeps_them(named_before, between):
+def test_names_never_move_and_the_cure_keeps_them(named_before):
     publish(FIRST, named_before)
-    shutil.rmtree(between, ignore_errors=True)
-    outdir = "other" if between == "new folder" else "results"
     for _ in range(2):
-        assert cures(SWAPPED, NAMES, outdir)[0] == MENDED
-    publish(SWAPPED, MENDED, outdir)
-    assert names(outdir) == {"B": "Basal", "L": "Luminal", "N": "Normal"}
+        cure = cures(SWAPPED, NAMES)[0]
+        assert {n: look if named_before else look["name"] for n, look in cure.items()} == MENDED
+    publish(SWAPPED, cure)
+    assert names() == {"B": "Basal", "L": "Luminal", "N": "Normal"}
+    assert sorted(path.name for path in Path().iterdir()) == ["results", "work"]
 
 
-def test_a_run_without_names_does_not_forget_them():
+def test_a_new_folder_says_which_samples_each_name_went_to():
     publish(FIRST, NAMES)
-    publish(SWAPPED)
-    assert cures(SWAPPED, NAMES)[0] == MENDED
+    assert publish(SWAPPED, NAMES, "other")[0].startswith(
+        "Cluster 1 is now 'Basal': 11 samples, 'L0'"
+    )
 
 
 def test_colours_and_shared_names_follow_too():
@@ -81,7 +80,6 @@ def test_colours_and_shared_names_follow_too():
 
 def test_renaming_and_small_changes_go_through():
     publish(FIRST, NAMES)
-    assert cures(FIRST, MENDED, "other")[0] == NAMES
     assert publish(FIRST, MENDED)[0].startswith("Cluster 1 is now 'Luminal': 12 samples, 'B0'")
     publish([[*BASAL[1:], "new"], [*LUMINAL, BASAL[0]], NORMAL], MENDED | {3: "007"})
     assert names()["N"] == "007"
@@ -93,26 +91,13 @@ def test_a_merged_cluster_takes_a_name_only_by_its_code():
     followed, pinned = cures(merged, NAMES)
     assert followed == {2: "Normal"}
     publish(merged, pinned)
-    shutil.rmtree(".snakemake")
     assert cures(FIRST, pinned, "elsewhere")
-
-
-def test_another_study_of_the_same_samples_is_named_once_its_clusters_have_been_seen():
-    publish(FIRST, NAMES)
-    with pytest.raises(CoassignError, match="'High' are now cluster 2"):
-        publish(SWAPPED, {1: "High"}, "methylation", "betas.tsv")
-    publish(SWAPPED, {}, "methylation", "betas.tsv")
-    with pytest.raises(CoassignError, match="'basal' are now cluster 2"):
-        publish(SWAPPED, {1: "basal"}, "methylation", "betas.tsv")
-    said = publish(SWAPPED, {1: "CIMP"}, "methylation", "betas.tsv")
-    assert said[0].startswith("Cluster 1 is now 'CIMP': 11 samples, 'L0'")
 
 
 def test_a_name_without_a_cluster_is_pointed_out():
     assert "'Ghost' to cluster 7" in publish(FIRST, NAMES | {7: "Ghost"})[-1]
     assert len(publish([BASAL + LUMINAL + NORMAL], NAMES)) == 3
     assert set(names().values()) == {"NA"}
-    assert cures(SWAPPED, NAMES)[0] == MENDED
 
 
 def within(**given):
@@ -120,23 +105,35 @@ def within(**given):
     return parse_settings(config).input.within
 
 
-@pytest.mark.parametrize("outdir", ["child", "new"])
-def test_within_stops_when_its_members_change(outdir):
+def checked(**given):
+    return members_code(within(**given), {"input.within": TABLE}, Path("child"))
+
+
+def publish_child(code, samples):
+    publish([samples[:5], samples[5:]], outdir="child")
+    settings = {"input": {"within": {"cluster": [1], "level": None}}, "report": {}}
+    write_json(Path("child/provenance.json"), {"settings": settings} | code)
+
+
+@pytest.mark.parametrize("has_code", [True, False])
+def test_within_stops_when_its_members_change(has_code):
     publish(FIRST)
-    Members(TABLE, within(cluster=1), "child").remember()
-    assert Members(TABLE, within(cluster=1), outdir).check() == []
+    code = checked(cluster=1)
+    publish_child({"within_members": code} if has_code else {}, BASAL)
+    assert checked(cluster=1) == code
     publish(SWAPPED)
     with pytest.raises(CoassignError, match=r"lost 12.*gained 11.*cluster: \[2\]") as stop:
-        Members(TABLE, within(cluster=1), outdir).check()
+        checked(cluster=1)
     for cluster, code in zip((2, 1), re.findall(r"members: (\S+)\.", str(stop.value)), strict=True):
-        assert Members(TABLE, within(cluster=cluster, members=code), outdir).check() == []
+        assert checked(cluster=cluster, members=code) == code
 
 
-def test_within_that_never_ran_is_told_that_the_numbers_moved():
+def test_within_stops_when_its_cluster_only_grows():
     publish(FIRST)
-    publish(SWAPPED)
-    assert "had other samples" in Members(TABLE, within(cluster=1), "child").check()[0].text
-    assert Members(TABLE, within(cluster=3), "child").check() == []
+    publish_child({"within_members": checked(cluster=1)}, BASAL)
+    publish([BASAL + LUMINAL[:1], LUMINAL[1:], NORMAL])
+    with pytest.raises(CoassignError, match="gained 1: 'L0'"):
+        checked(cluster=1)
 
 
 def test_within_takes_a_name_and_misses_no_member():

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from chain import Scripts
 from click.testing import CliRunner
@@ -19,7 +20,8 @@ from synthetic import blobs, write_study
 from coassign.cli.main import main
 from coassign.errors import CoassignError
 from coassign.inputs.files import reading_as, require
-from coassign.store.files import atomic_folder, checked_folder, read_sealed, write_sealed
+from coassign.store.archives import read_record, write_record
+from coassign.store.folders import atomic_folder, checked_folder
 from coassign.store.publishing import publish, refuse_edited_files
 from coassign.workflow import script
 
@@ -152,17 +154,16 @@ def test_a_dry_run_notices_what_a_run_would(copy, monkeypatch):
     assert "'tables/consensus.tsv' changed after the last run" in said
 
 
-@pytest.mark.parametrize("damage", [("3", "4"), ('"k"', '"K"'), ("}\n}", "")])
-def test_json_between_jobs_has_a_checksum(tmp_path, damage):
-    write_sealed(path := tmp_path / "test.json", {"k": 3})
-    assert read_sealed(path) == {"k": 3}
-    head, mark, content = path.read_text().partition('"content"')
-    path.write_text(head + mark + content.replace(*damage))
-    with pytest.raises(CoassignError, match=r"test\.json is damaged"):
-        read_sealed(path)
+@pytest.mark.parametrize("header", [b'{"k": 4}', b'{"K": 3}', b'{"k": 3'])
+def test_json_between_jobs_has_a_checksum(tmp_path, header):
+    write_record(path := tmp_path / "test.npz", {"k": 3})
+    assert read_record(path) == {"k": 3}
+    np.savez(path, header=header, sha256=np.load(path)["sha256"])
+    with pytest.raises(CoassignError, match=r"test\.npz is damaged"):
+        read_record(path)
 
 
-@pytest.mark.parametrize("name", ["verdict.json", "contents.json"])
+@pytest.mark.parametrize("name", ["verdict.json", "contents.npz"])
 def test_so_has_json_in_a_jobs_folder_and_the_folders_own_list(tmp_path, name):
     with atomic_folder(tmp_path / "job") as folder:
         (folder / "verdict.json").write_text('{"k": 3}')

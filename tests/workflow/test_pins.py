@@ -13,13 +13,12 @@ from reference import ROOT
 
 from coassign.errors import CoassignError
 from coassign.settings.parse import parse_settings
-from coassign.workflow import code
+from coassign.workflow import digests
 from coassign.workflow import pins as module
 from coassign.workflow.cleaning import remove_unused
-from coassign.workflow.code import LIBRARIES
 from coassign.workflow.pins import as_requirements, environment, pins, refuse_other_versions
 from coassign.workflow.preview import Preview
-from coassign.workflow.rules import work_path
+from coassign.workflow.wildcards import Study
 
 
 def test_all_that_the_environment_lists_is_pinned():
@@ -28,7 +27,7 @@ def test_all_that_the_environment_lists_is_pinned():
     ]
     assert pip == "pip"
     assert [python, *libraries["pip"]] == [f"{name}=={each}" for name, each in pins().items()]
-    assert set(" ".join(LIBRARIES.values()).split()) < pins().keys()
+    assert {*digests.COMPUTING_LIBRARIES, *digests.PRESENTING_LIBRARIES} < pins().keys()
 
 
 def test_the_pins_meet_the_projects_requirements():
@@ -57,17 +56,19 @@ def test_the_record_gives_what_is_installed_and_a_pinned_job_accepts_nothing_els
     assert dict(line.split("==") for line in listed) == installed
 
 
-def test_clean_keeps_the_work_of_a_pinned_run_under_other_libraries(tmp_path, request):
+def test_clean_keeps_the_work_of_a_pinned_run_under_other_libraries(tmp_path, request, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def as_a_new_process():
         module._of_jobs.clear()
-        code.code_digest.cache_clear()
-        code._package_digest.cache_clear()
+        digests.computing_code.cache_clear()
+        digests.presenting_code.cache_clear()
 
     def work_of(versions):
         as_a_new_process()
         module.plan_with(versions)
-        job = next(j for j in Preview(settings, "all").jobs("all") if j.rule == "extract_matrix")
-        path = tmp_path / work_path(job.rule, job.address)
+        data = Study(settings, Preview(settings, "all").checked.facts, "all").data
+        path = tmp_path / "work" / data / "matrix.npz"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
         return path

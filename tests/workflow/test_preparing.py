@@ -14,13 +14,13 @@ from coassign.inputs.imported import read_runs
 from coassign.settings.parse import parse_settings
 from coassign.store.datasets import read_dataset, write_dataset
 from coassign.workflow.checking import Checked
-from coassign.workflow.plan import Plan, reading
 from coassign.workflow.preparing import Sources
+from coassign.workflow.wildcards import Study
 
 
 def sources(given, **config):
     settings = parse_settings({"input": given, **config})
-    return Sources(reading(settings))
+    return Sources(settings)
 
 
 def key(given, **config):
@@ -32,9 +32,9 @@ def facts(given, store_in=None):
     found = sources(given, preprocess="none")
     dataset = found.read(found.key)
     if store_in:
-        write_dataset(store_in, dataset)
-        dataset = read_dataset(store_in)
-    return Checked(dataset, parse_settings({"input": given}), "coclustering").facts
+        write_dataset(store_in, store_in / "annotation", dataset)
+        dataset = read_dataset(store_in, store_in / "annotation")
+    return Checked(dataset, "", parse_settings({"input": given}), "coclustering").facts
 
 
 def test_the_key_follows_the_bytes_and_the_settings_for_reading(tmp_path):
@@ -107,13 +107,12 @@ def test_the_encoding_of_an_imported_methods_name_is_noticed(tmp_path):
 
 
 def test_a_renamed_file_redoes_only_the_page(tmp_path):
-    def jobs(given):
-        plan = Plan(parse_settings({"input": given}), facts(given))
-        return {job.address: job.rule for job in plan.jobs("all")}
+    def values(given):
+        return Study(parse_settings({"input": given}), facts(given), "all").values
 
-    before = jobs(given := write_study(tmp_path))
-    after = jobs(given | {"matrix": shutil.copy(given["matrix"], str(tmp_path / "other.tsv"))})
-    assert [rule for address, rule in after.items() if address not in before] == ["report"]
+    before = values(given := write_study(tmp_path))
+    after = values(given | {"matrix": shutil.copy(given["matrix"], str(tmp_path / "other.tsv"))})
+    assert [wildcard for wildcard in after if after[wildcard] != before[wildcard]] == ["page"]
 
 
 def test_runs_without_a_matrix_are_parsed_once(tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from chain import BODIES, FLAGS, Scripts, call
+from chain import Scripts, call
 from reference import ROOT
 from scipy.spatial.distance import pdist
 from scipy.stats import zscore
@@ -20,10 +20,8 @@ import coassign
 from coassign import separation
 from coassign.store import archives
 from coassign.store.datasets import read_annotation, read_dataset
-from coassign.store.files import read_json, read_sealed
-from coassign.validation.null_scores import NullScores
+from coassign.store.files import read_json
 from coassign.verdict.answer import Assessment
-from coassign.workflow.rules import RULES
 
 VALUES, TRUTH = blobs()
 CONFIG = {
@@ -44,13 +42,14 @@ class Chain(Scripts):
         files |= {"runs": str(folder / "runs.csv"), "partitions": ["group"], "technical": ["group"]}
         super().__init__(folder, CONFIG | {"input": files})
 
-    def made_by(self, rule):
-        """Where there is a job for each method, for the first."""
-        jobs = [job for job in self.jobs(rule) if not re.search("single|trimmed", str(job.spec))]
-        return [self.output(job.address) for job in jobs or self.jobs(rule)]
+    def made_by(self, rule, kind="ward|^(?!.*(variant|single|trimmed|stand_in|imported)-)"):
+        """The outputs with a path of this kind. Where each method has a job, the first method's."""
+        found = [job.address for job in self.jobs(rule)]
+        paths = {path: str(path.relative_to(self.outdir)) for path in found}
+        return [self.output(path) for path in found if re.search(kind, paths[path])]
 
-    def table(self, rule, name):
-        return pd.read_csv(self.made_by(rule)[0] / f"{name}.tsv", sep="\t")
+    def table(self, rule, name, *kind):
+        return pd.read_csv(self.made_by(rule, *kind)[0] / f"{name}.tsv", sep="\t")
 
 
 @pytest.fixture(scope="module")
@@ -64,50 +63,38 @@ def test_every_script_has_a_test():
     assert {path.stem for path in (ROOT / "scripts").glob("*.py")} <= set(tested)
 
 
-def test_every_script_has_a_record_and_a_rule():
-    assert {path.stem for path in (ROOT / "scripts").glob("*.py")} == set(RULES) == set(FLAGS)
-    with pytest.raises(LookupError, match="No record"):
-        RULES["weigh"]
-
-
-@pytest.mark.parametrize("rule", RULES)
-def test_a_rule_gives_its_script_each_file_that_it_takes(rule):
-    taken = set(signature(runpy.run_path(RULES[rule].script)["main"]).parameters)
-    inputs = re.findall(r"^ {8}(\w+)=", BODIES[rule].partition("output:")[0], re.M)
-    assert set(inputs) == taken - {"spec", "threads", "output"}
-    assert re.findall(r"--(\w+) \{input\.\1:q\}", BODIES[rule]) == inputs
-    assert set(re.findall(r'flow\.(?:work|log|benchmark|script)\("(\w+)', BODIES[rule])) == {rule}
-
-
-def test_no_rule_touches_snakemakes_objects():
-    for file in [ROOT / "Snakefile", *ROOT.glob("workflow/**/*.smk"), ROOT / "workflow/Snakefile"]:
-        assert not re.search(r"(?<![.\w])(workflow|rules|checkpoints)\.\w", file.read_text()), file
+def test_every_script_has_a_rule_that_gives_it_each_file_that_it_takes(chain):
+    flags = {job.rule: set(job.files) for job in chain.graph("all")}
+    assert set(flags) == {path.stem for path in (ROOT / "scripts").glob("*.py")}
+    assert len(flags) <= 18
+    for rule, given in flags.items():
+        taken = signature(runpy.run_path(ROOT / f"scripts/{rule}.py")["main"]).parameters
+        assert given == set(taken) - {"spec", "threads"}
 
 
 def test_fingerprint(chain, tmp_path):
-    earlier, output = tmp_path / f"{'a' * 32}.json", tmp_path / f"{'b' * 32}.json"
-    earlier.touch()
-    call("fingerprint", chain.spec, **chain.files, output=output)
-    assert read_sealed(output) == read_sealed(chain.fingerprint)
-    assert not earlier.exists()
+    call("fingerprint", chain.spec, **chain.files, output=tmp_path / "key.json")
+    assert read_json(tmp_path / "key.json") == read_json(chain.fingerprint)
 
 
 def test_prepare(chain, tmp_path):
-    dataset = read_dataset(chain.dataset)
+    dataset = read_dataset(chain.dataset, chain.annotation)
     np.testing.assert_allclose(dataset.matrix.values, VALUES - VALUES.mean(axis=0), atol=1e-12)
     np.testing.assert_array_equal(dataset.partitions["group"], TRUTH + 1)
+    classes = read_annotation(chain.annotation).sheet.classes
+    assert classes["group"].cells == [f"type {group}" for group in TRUTH]
     assert dataset.runs["imported"][2].shape == (2, 20)
     edited = {
         "files": [write_study(tmp_path, 2 * VALUES, TRUTH)["matrix"], *chain.files["files"][1:]]
     }
     with pytest.raises(SystemExit, match="changed while the pipeline ran"):
-        call("prepare", chain.spec, **edited, output=tmp_path / "d")
+        call("prepare", chain.spec, **edited, dataset=tmp_path / "d", annotation=tmp_path / "a")
 
 
 def test_check_settings(chain, tmp_path):
-    assert (chain.facts.samples, chain.facts.features) == (20, 6)
+    assert (chain.facts["samples"], chain.facts["features"]) == (20, 6)
     spec = chain.spec | {"config": chain.spec["config"] | {"k": [16]}}
-    inputs = {"fingerprint": chain.fingerprint, "dataset": chain.dataset}
+    inputs = {"fingerprint": chain.fingerprint, **chain.prepared}
     with pytest.raises(SystemExit, match="Accepted: 2 to 15"):
         call("check_settings", spec, **inputs, output=tmp_path / "c")
 
@@ -115,11 +102,6 @@ def test_check_settings(chain, tmp_path):
 def test_extract_matrix(chain):
     matrix = archives.read_matrix(chain.made_by("extract_matrix")[0])
     np.testing.assert_allclose(matrix.values, VALUES - VALUES.mean(axis=0), atol=1e-12)
-
-
-def test_extract_annotation(chain):
-    classes = read_annotation(chain.made_by("extract_annotation")[0]).sheet.classes
-    assert classes["group"].cells == [f"type {group}" for group in TRUTH]
 
 
 def test_cluster_shard(chain):
@@ -147,7 +129,7 @@ def test_reduce(chain):
 
 @pytest.mark.parametrize("rule", ["cluster_shard", "null_shard", "verdict_null"])
 def test_a_shard_is_the_same_on_several_cores(chain, rule, tmp_path):
-    job, output = chain.jobs(rule)[0], tmp_path / "data/shard"
+    job, output = chain.jobs(rule)[-1], tmp_path / "data/shard"
     call(rule, job.spec, **chain.inputs(job), output=output, threads=2)
     assert np.load(output)["sha256"] == np.load(chain.output(job.address))["sha256"]
 
@@ -157,21 +139,6 @@ def test_null_shard(chain):
     scores = archives.read_null_scores(chain.made_by("null_shard"), trial)["ellipsoidal"].values
     assert len(np.unique(scores, axis=0)) == 4
     assert np.isfinite(scores).all()
-
-
-def test_a_null_shard_takes_over_the_scores_of_a_method_that_it_had_before(chain, tmp_path):
-    job = chain.jobs("null_shard")[0]
-    [(ward, trial)] = job.spec["trials"].items()
-    marked = NullScores(np.full((3, 14), 7.0), [None] * 14, np.ones(3))
-    for name, kin in (("m-old", job.spec["kin"]), ("m-stranger", "other")):
-        held = {ward if name == "m-old" else "b": marked}
-        archives.write_null_scores(tmp_path / name / "0-3.npz", held, "ellipsoidal", 0, kin)
-    output, spec = tmp_path / "m-new/0-3.npz", job.spec | {"trials": {ward: trial, "b": trial}}
-    call("null_shard", spec, **chain.inputs(job), output=output)
-    kept, new = (archives.read_null_scores([output], key)["ellipsoidal"] for key in (ward, "b"))
-    alone = archives.read_null_scores([chain.output(job.address)], ward)["ellipsoidal"]
-    assert (kept.values == 7).all()
-    np.testing.assert_array_equal(new.values, alone.values)
 
 
 def test_validate(chain):
@@ -191,29 +158,24 @@ def test_compare(chain):
     assert chain.table("compare", "pareto").query("k == 3").on_front.tolist() == [True] * 4
 
 
-def test_extract_partitions(chain):
-    [labels] = archives.read_partitions(chain.made_by("extract_partitions")[0]).values()
-    assert labels.tolist() == list(TRUTH + 1)
-
-
-def test_stand_in_shard(chain):
-    [(k, runs)] = archives.read_runs(chain.made_by("stand_in_shard")).labels.items()
+def test_the_stand_ins_shards(chain):
+    [(k, runs)] = archives.read_runs(chain.made_by("cluster_shard", "stand_in")).labels.items()
     assert (k, len(runs)) == (3, 12)
     assert all(len({*zip(run[run > 0], TRUTH[run > 0], strict=True)}) == 3 for run in runs)
 
 
 def test_judge_partitions(chain):
-    judged = read_sealed(chain.made_by("judge_partitions")[0])["group"]
+    judged = archives.read_record(chain.made_by("judge_partitions")[0])["group"]
     alone = separation(VALUES, TRUTH, datasets=19)
     assert [pair["p_value"] for pair in judged["pairs"]] == alone["p_value"].tolist()
     assert judged["stability"] == [1, 1, 1]
 
 
-def test_import_clusterings(chain):
-    partition = chain.table("import_clusterings", "partitions")
+def test_the_users_own_clusterings_are_reduced(chain):
+    partition = chain.table("reduce", "partitions", "imported")
     assert partition.cluster.tolist() == list(TRUTH + 1)
     assert partition.label.tolist() == [f"type {group}" for group in TRUTH]
-    consensus = chain.table("import_clusterings", "coclustering/imported/k2.C").set_index("sample")
+    consensus = chain.table("reduce", "coclustering/imported/k2.C", "imported").set_index("sample")
     np.testing.assert_array_equal(consensus.loc["s01", ["s00", "s02", "s19"]], [1, np.nan, 0.5])
     indices = chain.table("collect", "tables/indices").set_index(["method", "k", "index"])
     assert indices.value["group", 3, "dunn"] == indices.value["ward", 3, "dunn"]
@@ -228,16 +190,18 @@ def test_verdict_null(chain):
 
 
 def test_test_structure(chain):
-    found = Assessment.of_record(read_sealed(chain.made_by("test_structure")[0])["found"])
+    found = Assessment.of_record(archives.read_record(chain.made_by("test_structure")[0])["found"])
     assert (found.status, found.p_value, found.k) == ("structure", 0.05, 3)
 
 
-def test_headline_shard(tmp_path):
+def test_a_headline_past_the_range_of_k_has_shards_of_its_own(tmp_path):
     further = {"k": [2], "verdict": {"datasets": 19, "largest_k": 6}, "nulls": {"models": []}}
     # Every resample must keep enough of each group for it to count as a cluster.
     values, truth = blobs((12, 11, 10))
     scripts = Scripts(tmp_path, CONFIG | further | {"input": write_study(tmp_path, values, truth)})
-    shards = [scripts.output(job.address) for job in scripts.jobs("headline_shard")]
+    shards = [
+        scripts.output(job.address) for job in scripts.jobs("cluster_shard") if job.files["test"]
+    ]
     [(k, labels)] = archives.read_runs(shards).labels.items()
     assert (k, len(labels)) == (3, 12)
     np.testing.assert_array_equal(coassign.cocluster(labels).C, truth[:, None] == truth)
@@ -245,7 +209,9 @@ def test_headline_shard(tmp_path):
 
 def test_conclude(chain):
     verdict = read_json(chain.made_by("conclude")[0] / "verdict.json")
-    assert verdict["sentence"].startswith("The 20 samples fall into 3 clusters (p = 0.05")
+    assert verdict["sentence"].startswith(
+        "The 20 samples fall into 3 clusters that may be technical"
+    )
     kinds = {warning["kind"] for warning in verdict["warnings"]}
     assert kinds == {"technical", "low_eligibility"}
     assignments = chain.table("conclude", "assignments")
@@ -255,13 +221,13 @@ def test_conclude(chain):
     assert chain.table("conclude", "k_scores").set_index("k").score.idxmax() == 3
 
 
-def test_extract_variant(chain):
-    scaled = archives.read_matrix(chain.made_by("extract_variant")[0]).values
+def test_a_variants_matrix(chain):
+    scaled = archives.read_matrix(chain.made_by("extract_matrix", "variant")[0]).values
     np.testing.assert_allclose(scaled, zscore(VALUES, ddof=1), atol=1e-12)
 
 
-def test_variant(chain):
-    found = read_sealed(chain.made_by("variant")[0])
+def test_a_variants_verdict(chain):
+    found = archives.read_record(chain.made_by("test_structure", "variant")[0])
     alone = coassign.assess(zscore(VALUES, ddof=1), k=[2, 3], datasets=19)
     assert (found["status"], found["p_value"]) == (alone.status, alone.p_value)
     assert found["labels"] == alone.candidate.tolist()
@@ -274,15 +240,15 @@ def test_profile(chain):
     assert chain.table("profile", "associations").effect.tolist() == [pytest.approx(1)]
 
 
-def test_compare_distances(chain):
-    table = chain.table("compare_distances", "resemblance")
+def test_distances_are_compared(chain):
+    table = chain.table("compare", "resemblance")
     assert table.kind.tolist() == ["distances", "trees"]
     want = np.corrcoef(pdist(VALUES), pdist(VALUES, "cityblock"))[0, 1]
     assert table.pearson[0] == pytest.approx(want)
 
 
-def test_principal_components(chain):
-    first = chain.table("principal_components", "pca").query("component == 1")
+def test_the_principal_components(chain):
+    first = chain.table("compare", "pca").query("component == 1")
     variances = np.linalg.eigvalsh(np.cov(VALUES.T))
     assert first.score.var() == pytest.approx(variances[-1])
     assert first.variance_share.iloc[0] == pytest.approx(variances[-1] / variances.sum())
@@ -305,14 +271,13 @@ def test_publish(chain):
     assert results.coclustering("ward", 3).pac() == 0
 
 
-@pytest.mark.parametrize(
-    ("flag", "old", "new"), [("test", '"k": 3', '"k": 2'), ("annotation", "type 0", "type 1")]
-)
-def test_altered_json_is_refused(chain, tmp_path, flag, old, new):
+@pytest.mark.parametrize("flag", ["test", "annotation"])
+def test_altered_work_is_refused(chain, tmp_path, flag):
     [job] = chain.jobs("conclude")
     inputs = chain.inputs(job)
     copy = (shutil.copy if flag == "test" else shutil.copytree)(inputs[flag][0], tmp_path / "copy")
     file = copy if flag == "test" else copy / "annotation.json"
-    file.write_text(file.read_text().replace(old, new))
+    content = file.read_bytes()
+    file.write_bytes(content[:200] + bytes([content[200] ^ 1]) + content[201:])
     with pytest.raises(SystemExit, match="copy is damaged"):
         call("conclude", job.spec, **inputs | {flag: copy}, output=tmp_path / "out")

@@ -195,10 +195,10 @@ def test_dry_run_says_what_and_why_and_clean_keeps_what_is_used(copy):
     assert "resampling.runs changed from 10 to 15" in said
     assert "null_shard" not in said
 
-    [reduced, browsed, *_] = (outdir / "work/reduce").iterdir()
+    [reduced, browsed, *_] = outdir.glob("work/*/*/*/coclustering")
     mine = [
         outdir / "work/notes.txt",
-        outdir / "work/cluster_shard/notes.npz",
+        reduced.parents[1] / "shards/notes.npz",
         reduced / "plot.png",
     ]
     for path in mine:
@@ -209,8 +209,8 @@ def test_dry_run_says_what_and_why_and_clean_keeps_what_is_used(copy):
     assert "Removed 0 files" in run(folder, config, command="clean").stdout
     assert set((outdir / "work").rglob("*")) == work
     run(folder, config | {"resampling": {"runs": 5, "runs_per_shard": 5}}, command="clean")
-    assert [path.name for path in outdir.glob("work/cluster_shard/*/*")] == ["0-5.npz"] * 2
-    assert set(outdir.glob("work/reduce/*/*")) == whole
+    assert [path.name for path in outdir.glob("work/*/*/shards/?-*")] == ["0-5.npz"] * 2
+    assert set(outdir.glob("work/*/*/*/coclustering/*")) == whole
     assert all(path.exists() for path in mine)
     assert published(outdir) == before
 

@@ -1,53 +1,30 @@
-# From the preprocessed matrix to labels, and from labels to C and E.
+# Stage 2. From the matrix to the labels of its resamples, in shards.
 
 
 rule cluster_shard:
-    """Cluster one block of resamples with one method, at every k. The first also fits all samples."""
+    """Cluster one block of resamples with one method, at every k. The first also fits all samples.
+
+    Besides the configured methods, there is the verdict's tree at a k past their range, which the
+    test sets, and a stand-in for whatever made the user's own partitions.
+    """
     input:
-        matrix=flow.made_by("extract_matrix"),
+        matrix=undated(rules.extract_matrix.output),
+        test=test_that_sets_k,
     output:
-        flow.work("cluster_shard"),
+        WORK / "{data}/{method}/shards/{block}.npz",
     log:
-        flow.log("cluster_shard"),
+        LOGS / "cluster_shard/{data}.{method}.{block}.log",
     benchmark:
-        flow.benchmark("cluster_shard")
+        LOGS / "cluster_shard/{data}.{method}.{block}.benchmark.tsv"
     priority: 2
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 6 * job.matrix + job.to_fit + job.labels),
+        runtime=minutes(lambda job: (job.block + 1) * job.seconds_to_fit),
     params:
-        script=flow.script("cluster_shard"),
-        spec=flow.planned("kin", "clusterer", "resampler", "start", "stop"),
+        script=command("cluster_shard"),
+        spec=spec,
     shell:
-        "{params.script:q} --matrix {input.matrix:q} --output {output:q}"
-        " <<< {params.spec:q} 2> {log:q}"
-
-
-rule reduce:
-    """Count one method's shards into C and E, and summarise them."""
-    input:
-        matrix=flow.made_by("extract_matrix"),
-        shards=flow.made_by("cluster_shard"),
-        test=flow.made_by("test_structure"),
-        further=flow.made_by("headline_shard"),
-    output:
-        flow.work("reduce"),
-    log:
-        flow.log("reduce"),
-    benchmark:
-        flow.benchmark("reduce")
-    priority: 1
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
-    params:
-        script=flow.script("reduce"),
-        spec=flow.planned("method", "exports", "resampler", "own_k"),
-    shell:
-        "{params.script:q} --matrix {input.matrix:q} --shards {input.shards:q}"
-        " --test {input.test:q} --further {input.further:q} --output {output:q}"
+        "{params.script:q} --matrix {input.matrix:q} --test {input.test:q} --output {output:q}"
         " <<< {params.spec:q} 2> {log:q}"

@@ -1,30 +1,57 @@
-# From tables and labels to the figures and the page.
+# Stage 5. From the finished work to the tables, the figures and the page, at their fixed paths.
 
-from coassign.report import catalogue
+
+rule collect:
+    """Stack the parts of each table. The drawing waits for it, so its faults lose no table."""
+    input:
+        parts=table_parts,
+    output:
+        folder(WORK / "{data}/answers/{answer}/collected"),
+    log:
+        LOGS / "collect/{data}.{answer}.log",
+    benchmark:
+        LOGS / "collect/{data}.{answer}.benchmark.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(),
+        runtime=minutes(),
+    params:
+        script=command("collect"),
+        spec=spec,
+    shell:
+        "{params.script:q} --parts {input.parts:q} --output {output:q}"
+        " <<< {params.spec:q} 2> {log:q}"
 
 
 rule figures:
     """Draw the figures, and pack every solution's C and E for the page."""
     input:
-        annotation=flow.made_by("extract_annotation"),
-        tables=flow.made_by("collect"),
-        verdict=flow.made_by("conclude"),
-        matrix=flow.made_by("extract_matrix"),
-        reduced=flow.made_by("reduce", "import_clusterings"),
+        annotation=annotation,
+        tables=undated(rules.collect.output),
+        verdict=conclusion,
+        matrix=undated(rules.extract_matrix.output),
+        reduced=reduced,
     output:
-        flow.drawn("figures"),
+        folder(
+            WORK / "{data}/answers/{answer}/report/{look}",
+            patterns=["figures/{figure}.png"],
+            caption="../report/figure.rst",
+            category=lambda wildcards: catalogue.caption(wildcards.figure).category,
+            labels=lambda wildcards: {"figure": catalogue.full_title(wildcards.figure)},
+        ),
     log:
-        flow.log("figures"),
+        LOGS / "figures/{data}.{answer}.{look}.log",
     benchmark:
-        flow.benchmark("figures")
+        LOGS / "figures/{data}.{answer}.{look}.benchmark.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 4 * job.matrix + job.labels),
+        runtime=minutes(),
     params:
-        script=flow.script("figures"),
-        spec=flow.planned("clusters", "figures"),
+        script=command("figures"),
+        spec=spec,
         catalogue=lambda wildcards, input: catalogue,
     shell:
         "{params.script:q} --annotation {input.annotation:q} --tables {input.tables:q}"
@@ -35,40 +62,88 @@ rule figures:
 rule report:
     """Write the self-contained page, and the workbook."""
     input:
-        annotation=flow.made_by("extract_annotation"),
-        tables=flow.made_by("collect"),
-        verdict=flow.made_by("conclude"),
-        figures=flow.made_by("figures"),
+        annotation=annotation,
+        tables=undated(rules.collect.output),
+        verdict=conclusion,
+        figures=drawn,
     output:
-        flow.work(
-            "report",
+        folder(
+            WORK / "{data}/answers/{answer}/page/{page}",
             patterns=["{file,report.html|results.xlsx}"],
             caption="../report/page.rst",
             category="The answer",
             labels={"figure": "{file}"},
         ),
     log:
-        flow.log("report"),
+        LOGS / "report/{data}.{answer}.{page}.log",
     benchmark:
-        flow.benchmark("report")
+        LOGS / "report/{data}.{answer}.{page}.benchmark.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(),
+        runtime=minutes(),
     params:
-        script=flow.script("report"),
-        spec=flow.planned(
-            "methods",
-            "verdict_method",
-            "settings",
-            "files",
-            "features",
-            "units",
-            "notes",
-            "software",
-        ),
+        script=command("report"),
+        spec=spec,
     shell:
         "{params.script:q} --annotation {input.annotation:q} --tables {input.tables:q}"
         " --verdict {input.verdict:q} --figures {input.figures:q} --output {output:q}"
         " <<< {params.spec:q} 2> {log:q}"
+
+
+rule publish:
+    """Replace the published results. Nothing else writes them. It runs every time."""
+    input:
+        run.existing_work,
+        checked=rules.check_settings.output,
+        sources=results,
+    output:
+        run.uploaded("all"),
+        done=touch(run.done("all")),
+    log:
+        LOGS / "publish/last.log",
+    benchmark:
+        LOGS / "publish/last.benchmark.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=500,
+        runtime=30,
+    params:
+        script=command("publish"),
+        spec=whole_config,
+    shell:
+        "{params.script:q} --checked {input.checked:q} --sources {input.sources:q}"
+        " <<< {params.spec:q} 2> {log:q}"
+
+
+if run.on_storage:
+
+    # Snakemake uploads only what a rule declares, and a shorter target publishes fewer files.
+    use rule publish as publish_coclustering with:
+        output:
+            run.uploaded("coclustering"),
+            done=touch(run.done("coclustering")),
+        localrule: True
+
+    use rule publish as publish_verdict with:
+        output:
+            run.uploaded("verdict"),
+            done=touch(run.done("verdict")),
+        localrule: True
+
+    ruleorder: publish > publish_coclustering > publish_verdict
+
+else:
+
+    rule published:
+        """Let a target or another rule name a published file. It runs no command."""
+        input:
+            published,
+        output:
+            run.outdir / "{file}",
+        wildcard_constraints:
+            file=run.published_names(),
+        localrule: True

@@ -1,26 +1,26 @@
-# From labels to indices, each beside the same index on data without clusters.
+# Stage 4. From labels to indices, each beside the same index on data without clusters.
 
 
 rule null_shard:
     """Put one block of null data sets through the methods that can share them, and the indices."""
     input:
-        matrix=flow.made_by("extract_matrix"),
-        first=flow.made_by("null_shard"),
+        matrix=undated(rules.extract_matrix.output),
+        first=first_null_shards,
     output:
-        flow.work("null_shard"),
+        WORK / "{data}/nulls/{methods}/{model}/{block}.npz",
     log:
-        flow.log("null_shard"),
+        LOGS / "null_shard/{data}.{methods}.{model}.{block}.log",
     benchmark:
-        flow.benchmark("null_shard")
+        LOGS / "null_shard/{data}.{methods}.{model}.{block}.benchmark.tsv"
     priority: 2
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 10 * job.matrix + 8 * job.distances_of_null_data),
+        runtime=minutes(lambda job: job.block * job.seconds_to_score),
     params:
-        script=flow.script("null_shard"),
-        spec=flow.planned("kin", "trials", "model", "stop_early", "start", "stop"),
+        script=command("null_shard"),
+        spec=spec,
     shell:
         "{params.script:q} --matrix {input.matrix:q} --first {input.first:q} --output {output:q}"
         " <<< {params.spec:q} 2> {log:q}"
@@ -29,95 +29,51 @@ rule null_shard:
 rule validate:
     """Score one method's solutions, and compare the scores with those of its null data."""
     input:
-        matrix=flow.made_by("extract_matrix"),
-        reduced=flow.made_by("reduce", "import_clusterings"),
-        nulls=flow.made_by("null_shard"),
+        matrix=undated(rules.extract_matrix.output),
+        reduced=undated(rules.reduce.output),
+        nulls=null_shards,
     output:
-        flow.work("validate"),
+        folder(WORK / "{data}/{method}/{runs}/{scoring}"),
     log:
-        flow.log("validate"),
+        LOGS / "validate/{data}.{method}.{runs}.{scoring}.log",
     benchmark:
-        flow.benchmark("validate")
+        LOGS / "validate/{data}.{method}.{runs}.{scoring}.benchmark.tsv"
     priority: 1
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 10 * job.matrix + 3 * job.distances + job.to_rank + job.labels),
+        runtime=minutes(lambda job: job.seconds_to_score),
     params:
-        script=flow.script("validate"),
-        spec=flow.planned("trial", "indices"),
+        script=command("validate"),
+        spec=spec,
     shell:
         "{params.script:q} --matrix {input.matrix:q} --reduced {input.reduced:q}"
         " --nulls {input.nulls:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"
 
 
 rule compare:
-    """Set the solutions beside the known classes, and beside each other."""
+    """Set the solutions beside the known classes and each other, and test for any tendency to cluster."""
     input:
-        annotation=flow.made_by("extract_annotation"),
-        reduced=flow.made_by("reduce", "import_clusterings"),
-        validated=flow.made_by("validate"),
+        matrix=undated(rules.extract_matrix.output),
+        annotation=annotation,
+        reduced=reduced,
+        validated=validated,
     output:
-        flow.work("compare"),
+        folder(WORK / "{data}/comparisons/{comparison}"),
     log:
-        flow.log("compare"),
+        LOGS / "compare/{data}.{comparison}.log",
     benchmark:
-        flow.benchmark("compare")
+        LOGS / "compare/{data}.{comparison}.benchmark.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 8 * job.matrix + 3 * job.distances + job.to_rank),
+        runtime=minutes(),
     params:
-        script=flow.script("compare"),
-        spec=flow.planned("seed", "pareto"),
+        script=command("compare"),
+        spec=spec,
     shell:
-        "{params.script:q} --annotation {input.annotation:q} --reduced {input.reduced:q}"
-        " --validated {input.validated:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"
-
-
-rule compare_distances:
-    """Correlate the methods' distances, and their trees."""
-    input:
-        matrix=flow.made_by("extract_matrix"),
-    output:
-        flow.work("compare_distances"),
-    log:
-        flow.log("compare_distances"),
-    benchmark:
-        flow.benchmark("compare_distances")
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
-    params:
-        script=flow.script("compare_distances"),
-        spec=flow.planned("methods"),
-    shell:
-        "{params.script:q} --matrix {input.matrix:q} --output {output:q}"
-        " <<< {params.spec:q} 2> {log:q}"
-
-
-rule principal_components:
-    """Find the leading principal components, and test them for any tendency to cluster."""
-    input:
-        matrix=flow.made_by("extract_matrix"),
-    output:
-        flow.work("principal_components"),
-    log:
-        flow.log("principal_components"),
-    benchmark:
-        flow.benchmark("principal_components")
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
-    params:
-        script=flow.script("principal_components"),
-        spec=flow.planned("seed", "datasets"),
-    shell:
-        "{params.script:q} --matrix {input.matrix:q} --output {output:q}"
+        "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
+        " --reduced {input.reduced:q} --validated {input.validated:q} --output {output:q}"
         " <<< {params.spec:q} 2> {log:q}"

@@ -1,128 +1,105 @@
-# From the matrix and the solutions to the answer: are there clusters, and how many.
+# Stage 4, continued. The verdict's own test against null models, and the answer that follows.
 
 
 rule verdict_null:
     """Put one block of null data sets through the verdict's search for clusters."""
     input:
-        matrix=flow.made_by("extract_matrix"),
+        matrix=undated(rules.extract_matrix.output),
     output:
-        flow.work("verdict_null"),
+        WORK / "{data}/verdict/{draws}/{block}.npz",
     log:
-        flow.log("verdict_null"),
+        LOGS / "verdict_null/{data}.{draws}.{block}.log",
     benchmark:
-        flow.benchmark("verdict_null")
+        LOGS / "verdict_null/{data}.{draws}.{block}.benchmark.tsv"
     priority: 3
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 6 * job.matrix + 3 * job.distances_of_verdict),
+        runtime=minutes(lambda job: job.block * job.seconds_to_search),
     params:
-        script=flow.script("verdict_null"),
-        spec=flow.planned("seed", "start", "stop"),
+        script=command("verdict_null"),
+        spec=spec,
     shell:
         "{params.script:q} --matrix {input.matrix:q} --output {output:q}"
         " <<< {params.spec:q} 2> {log:q}"
 
 
 rule test_structure:
-    """Test for structure, and find the levels of clusters or the gradient."""
+    """Test the matrix or a variant for structure, and find its clusters or its gradient."""
     input:
-        matrix=flow.made_by("extract_matrix"),
-        nulls=flow.made_by("verdict_null"),
+        matrix=undated(rules.extract_matrix.output),
+        nulls=verdict_nulls,
     output:
-        flow.work("test_structure"),
+        WORK / "{data}/verdict/{test}.npz",
     log:
-        flow.log("test_structure"),
+        LOGS / "test_structure/{data}.{test}.log",
     benchmark:
-        flow.benchmark("test_structure")
+        LOGS / "test_structure/{data}.{test}.benchmark.tsv"
     priority: 3
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 6 * job.matrix + 3 * job.distances_of_verdict),
+        runtime=minutes(lambda job: job.spec["null_datasets"] * job.seconds_to_search),
     params:
-        script=flow.script("test_structure"),
-        spec=flow.planned("ks", "seed", "level", "null_datasets", "noun"),
+        script=command("test_structure"),
+        spec=spec,
     shell:
         "{params.script:q} --matrix {input.matrix:q} --nulls {input.nulls:q} --output {output:q}"
         " <<< {params.spec:q} 2> {log:q}"
 
 
-rule headline_shard:
-    """Cluster one block of resamples at the verdict's k, if that lies past the range of k."""
+rule judge_partitions:
+    """Find which clusters of the user's partitions are apart, which to merge, and how stable."""
     input:
-        matrix=flow.made_by("extract_matrix"),
-        test=flow.made_by("test_structure"),
+        matrix=undated(rules.extract_matrix.output),
+        annotation=annotation,
+        shards=stand_in_shards,
     output:
-        flow.work("headline_shard"),
+        WORK / "{data}/verdict/partitions/{partitions}.npz",
     log:
-        flow.log("headline_shard"),
+        LOGS / "judge_partitions/{data}.{partitions}.log",
     benchmark:
-        flow.benchmark("headline_shard")
-    priority: 1
+        LOGS / "judge_partitions/{data}.{partitions}.benchmark.tsv"
+    priority: 2
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 8 * job.matrix + 3 * job.distances_of_verdict),
+        runtime=minutes(lambda job: job.seconds_to_test_pairs),
     params:
-        script=flow.script("headline_shard"),
-        spec=flow.planned("clusterer", "resampler", "start", "stop"),
+        script=command("judge_partitions"),
+        spec=spec,
     shell:
-        "{params.script:q} --matrix {input.matrix:q} --test {input.test:q} --output {output:q}"
-        " <<< {params.spec:q} 2> {log:q}"
-
-
-rule variant:
-    """Repeat the verdict's test and its choice of k, under other preprocessing or on one view."""
-    input:
-        matrix=flow.made_by("extract_variant"),
-    output:
-        flow.work("variant"),
-    log:
-        flow.log("variant"),
-    benchmark:
-        flow.benchmark("variant")
-    priority: 1
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
-    params:
-        script=flow.script("variant"),
-        spec=flow.planned("variant", "ks", "seed", "level", "null_datasets"),
-    shell:
-        "{params.script:q} --matrix {input.matrix:q} --output {output:q}"
-        " <<< {params.spec:q} 2> {log:q}"
+        "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
+        " --shards {input.shards:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"
 
 
 rule conclude:
     """Give the answer, with its solution, its warnings and its tables."""
     input:
-        matrix=flow.made_by("extract_matrix"),
-        annotation=flow.made_by("extract_annotation"),
-        test=flow.made_by("test_structure"),
-        reduced=flow.made_by("reduce", "import_clusterings"),
-        variants=flow.made_by("variant"),
-        judged=flow.made_by("judge_partitions"),
+        unpack(evidence),
+        matrix=undated(rules.extract_matrix.output),
+        annotation=annotation,
+        reduced=reduced,
     output:
-        flow.work("conclude"),
+        folder(WORK / "{data}/answers/{answer}/conclusion"),
     log:
-        flow.log("conclude"),
+        LOGS / "conclude/{data}.{answer}.log",
     benchmark:
-        flow.benchmark("conclude")
+        LOGS / "conclude/{data}.{answer}.benchmark.tsv"
     priority: 1
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes,
+        mem_mb=memory(
+            lambda job: 8 * job.matrix + 3 * job.distances_of_verdict + job.labels + 2 * job.inputs
+        ),
+        runtime=minutes(),
     params:
-        script=flow.script("conclude"),
-        spec=flow.planned("method", "use", "seeks", "export"),
+        script=command("conclude"),
+        spec=spec,
     shell:
         "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
         " --test {input.test:q} --reduced {input.reduced:q} --variants {input.variants:q}"
@@ -132,23 +109,23 @@ rule conclude:
 rule profile:
     """Describe the answer: its markers and signature, and the sheet's columns beside it."""
     input:
-        matrix=flow.made_by("extract_matrix"),
-        annotation=flow.made_by("extract_annotation"),
-        verdict=flow.made_by("conclude"),
+        matrix=undated(rules.extract_matrix.output),
+        annotation=annotation,
+        verdict=undated(rules.conclude.output),
     output:
-        flow.work("profile"),
+        folder(WORK / "{data}/answers/{answer}/profile"),
     log:
-        flow.log("profile"),
+        LOGS / "profile/{data}.{answer}.log",
     benchmark:
-        flow.benchmark("profile")
+        LOGS / "profile/{data}.{answer}.benchmark.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory_for(copies=3),
-        runtime=flow.minutes,
+        mem_mb=memory(lambda job: 400 + 3 * job.inputs),
+        runtime=minutes(),
     params:
-        script=flow.script("profile"),
-        spec=flow.planned("seed"),
+        script=command("profile"),
+        spec=spec,
     shell:
         "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
         " --verdict {input.verdict:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"

@@ -176,7 +176,7 @@ def run(settings: Settings, cores: str | None, slurm: bool, dry_run: bool, verbo
         refuse_edited_files(Path(settings.outdir))
         asked_for = [each for each in TARGETS if each in arguments]
         target = asked_for[0] if len(asked_for) == 1 else "all"
-        click.echo("\n".join(Preview(settings, target).pending_lines()))
+        click.echo("\n".join(Preview(settings, target).pending_lines(arguments)))
         return
     launch(settings, arguments, cores=cores, slurm=slurm, verbose=verbose)
 

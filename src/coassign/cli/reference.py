@@ -2,17 +2,19 @@
 
 import ast
 import json
-import os
 import re
 import subprocess
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import yaml
 from pydantic import BaseModel
 
@@ -23,10 +25,10 @@ from coassign.registry.null_models import NULL_MODELS
 from coassign.registry.presets import PRESETS
 from coassign.registry.steps import STEPS
 from coassign.settings.models import Settings
+from coassign.settings.names import TARGETS
 from coassign.store.cohort_layout import MEANINGS
 from coassign.store.table_layout import TOPICS
 from coassign.workflow.paths import snakefile
-from coassign.workflow.rules import RULES
 
 _GENERATED = "<!-- `make reference` writes the rest of this page: change its source. -->"
 
@@ -120,7 +122,9 @@ def _tables() -> Iterator[str]:
 
 
 def _rules() -> Iterable[str]:
-    needs = _rule_graph()
+    needs, scripts = _rule_graph(), snakefile().parent / "scripts"
+    ordered = TopologicalSorter({rule: sorted(needs[rule]) for rule in sorted(needs)})
+    rules = [rule for rule in ordered.static_order() if rule not in TARGETS]
 
     @cache
     def further_up(rule: str) -> set[str]:
@@ -128,23 +132,28 @@ def _rules() -> Iterable[str]:
 
     arrows = (
         f"  {' & '.join(sorted(needs[rule] - further_up(rule)))} --> {rule}"
-        for rule in RULES
+        for rule in rules
         if needs[rule]
     )
     return (
         "\n".join(["```mermaid", "flowchart TB", *arrows, "```"]),
         _list(
-            f"`{rule.name}`: {ast.get_docstring(ast.parse(rule.script.read_bytes()))}"
-            for rule in RULES.values()
+            f"`{rule}`: {ast.get_docstring(ast.parse((scripts / f'{rule}.py').read_bytes()))}"
+            for rule in rules
         ),
     )
 
 
 def _rule_graph() -> dict[str, set[str]]:
     """For each rule, those that it needs, in a study that uses them all."""
-    config = f"input={{matrix: {os.devnull}, runs: {os.devnull}, partitions: [own]}}"
-    options = ["--snakefile", str(snakefile()), "--rulegraph", "--config", config, "methods=[pam]"]
+    values = np.random.default_rng(0).normal(size=(20, 12))
+    matrix = pd.DataFrame(values).add_prefix("s").add_prefix("g", axis=0)
+    config = "input={matrix: matrix.csv, sample_sheet: sheet.csv, partitions: [own]}"
+    options = ["--snakefile", str(snakefile()), "--rulegraph", "--config", config]
     with TemporaryDirectory() as folder:
+        matrix.to_csv(Path(folder, "matrix.csv"), index_label="gene")
+        own = pd.Series(["a", "b"] * 6, matrix.columns, name="own")
+        own.to_csv(Path(folder, "sheet.csv"), index_label="sample")
         command = [sys.executable, "-m", "snakemake", *options]
         dot = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))

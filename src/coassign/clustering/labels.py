@@ -111,6 +111,12 @@ class Clustering:
     own_labels: Sequence[str | None] | None = None
     """For an imported partition, each sample's label as the user wrote it."""
 
+    def with_ks_of(self, fits: Fits, runs: Runs) -> "Clustering":
+        """Add the same method's labels at further k."""
+        assert self.fits and self.runs
+        both = Fits(self.fits.labels | fits.labels, self.fits.failures | fits.failures)
+        return Clustering(self.method, both, self.runs.with_ks_of(runs))
+
     def under_its_own_k(self) -> "Clustering":
         """For a method that was given no k: its one solution, under the number that it found."""
         assert self.fits and self.runs

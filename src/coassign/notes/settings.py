@@ -27,10 +27,6 @@ name_without_cluster = Wording[str, str, Names](
     "{2:cluster}.",
     warning="names",
 )
-renumbered = Wording[str, str, Names](
-    "<Cluster {0} of {1} had other samples before that analysis was run again. It now has {2}.>",
-    warning="names",
-)
 
 
 def fitted_to_a_part(most: int, methods: Names) -> Note:

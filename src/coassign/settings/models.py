@@ -237,6 +237,11 @@ class Settings(Section):
         "`none`, or a list of `{method, k}`. At most 10,000 samples.",
     )
     report: Report = Field(default_factory=lambda: Report.model_validate({}))
+    custom_rules: Annotated[list[Path], ONE_OR_MORE] = Field(
+        [],
+        description="Files of your own Snakemake rules, which can take any rule's output. A config "
+        "that names any runs their code.",
+    )
 
     def as_given(self) -> dict[str, Any]:
         """Give the config for another process, without the defaults that depend on the size."""

@@ -14,6 +14,8 @@ from coassign.settings.fields import AnySection, as_list
 from coassign.settings.models import Settings
 from coassign.settings.names import TARGETS
 
+READ_WITH_THE_FILES = ("input", "cluster", "preprocess", "adjust", "features", "sensitivity")
+"""The settings that reach a result only through the dataset."""
 # YAML reads these as text.
 _WHOLE = re.compile(r"\d+[eE]\+?\d|\d\.\d[eE][1-9]|\d{1,3}(?:[, ]\d{3})+")
 _URL = re.compile(r"([a-z][a-z\d]+):/+([^/]*)/?(.*)")
@@ -97,6 +99,9 @@ def check_input_files(settings: Settings) -> None:
         raise CoassignError(
             f"Setting input.within: this run would replace {within.results}. Choose another outdir."
         )
+    for file in settings.custom_rules:
+        if not Path(file).is_file():
+            raise CoassignError(f"Setting custom_rules: {file} is not a file.")
     for setting, path in input_files(settings).items():
         if setting == "input.matrix" and path.endswith((".yaml", ".yml")):
             raise CoassignError(f"{path} is given as the matrix. For a config, use --config.")

@@ -6,6 +6,9 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+STAND_IN = "stand_in"
+"""The algorithm that resamples a partition from elsewhere, whose own is not known."""
+
 
 @dataclass(frozen=True)
 class Clusterer:

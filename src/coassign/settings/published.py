@@ -11,7 +11,8 @@ from coassign.settings.parse import input_files
 def for_publishing(settings: Settings) -> dict[str, Any]:
     """Give the config with files by their names alone, and samples and units by their number."""
     config = settings.model_dump(
-        mode="json", exclude={"outdir": True, "input": {"within": {"results"}}}
+        mode="json",
+        exclude={"outdir": True, "custom_rules": True, "input": {"within": {"results"}}},
     )
     given, features = config["input"], config["features"]
     for section in (given, features, *given["views"].values()):

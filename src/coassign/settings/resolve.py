@@ -1,7 +1,7 @@
 """What the settings come to once the number of samples is known."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from coassign.errors import CoassignError, count, some, unknown
@@ -102,11 +102,40 @@ class Analysis:
         )
         return replace(found, ks=[2]) if found.finds_its_own_k else found
 
-    def exports(self, method: str) -> list[int]:
-        """The k at which the method's C and E are written as text."""
-        return [
-            k for k in self.ks if self.export_choice is None or (method, k) in self.export_choice
-        ]
+    def trial(self, method: Method) -> dict[str, Any]:
+        """Give what the method's data and null data are both put through, as plain values."""
+        settings = self.settings
+        return {
+            "clusterer": asdict(self.clusterer(method)),
+            "resampler": asdict(self.resampler),
+            "runs": settings.nulls.runs,
+            "indices": self.null_indices,
+            # The verdict's method is slow to refit, and those indices play no part in the verdict.
+            "left_out_features": settings.left_out_features if method in settings.methods else 0,
+            "refit_samples": settings.refit_samples,
+        }
+
+    def sharing_null_data(self, method: Method) -> list[Method]:
+        """Give the methods that share this one's null data. A slow one would gain little by it."""
+
+        def shares(each: Method) -> bool:
+            entry = ALGORITHMS[each.algorithm]
+            return entry.effort <= 1 and entry.any_axes and each.distance == method.distance
+
+        return list(filter(shares, self.settings.methods)) if shares(method) else [method]
+
+    @property
+    def exports_only_the_verdicts(self) -> bool:
+        """Whether C and E are written as text for the described solution, and for no other."""
+        is_auto = self.settings.export_matrices == "auto"
+        return is_auto and AUTO_EXPORT_SAMPLES < self.samples <= AUTO_EXPORT_VERDICT_SAMPLES
+
+    def exports(self, method: str) -> list[tuple[str, int]] | None:
+        """Give the method's solutions whose C and E are written as text; None for all."""
+        if self.export_choice is None:
+            return None
+        own = [(name, k) for name, k in self.export_choice if name == method]
+        return None if len(own) == len(self.ks) else own
 
     def config(self) -> dict[str, Any]:
         """Give the settings as they are published, with every default spelt out."""

@@ -15,7 +15,7 @@ from coassign.clustering.points import Points
 from coassign.errors import CoassignError
 from coassign.hashing import content_hash, matrix_content
 from coassign.settings.procedure import Clusterer
-from coassign.store.files import atomic
+from coassign.store.files import as_json, atomic
 from coassign.validation.null_scores import NullScores
 
 _Shard = tuple[Any, dict[str, Any], Path]
@@ -65,21 +65,12 @@ def read_fits(path: Path) -> Fits:
     return Fits(_by_k(arrays, "k"), _by_k(header["failures"]))
 
 
-def read_partitions(path: Path) -> dict[str, Ints]:
-    """Open the user's partitions, each with its largest cluster as 1."""
-    names, arrays = read_archive(path)
-    return dict(zip(names, arrays["labels"], strict=True))
-
-
-def write_runs(
-    path: Path, runs: Runs, first: int = 0, kin: str | None = None, fits: Fits | None = None
-) -> None:
+def write_runs(path: Path, runs: Runs, first: int = 0, fits: Fits | None = None) -> None:
     """Store runs. `first` is the number of the first, by which shards are joined.
 
     The first shard also holds the `fits` to all samples.
     """
     header = {"first": first, "failures": runs.failures, "count_predicted": runs.count_predicted}
-    header |= {"kin": kin} if kin else {}
     arrays = _named_by_k(runs.labels) | _named_by_k(runs.predicted, "predicted_k")
     if fits:
         header["fit_failures"] = fits.failures
@@ -91,28 +82,26 @@ def read_shards(paths: Sequence[Path]) -> tuple[Fits, Runs]:
     """Give the fits to all samples and the joined runs, from shards in any order."""
     shards = _in_sequence(map(_shard, paths))
     header, arrays = shards[0]
-    fits = Fits(_by_k(arrays, "fit_k"), _by_k(header["fit_failures"]))
-    return fits, Runs.joined([runs_in(*shard) for shard in shards])
+    fits = Fits(_by_k(arrays, "fit_k"), _by_k(header.get("fit_failures", {})))
+    return fits, Runs.joined([_runs_in(*shard) for shard in shards])
 
 
 def read_runs(paths: Sequence[Path]) -> Runs:
     """Join shards, given in any order."""
-    return Runs.joined([runs_in(*shard) for shard in _in_sequence(map(_shard, paths))])
+    return Runs.joined([_runs_in(*shard) for shard in _in_sequence(map(_shard, paths))])
 
 
-def runs_in(header: Any, arrays: Mapping[str, Any]) -> Runs:
+def _runs_in(header: Any, arrays: Mapping[str, Any]) -> Runs:
     labels, predicted = _by_k(arrays, "k"), _by_k(arrays, "predicted_k")
     return Runs(labels, _by_k(header["failures"]), predicted, header["count_predicted"])
 
 
-def write_null_scores(
-    path: Path, scores: Mapping[str, NullScores], model: str, first: int, kin: str
-) -> None:
+def write_null_scores(path: Path, scores: Mapping[str, NullScores], model: str, first: int) -> None:
     """Store each trial's scores under its digest. `first` is the number of the first data set."""
     reasons = {trial: own.reasons for trial, own in scores.items()}
     arrays = {f"values_{trial}": own.values for trial, own in scores.items()}
     arrays |= {f"totals_{trial}": own.totals for trial, own in scores.items()}
-    write_archive(path, {"first": first, "kin": kin, "model": model, "reasons": reasons}, arrays)
+    write_archive(path, {"first": first, "model": model, "reasons": reasons}, arrays)
 
 
 def read_null_scores(paths: Sequence[Path], trial: str) -> dict[str, NullScores]:
@@ -121,12 +110,12 @@ def read_null_scores(paths: Sequence[Path], trial: str) -> dict[str, NullScores]
     for header, arrays, path in map(_shard, paths):
         by_model.setdefault(header["model"], []).append((header, arrays, path))
     return {
-        model: NullScores.joined([null_scores_in(*shard)[trial] for shard in _in_sequence(shards)])
+        model: NullScores.joined([_null_scores_in(*shard)[trial] for shard in _in_sequence(shards)])
         for model, shards in by_model.items()
     }
 
 
-def null_scores_in(header: Any, arrays: Mapping[str, Any]) -> dict[str, NullScores]:
+def _null_scores_in(header: Any, arrays: Mapping[str, Any]) -> dict[str, NullScores]:
     return {
         trial: NullScores(arrays[f"values_{trial}"], reasons, arrays[f"totals_{trial}"])
         for trial, reasons in header["reasons"].items()
@@ -162,13 +151,23 @@ def _in_sequence(shards: Iterable[_Shard]) -> list[tuple[Any, dict[str, Any]]]:
     blocks = sorted(shards, key=lambda shard: shard[0]["first"])
     expected = 0
     for header, arrays, path in blocks:
-        if header["first"] != expected:
+        if arrays and header["first"] != expected:
             raise CoassignError(
                 f"{path} starts at {header['first']}, but the shards before it end at {expected}. "
                 "Delete its folder and run again."
             )
         expected += len(next(iter(arrays.values()), ()))
     return [(header, arrays) for header, arrays, _ in blocks]
+
+
+def write_record(path: Path, content: Any) -> None:
+    """Store anything that JSON can hold, as an archive without arrays."""
+    write_archive(path, as_json(content), {})
+
+
+def read_record(path: Path) -> Any:
+    """Give the content that `write_record` stored."""
+    return read_archive(path)[0]
 
 
 def write_archive(

@@ -1,11 +1,13 @@
 """A dataset on disk. Its store/ is published as it is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from coassign.arrays import Ints
 from coassign.clustering.labels import Clustering, Fits, Runs, numbered_by_size
 from coassign.inputs.sparse import SparseMatrix, sparse_content
 from coassign.preprocess.fitted import FittedStep
@@ -14,7 +16,6 @@ from coassign.store.archives import read_archive, write_archive, write_matrix
 from coassign.store.clusterings import read_clusterings, write_clusterings
 from coassign.store.files import read_json, write_json
 from coassign.store.layout import (
-    ANNOTATED,
     ANNOTATION,
     FEATURE_INFO,
     STORED_MATRIX,
@@ -26,48 +27,58 @@ from coassign.store.tables import write_tables
 from coassign.study.dataset import Annotation, Dataset, Screen
 
 STORED_SYMBOLS = "store/symbols.json"
-_SCREEN, _EXPRESSION, PARTITIONS = "screen.json", "expression.npz", "partitions.npz"
+_SCREEN, _EXPRESSION = "screen.json", "expression.npz"
 
 
-def write_dataset(folder: Path, dataset: Dataset) -> None:
-    """Store a dataset. The user's own clusterings go beside the annotation, in the form of ours."""
+def write_dataset(folder: Path, annotated: Path, dataset: Dataset) -> None:
+    """Store a dataset. `annotated` gets all that reaches no clustering, the user's labels too."""
     write_matrix(folder / STORED_MATRIX, *dataset.clustered)
     write_steps(folder / STORED_STEPS, dataset.fitted)
     write_json(folder / _SCREEN, as_plain(dataset.screen))
-    write_json(folder / ANNOTATED / ANNOTATION, as_plain(dataset.annotation))
+    write_json(annotated / ANNOTATION, as_plain(dataset.annotation))
     if details := dataset.details:
-        write_matrix(folder / ANNOTATED / WIDE, details.wide)
+        write_matrix(annotated / WIDE, details.wide)
         if details.expression:
             content = sparse_content(details.expression)
-            write_archive(folder / ANNOTATED / _EXPRESSION, *content, compress=False)
-        write_json(folder / ANNOTATED / FEATURE_INFO, details.feature_info)
+            write_archive(annotated / _EXPRESSION, *content, compress=False)
+        write_json(annotated / FEATURE_INFO, details.feature_info)
         info = details.feature_info
         if symbols := {name: each["symbol"] for name, each in info.items() if each.get("symbol")}:
             write_json(folder / STORED_SYMBOLS, symbols)
-        write_tables(folder / ANNOTATED, iter(details.tables.items()))
+        write_tables(annotated, iter(details.tables.items()))
         for digest, variant in details.variants.items():
             write_matrix(folder / variant_file(digest), *variant)
     imported = []
     partitions = {name: numbered_by_size(labels) for name, labels in dataset.partitions.items()}
-    write_archive(folder / PARTITIONS, list(partitions), {"labels": list(partitions.values())})
     for name, labels in partitions.items():
         imported.append(Clustering(name, Fits({int(labels.max()): labels}, {}), None))
     for method, runs in dataset.runs.items():
         imported.append(Clustering(method, None, Runs(dict(runs), {k: {} for k in runs})))
-    write_clusterings(folder / ANNOTATED, imported)
+    write_clusterings(annotated, imported)
 
 
-def read_dataset(folder: Path) -> Dataset:
+def read_dataset(folder: Path, annotated: Path) -> Dataset:
     """Open a dataset without its details, and with each partition's largest cluster as 1."""
-    imported = list(read_clusterings(folder / ANNOTATED))
     return Dataset(
         archives.read_clustered(folder / STORED_MATRIX),
         read_steps(folder / STORED_STEPS),
-        read_annotation(folder / ANNOTATED),
-        {each.method: next(iter(each.fits.labels.values())) for each in imported if each.fits},
-        {each.method: each.runs.labels for each in imported if each.runs},
+        read_annotation(annotated),
+        read_partitions(annotated),
+        {each.method: each.runs.labels for each in read_clusterings(annotated) if each.runs},
         TypeAdapter(Screen).validate_python(read_json(folder / _SCREEN)),
     )
+
+
+def read_imported(folder: Path) -> list[Clustering]:
+    """Open the user's runs and partitions, the latter with their labels as they were written."""
+    written = {name: each.texts for name, each in read_annotation(folder).sheet.partitions.items()}
+    return [replace(each, own_labels=written.get(each.method)) for each in read_clusterings(folder)]
+
+
+def read_partitions(folder: Path) -> dict[str, Ints]:
+    """Open the user's partitions, in the folder that holds the annotation."""
+    imported = read_clusterings(folder, with_runs=False)
+    return {each.method: next(iter(each.fits.labels.values())) for each in imported if each.fits}
 
 
 def read_annotation(folder: Path) -> Annotation:

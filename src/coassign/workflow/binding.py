@@ -1,45 +1,37 @@
-"""Bind the rules to the plan. No other module, and no rule, touches Snakemake's objects."""
+"""What the rules ask of Snakemake beyond its language. No other module touches its objects."""
 
 import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from uuid import uuid4
 
-from snakemake.io import ancient, directory, local, report
+from snakemake.io import ancient, directory, expand, report, strip_wildcard_constraints
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 from coassign.errors import CoassignError
-from coassign.report import catalogue
-from coassign.settings.names import VARIANT_DIGITS
 from coassign.settings.parse import check_input_files, input_files, parse_settings
-from coassign.store.files import read_sealed, unsealed
-from coassign.store.layout import TABLE_FOLDER, VERDICT, published_files
-from coassign.workflow import resources
-from coassign.workflow.addresses import Facts, Job
+from coassign.store.files import read_json
+from coassign.store.layout import published_files
 from coassign.workflow.failure import marked_in
+from coassign.workflow.launch import EVERY_TIME, FORESEEN
 from coassign.workflow.memory import usable_megabytes
-from coassign.workflow.paths import ALIASES, for_snakemake, refuse_lost_characters, unaliased
-from coassign.workflow.pins import use_pins
-from coassign.workflow.plan import Plan, reading
-from coassign.workflow.rules import RULES, work_path
+from coassign.workflow.paths import for_snakemake, refuse_lost_characters, snakefile, unaliased
+from coassign.workflow.pins import plan_with, use_pins
+from coassign.workflow.resources import JobSize
 from coassign.workflow.script import marked
 from coassign.workflow.storage import OutputFolder, top_names
+from coassign.workflow.wildcards import Facts, Study
 
 # With several threads, BLAS rounds differently, and that could reach a label.
 _ONE_THREAD = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
-# Before any run, `--rulegraph` and `--dag` show the jobs of a study of this size.
-_STAND_IN = {
-    "key": "0" * 16,
-    "facts": vars(Facts(1000, 1000, 1000, "0" * 16, "0" * 16, ["0" * VARIANT_DIGITS])),
-}
+_RUN = uuid4().hex
 
 
 def example_config(workflow: Any, config: dict[str, Any]) -> str | None:
@@ -50,13 +42,9 @@ def example_config(workflow: Any, config: dict[str, Any]) -> str | None:
 
 
 @cache
-def _shared(rules: Any) -> tuple[str, list[Any]]:
-    """Give a new name for the checkpoints' outputs, and a list for their namespaces.
-
-    Each `use rule` statement of an importing workflow reads the Snakefile again, with the same
-    `rules` but other `checkpoints`. The new name makes the checkpoints run each time.
-    """
-    return f"{uuid4().hex}.json", []
+def _checkpoints_of(rules: Any) -> list[Any]:
+    """Each `use rule` of an importer reads the Snakefile again, with other `checkpoints`."""
+    return []
 
 
 @contextmanager
@@ -69,23 +57,23 @@ def _plain_errors() -> Iterator[None]:
 
 
 class Binding:
-    """The paths, settings and requests that the rules declare.
+    """One config in one invocation of Snakemake.
 
     Snakemake passes arguments by their names. A function that takes `input` is left out of its
-    own check for changes, which the addresses replace.
+    own check for changed params, which the digests in the paths replace.
     """
 
     def __init__(self, workflow: Any, config: dict[str, Any], rules: Any, checkpoints: Any) -> None:
         self._workflow, self._rules = workflow, rules
-        name, self._checkpoints = _shared(rules)
-        self._checkpoints.append(checkpoints)
+        _checkpoints_of(rules).append(checkpoints)
         storage = workflow.storage_settings
         self.on_storage = on_storage = bool(storage and storage.default_storage_provider)
-        is_imported = Path(workflow.main_snakefile).parent != Path(str(workflow.current_basedir))
+        top = Path(str(workflow.current_basedir)).parents[1]
+        self._is_imported = Path(workflow.main_snakefile).parent != top
         with _plain_errors():
-            self._settings = settings = parse_settings(config)
+            self.settings = settings = parse_settings(config)
             # An importing workflow may have yet to make the inputs, and a cluster job needs none.
-            if not (on_storage or is_imported or workflow.remote_exec):
+            if not (on_storage or self._is_imported or workflow.remote_exec):
                 check_input_files(settings)
             if on_storage:
                 refuse_lost_characters(storage.default_storage_prefix or "", "The storage prefix")
@@ -95,214 +83,225 @@ class Binding:
             is_pinned = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
             self._python = use_pins() if is_pinned else [sys.executable]
             self._flags = ["--pinned"] * is_pinned
-        if not is_imported:
-            _limit_memory(workflow)
-        self._has_matrix = settings.input.has_values
-        self._plan = cache(lambda facts: Plan(settings, facts))
-        self.fingerprint = self.outdir / "logs/fingerprints" / name
-        self.checked = self.outdir / "logs/checks" / name
-        # Snakemake skips a missing file while those made from it look current. Our profile forces
-        # `fingerprint` even so. An importing workflow lacks it, and gets an input that is new.
-        self.started = []
-        if is_imported:
-            ALIASES.mkdir(parents=True, exist_ok=True)
-            self._stamp = NamedTemporaryFile(prefix="started-", dir=ALIASES)  # noqa: SIM115
-            self.started = [local(os.path.relpath(self._stamp.name))]
+        self.custom_rule_files = [str(Path(file).absolute()) for file in settings.custom_rules]
+        self._requests: dict[str, int] = {}
 
-    def work(self, rule: str, address: str = "{address}", **shown: Any) -> Any:
-        """Give a job's output. With `shown`, `snakemake --report` shows the files in it."""
-        path = self._path(rule, address)
-        if path.suffix:
-            return path
+    def study(self) -> Study:
+        """Give the wildcards' values. In a run, this waits for the checkpoints."""
+        if self._workflow.is_main_process and not self._foreseen:
+            self._checkpoint("check_settings").get()
+        return self._study
+
+    def key(self) -> str:
+        """Give the name of the user's files. In a run, this waits for the first checkpoint."""
+        if self._foreseen:
+            return self._foreseen["facts"]["key"]
+        found = read_json(Path(self._checkpoint("fingerprint").get().output[0]))
+        if self._workflow.execution_settings and found["run"] != _RUN:
+            raise RuntimeError("Snakemake skipped the check of the inputs, so all may be stale.")
+        return found["key"]
+
+    def target(self) -> str:
+        """Give the target that is published. Snakemake knows it once all rules are defined."""
+        asked = set(self._workflow.dag_settings.targets)
+        shorter = (
+            n for n in ("coclustering", "verdict") if asked == {getattr(self._rules, n).rule.name}
+        )
+        return next(shorter, "all")
+
+    def folder(self, path: Path, **shown: Any) -> Any:
+        """Declare a folder as an output. With `shown`, `snakemake --report` shows files in it."""
+        if self.on_storage:
+            return f"{path}.zip"
         return report(directory(path), **shown) if shown else directory(path)
 
-    def drawn(self, rule: str) -> Any:
-        """Give the output of a job that draws figures."""
-        return self.work(
-            rule,
-            patterns=["figures/{figure}.png"],
-            caption="../report/figure.rst",
-            category=lambda wildcards: catalogue.caption(wildcards.figure).category,
-            labels=lambda wildcards: {"figure": catalogue.full_title(wildcards.figure)},
-        )
+    def pattern(self, output: Any) -> Path:
+        """Give a rule's one output under work/ as it was declared, without flags or prefixes."""
+        [path] = [output] if isinstance(output, str) else output
+        return self.outdir / "work" / strip_wildcard_constraints(path.rpartition("/work/")[2])
 
-    def log(self, rule: str, address: str = "{address}", suffix: str = ".log") -> Path:
-        """Give the path of a job's log."""
-        return self.outdir / "logs" / RULES[rule].name / f"{address}{suffix}"
+    def once_prepared(self, outputs: list[Any]) -> list[Any]:
+        """Leave out a dataset that a dry run only foresees, and that may change no later path."""
+        is_rerun = self._workflow.dryrun and self._folder.exists("work")
+        is_new = is_rerun and not self._folder.exists(f"work/inputs/{self.study().key}")
+        return [] if is_new else outputs
 
-    def benchmark(self, rule: str, address: str = "{address}") -> Path:
-        """Give the path of the record of a job's time and memory."""
-        return self.log(rule, address, ".benchmark.tsv")
+    def existing_work(self, wildcards: Any) -> list[Path]:
+        """Give the finished jobs of this config, which a kill or `--forcerun` may have redone.
+
+        Snakemake would then skip all that follows such a job through ancient files alone, even
+        `publish`. On remote storage, only forced rules are looked for.
+        """
+        values = {wildcard: list(each) for wildcard, each in self.study().values.items()}
+        values["key"], found = [self.study().key], []
+        rules = self._workflow.dag.forcerules if self.on_storage else self._workflow.rules
+        for rule in rules:
+            if rule not in self._custom_rules and self._folder.holds_work(rule.output):
+                paths = [Path()]
+                for part in self.pattern(rule.output[0]).relative_to(self.outdir).parts:
+                    below = (path / name for path in paths for name in expand(part, **values))
+                    paths = [path for path in below if self._folder.exists(path.as_posix())]
+                found += [self.outdir / path for path in paths]
+        return found
 
     def done(self, target: str) -> Path:
         """Give the file that marks a target as published."""
-        return self.log("publish", target, ".done")
+        return self.outdir / "logs/publish" / f"{target if self.on_storage else 'last'}.done"
 
     def uploaded(self, target: str) -> list[Any]:
         """Give the outputs of `publish`. On disk it has none, as Snakemake would delete them."""
-        names = top_names(target, self._has_matrix) * self.on_storage
+        names = top_names(target, self.settings.input.has_values) * self.on_storage
         return [self.outdir / n if "." in n else directory(self.outdir / n) for n in names]
 
     def published_names(self) -> str:
         """Give a pattern for the files that another rule may ask for."""
-        return "|".join(map(re.escape, published_files("all", self._has_matrix)))
+        return "|".join(map(re.escape, published_files("all", self.settings.input.has_values)))
 
-    def made_by(self, *rules: str) -> Callable[..., list[Any]]:
-        """Give the outputs of these rules that the plan says a job needs."""
-        makers = {RULES[rule].name for rule in rules}
-        return lambda wildcards: self._outputs(
-            job for job in self._job(wildcards).needs if job.rule in makers
-        )
+    def custom_files(self, wildcards: Any) -> list[Any]:
+        """Give the outputs of the user's rules that have no wildcards."""
+        final = [rule for rule in self._custom_rules if not rule.has_wildcards()]
+        return [file for rule in final for file in rule.output]
 
-    def dataset(self, wildcards: Any) -> Any:
-        """Give the output of `prepare`. A job on a cluster never takes it, nor knows its key."""
-        is_known = self._workflow.is_main_process
-        return self._path("prepare", self._found_by("fingerprint")["key"]) if is_known else []
-
-    def finals(self, wildcards: Any) -> list[Any]:
-        """Give the folders to publish, unless a job would not fit this machine's memory."""
-        workflow, plan, target = self._workflow, self._current_plan(), self._target()
-        if workflow.execution_settings and workflow.is_main_process and workflow.local_exec:
-            with _plain_errors():
-                resources.check_memory(plan.jobs(target), usable_megabytes())
-        dataset = self._path("prepare", self._found_by("check_settings")["key"])
-        return [*self._outputs(plan.finals[target]), dataset]
-
-    def redone(self, wildcards: Any) -> list[Path]:
-        """Give the work that exists, but that `--forcerun` or a kill may have Snakemake redo.
-
-        It would then skip all that follows such a job through `ancient` files alone, `publish` too.
-        """
-        return [
-            self._path(job.rule, job.address)
-            for job in self._current_plan().jobs(self._target())
-            if any(name.endswith(job.rule) for name in self._workflow.dag_settings.forcerun)
-            or (not self.on_storage and self._folder.exists(work_path(job.rule, job.address)))
-        ]
-
-    def published(self, wildcards: Any) -> list[Path]:
-        """Give what a target waits for: both checkpoints, and the publishing."""
-        return [self.fingerprint, self.checked, self.done(self._target())]
-
-    def script(self, rule: str) -> Callable[..., list[str]]:
-        """Give the words that start a rule's script, with Snakemake's Python or the pinned one."""
+    def command(self, name: str) -> Callable[..., list[str]]:
+        """Give the words that start a script, with Snakemake's Python or the pinned one."""
         env = ["env", *(f"{library}_THREADS=1" for library in _ONE_THREAD)]
-        words = [*env, *self._python, "-P", str(RULES[rule].script), *self._flags]
+        path = snakefile().parent / "scripts" / f"{name}.py"
+        words = [*env, *self._python, "-P", str(path), *self._flags]
         return lambda wildcards, input, threads: [*words, "--threads", str(threads)]
 
-    def planned(self, *keys: str) -> Callable[..., str]:
-        """Give, as JSON, the settings that the plan has for a job. `keys` must name them all."""
-
-        def spec(wildcards: Any, input: Any) -> str:
-            job = self._job(wildcards)
-            if set(keys) != set(job.spec) or (job.needs and len(input) != len(job.needs)):
-                raise LookupError(f"The rule {job.rule} and its job in the plan differ.")
-            return json.dumps(job.spec)
-
-        return spec
-
-    def asked(self, *keys: str) -> Callable[..., str]:
-        """Give, as JSON, these parts of what the run was asked, for a job that has no address."""
-
-        parts: dict[str, Callable[[Any], Any]] = {
-            "config": lambda _: self._settings.as_given(),
-            "reading": lambda _: reading(self._settings),
-            "key": lambda wildcards: wildcards.key,
-            "target": lambda _: self._target(),
-            "outdir": lambda _: self._checked_outdir,
-            "shown_as": lambda _: self._folder.url,
-        }
-        return lambda wildcards, input: json.dumps({key: parts[key](wildcards) for key in keys})
-
-    def memory(self, wildcards: Any, threads: int, attempt: int) -> int:
-        """Give the megabytes that a job asks for, which grow at each retry."""
-        return attempt * threads * resources.megabytes(self._job(wildcards))
-
-    def minutes(self, wildcards: Any, attempt: int) -> int:
-        """Give the time that a job asks for, which grows at each retry."""
-        return attempt**2 * resources.minutes(self._job(wildcards))
-
-    def memory_to_import(self, wildcards: Any, input: Any, attempt: int) -> int:
-        """Give a request by the imported runs' size, since the plan does not know their number."""
-        size = input.size_mb if self.on_storage else resources.size_on_disk(input)
-        return attempt * resources.megabytes_to_import(self._job(wildcards), size)
-
-    def explain_failure(self) -> None:
-        """Say where the finished results are, and on remote storage why a job failed."""
-        # There, Snakemake's own record names a failed job's log only by its URL.
-        logs = (log for job in self._workflow.scheduler.failed for log in job.log)
-        if self.on_storage and (said := marked_in(logs)):
-            logger.error(said, extra={"event": "error", "plain": said})
-        if not Path(self._rules.check_settings.output[0]).exists():
-            return
-        wording = {
-            "collect": f"The finished tables are in {{}}/{TABLE_FOLDER}",
-            "conclude": f"The verdict is {{}}/{VERDICT}",
-        }
-        failed = (job.rule.name for job in self._workflow.scheduler.failed)
-        if self._settings.report.clusters and any("publish" in name for name in failed):
-            # Those tables may have the very names that were refused.
-            del wording["collect"]
-        for job in reversed(self._current_plan().finals[self._target()]):
-            path = work_path(job.rule, job.address, zipped=self.on_storage)
-            if job.rule in wording and self._folder.exists(path):
-                said = wording[job.rule].format(f"{self._folder.url}/{path}")
-                logger.warning(said, extra={"event": "note"})
-
-    def _path(self, rule: str, address: str) -> Path:
-        return self.outdir / work_path(rule, address, zipped=self.on_storage)
-
-    def _outputs(self, jobs: Iterable[Job]) -> list[Any]:
-        """Paths under work/ follow content, so no file's date is a reason to run again."""
-        return [ancient(self._path(job.rule, job.address)) for job in jobs]
-
-    def _job(self, wildcards: Any) -> Job:
-        return self._plan(Facts.in_address(wildcards.address)).job(wildcards.address)
-
-    def _current_plan(self) -> Plan:
-        return self._plan(Facts(**self._found_by("check_settings")["facts"]))
-
-    def _target(self) -> str:
-        """Snakemake knows what was asked for only once all rules are defined."""
-        dag = self._workflow.dag_settings
-        for name in ("coclustering", "verdict"):
-            if dag and set(dag.targets) == {getattr(self._rules, name).rule.name}:
-                return name
-        return "all"
-
-    def _found_by(self, checkpoint: str) -> Any:
-        """What a checkpoint wrote. `--report` and the graphs run nothing, and show the last run."""
-        if self._workflow.execution_settings is None:
-            earlier = sorted(Path(self._rules.check_settings.output[0]).parent.glob("*.json"))
-            return read_sealed(earlier[0]) if earlier else _STAND_IN
-        defined = [getattr(each, checkpoint, None) for each in self._checkpoints]
-        path = next(filter(None, reversed(defined))).get().output[0]
-        with path.open("rb") as file:
-            text = file.read()
+    def spec(self, wildcards: Any, input: Any) -> str:
+        """Give, as JSON, the settings that a job's wildcards stand for."""
         with _plain_errors():
-            return unsealed(text, path)
+            self._refuse_jobs_too_large  # noqa: B018
+            return json.dumps(self.study().settings_of(wildcards))
+
+    def whole_config(self, wildcards: Any, input: Any) -> str:
+        """Give, as JSON, all that the run was asked, for the jobs before and after the work."""
+        asked = {"config": self.settings.as_given(), "target": self.target(), "run": _RUN}
+        return json.dumps(asked | self._places | dict(wildcards.items()))
+
+    def memory(self, arrays: Callable[[JobSize], float] = lambda job: 0) -> Callable[..., int]:
+        """Give a request for a job that holds so many megabytes. It grows at each retry."""
+
+        def request(wildcards: Any, input: Any, threads: int, attempt: int, rulename: str) -> int:
+            job = self._size(wildcards, input)
+            megabytes = job.megabytes(arrays(job))
+            self._requests[rulename] = max(megabytes, self._requests.get(rulename, 0))
+            return attempt * threads * megabytes
+
+        return request
+
+    def minutes(self, seconds: Callable[[JobSize], float] = lambda job: 0) -> Callable[..., int]:
+        """Give a request for a job that takes so many seconds. It grows at each retry."""
+
+        def request(wildcards: Any, attempt: int) -> int:
+            job = self._size(wildcards, [])
+            return attempt**2 * job.minutes(seconds(job))
+
+        return request
+
+    def explain_failure(self, finished_work: Callable[[], dict[str, list[str]]]) -> None:
+        """Say where the finished results are, and on remote storage why a job failed."""
+        failed = self._workflow.scheduler.failed
+        # There, Snakemake's own record names a failed job's log only by its URL.
+        if self.on_storage and (said := marked_in(log for job in failed for log in job.log)):
+            logger.error(said, extra={"event": "error", "plain": said})
+        # What `publish` refused, such as a cluster's name, is no result to point to.
+        if "_study" in vars(self) and not any("publish" in job.rule.name for job in failed):
+            for words, folders in finished_work().items():
+                for name in (Path(each).relative_to(self.outdir).as_posix() for each in folders):
+                    if self._folder.exists(name):
+                        said = words.format(f"{self._folder.url}/{name}")
+                        logger.warning(said, extra={"event": "note"})
+
+    def _size(self, wildcards: Any, inputs: Any) -> JobSize:
+        study = self.study()
+        with _plain_errors():
+            return JobSize(study.settings_of({"data": study.data, **wildcards}), inputs)
+
+    def _checkpoint(self, name: str) -> Any:
+        defined = [getattr(each, name, None) for each in _checkpoints_of(self._rules)]
+        return next(filter(None, reversed(defined)))
+
+    @cached_property
+    def _custom_rules(self) -> list[Any]:
+        return [r for r in self._workflow.rules if str(r.snakefile) in self.custom_rule_files]
+
+    @cached_property
+    def _study(self) -> Study:
+        # A job on another machine has no checkpoints, and reads what they found.
+        path = "logs/check_settings/study.json"
+        found = self._foreseen or read_json(self._folder.fetched(path))
+        target = self.target() if self._workflow.is_main_process else found["target"]
+        return Study(self.settings, Facts(**found["facts"]), target)
+
+    @cached_property
+    def _foreseen(self) -> dict[str, Any] | None:
+        """Begin the graph. Where no job will run, find here what the checkpoints would."""
+        workflow = self._workflow
+        if not workflow.is_main_process:
+            return None
+        if workflow.execution_settings:
+            # The user's rules have no digests in their paths to keep them from going stale.
+            logs = [self._folder.local / "logs" / name for name in EVERY_TIME]
+            always = [r for r in workflow.rules if any(Path(f).parent in logs for f in r.output)]
+            workflow.dag.forcerules.update(always, self._custom_rules)
+            if workflow.local_exec and not self._is_imported:
+                _limit_memory(workflow)
+        if workflow.execution_settings and not workflow.dryrun:
+            return None
+        if given := json.loads(os.environ.get(FORESEEN, "null")):
+            plan_with(given["versions"])
+            return given
+        if self.on_storage or not all(Path(file).exists() for file in self.files):
+            return None
+        from coassign.workflow.preview import Preview
+
+        with _plain_errors():
+            return Preview(self.settings, self.target()).foreseen()
+
+    @cached_property
+    def _refuse_jobs_too_large(self) -> None:
+        """Stop before the first job what would otherwise be killed after hours."""
+        workflow = self._workflow
+        if workflow.is_main_process and workflow.local_exec and not self._foreseen:
+            for job in workflow.dag.jobs:
+                job.resources  # noqa: B018  This notes the request.
+            rule, available = (
+                max(self._requests, key=self._requests.__getitem__),
+                usable_megabytes(),
+            )
+            if self._requests[rule] > available:
+                raise CoassignError(
+                    f"The step {rule} needs up to {self._requests[rule] / 1000:.1f} GB of memory, "
+                    f"and there are {available / 1000:.1f} GB. Use a larger machine or a cluster, "
+                    "fewer features, or the methods kmeans and leiden, which need no table of all "
+                    "distances."
+                )
 
     @cached_property
     def _folder(self) -> OutputFolder:
         """A module's prefix moves it, and on remote storage jobs write to a local copy."""
-        first = self._rules.fingerprint.output[0]
-        on_disk = unaliased(first).parents[2]
+        first = self._checkpoint("fingerprint").rule.output[0]
+        declared = Path(first).parents[2]
         if not self.on_storage:
-            return OutputFolder(on_disk, str(on_disk))
+            return OutputFolder(declared, str(unaliased(declared)))
         stored = first.storage_object
-        return OutputFolder(on_disk, stored.query.rsplit("/", 3)[0], stored.provider)
+        return OutputFolder(declared, stored.query.rsplit("/", 3)[0], stored.provider)
 
     @cached_property
-    def _checked_outdir(self) -> str:
+    def _places(self) -> dict[str, str]:
         """On disk, the scripts guard what the folder holds. On remote storage, they cannot."""
-        if self.on_storage and self._workflow.is_main_process:
+        outdir = last = unaliased(self._folder.local)
+        if self.on_storage and not self._workflow.dryrun:
             with _plain_errors():
-                self._folder.refuse_to_spoil(top_names(self._target(), self._has_matrix))
-        return str(self._folder.local)
+                replaced = top_names(self.target(), self.settings.input.has_values)
+                self._folder.refuse_to_spoil(replaced)
+                last = self._folder.copy_of_last_answer()
+        return {"outdir": str(outdir), "shown_as": self._folder.url, "last_results": str(last)}
 
 
 def _limit_memory(workflow: Any) -> None:
     """Keep many cores from starting more large jobs at once than this machine's memory holds."""
-    is_local = workflow.resource_settings.nodes is None
-    if is_local and not {"mem", "mem_mb", "mem_mib"}.intersection(workflow.global_resources):
+    if not {"mem", "mem_mb", "mem_mib"}.intersection(workflow.global_resources):
         workflow.register_resource("mem_mb", usable_megabytes())

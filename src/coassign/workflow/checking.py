@@ -13,22 +13,22 @@ from coassign.settings.models import Settings
 from coassign.settings.published import file_names
 from coassign.settings.resolve import resolve
 from coassign.store.datasets import as_plain
+from coassign.store.files import digest
 from coassign.study.dataset import Dataset
 from coassign.study.summary import summary
-from coassign.workflow.addresses import Facts, digest
+from coassign.workflow.wildcards import Facts
 
 
 class Checked:
     """A dataset with settings that suit it. Making one raises CoassignError where they do not."""
 
-    def __init__(self, dataset: Dataset, settings: Settings, target: str) -> None:
+    def __init__(self, dataset: Dataset, key: str, settings: Settings, target: str) -> None:
+        self._key = key
         self.dataset, self.target, self._names = dataset, target, file_names(settings)
         self.analysis = analysis = resolve(settings, self.facts.samples, self.facts.units)
         settings = analysis.settings
         imported_runs = {method: list(runs) for method, runs in dataset.runs.items()}
-        analysis.check_names(
-            {name: int(each.max()) for name, each in dataset.partitions.items()}, imported_runs
-        )
+        analysis.check_names(self.facts.partition_ks, imported_runs)
         if target == "verdict" and (settings.verdict.use or not settings.input.has_values):
             raise CoassignError("The target verdict needs a matrix, and takes no verdict.use.")
         if target != "verdict":
@@ -45,6 +45,7 @@ class Checked:
             for method, runs in dataset.runs.items()
         ]
         return Facts(
+            self._key,
             len(matrix.samples),
             len(matrix.features),
             len(matrix.samples) if units is None else int(units.max()) + 1,
@@ -52,6 +53,8 @@ class Checked:
             digest(content_hash(as_plain(dataset.annotation), partitions), imported),
             sorted({each.digest for each in dataset.annotation.variants if each.digest}),
             digest(content_hash(list(partitions), partitions)) if partitions else "",
+            {name: int(labels.max()) for name, labels in partitions.items()},
+            sum(labels.size for runs in dataset.runs.values() for labels in runs.values()),
         )
 
     def lines(self) -> Iterator[str]:
@@ -75,4 +78,4 @@ class Checked:
             "notes": [note.public for note in [*annotation.notes, *self.analysis.notes]],
             "resampled_methods": own + imported * (self.target != "verdict"),
         }
-        return {"facts": asdict(self.facts), "provenance": provenance}
+        return {"facts": asdict(self.facts), "target": self.target, "provenance": provenance}

@@ -17,7 +17,8 @@ import psutil
 
 from coassign.workflow.script import exit_quickly
 
-_FIELDS = {"event", "rule_name", "rule_msg", "log", "done", "total", "exception", "plain"}
+_FIELDS = {"event", "rule_name", "rule_msg", "output", "log", "benchmark", "shellcmd"}
+_FIELDS |= {"done", "total", "exception", "plain"}
 
 
 class _Events(logging.Handler):

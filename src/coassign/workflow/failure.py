@@ -85,7 +85,9 @@ def _job_cause(job: Mapping[str, Any]) -> str:
         return f"The cluster refused the step {rule}:\n{(refusal[1] or refusal[2] or told).strip()}"
     if said := marked_in(job["log"]):
         return said
-    own, *others = [_lines(path) for path in job["log"]] or [[]]
+    if not job["log"]:
+        return f"The step {rule} failed. It has no log of its own, so look in Snakemake's."
+    own, *others = [_lines(path) for path in job["log"]]
     of_scheduler = list(chain(*others))
     for words, cause, resource in _LIMITS:
         if found := next(filter(words.search, [*of_scheduler, told]), None):

@@ -8,12 +8,14 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 import click
 
@@ -25,6 +27,13 @@ from coassign.workflow.failure import explain_failure
 from coassign.workflow.paths import snakefile
 from coassign.workflow.progress import show_progress
 
+Event: TypeAlias = dict[str, Any]
+
+EVERY_TIME = ("fingerprint", "check_settings", "publish")
+"""The rules that are forced, since their paths stand for nothing."""
+FORESEEN = "COASSIGN_FORESEEN"
+"""The variable in which a dry run is told what the checkpoints would find."""
+
 
 def launch(
     settings: Settings, arguments: Sequence[str], *, cores: str | None, slurm: bool, verbose: bool
@@ -32,16 +41,9 @@ def launch(
     """Run Snakemake with these further `arguments`. A failure raises CoassignError."""
     outdir = Path(settings.outdir)
     config, log = outdir / "logs" / "coassign.config.json", outdir / "logs" / "coassign.log"
-    profiles = snakefile().parent / "profiles"
-    options = [
-        *("--snakefile", str(snakefile())),
-        # Or a profile in the working directory would replace ours.
-        *("--workflow-profile", str(profiles / "default")),
-        *("--configfile", str(config.absolute())),
-        "--nolock",
-    ]
+    options = _options(config)
     if slurm:
-        options += _for_slurm(profiles / "slurm")
+        options += _for_slurm(snakefile().parent / "profiles/slurm")
     # On a cluster, `all` would be the cores of the machine that only submits the jobs.
     if cores or not slurm:
         options += ["--cores", cores or "all"]
@@ -50,12 +52,35 @@ def launch(
         write_json(config, settings.as_given())
         with log.open("wb", buffering=0) as file:
             run = _Run(file, verbose)
-            status = run.follow([*options, *arguments])
+            status = run.follow([*options, *arguments], show_progress)
     if status and run.interrupted:
         raise CoassignError("Interrupted. The same command will continue from the finished jobs.")
     if status:
         cause = explain_failure(run.events, run.last_lines, status, outdir)
         raise CoassignError(f"{cause}\nLog: {log}")
+
+
+def jobs_due(
+    settings: Settings, foreseen: Mapping[str, Any], arguments: Sequence[str]
+) -> list[Event]:
+    """Give the jobs that Snakemake's own dry run lists. It writes nothing in the output folder."""
+    with TemporaryDirectory() as folder:
+        write_json(config := Path(folder, "config.json"), settings.as_given())
+        run, options = _Run(BytesIO(), verbose=False), [*_options(config), "--dry-run"]
+        status = run.follow([*options, *arguments], list, **{FORESEEN: json.dumps(foreseen)})
+    if status:
+        raise CoassignError(explain_failure(run.events, run.last_lines, status, Path(folder)))
+    return [event for event in run.events if event["event"] == "job_info"]
+
+
+def _options(config: Path) -> list[str]:
+    return [
+        *("--snakefile", str(snakefile())),
+        # Or a profile in the working directory would replace ours.
+        *("--workflow-profile", str(snakefile().parent / "profiles/default")),
+        *("--configfile", str(config.absolute())),
+        "--nolock",
+    ]
 
 
 def _for_slurm(our_profile: Path) -> list[str]:
@@ -89,12 +114,14 @@ def locked(outdir: Path) -> Iterator[None]:
 class _Run:
     def __init__(self, log: BinaryIO, verbose: bool) -> None:
         self._log, self._verbose = log, verbose
-        self.events: list[dict[str, Any]] = []
+        self.events: list[Event] = []
         self.last_lines: deque[str] = deque(maxlen=15)
         self.interrupted = False
 
-    def follow(self, arguments: list[str]) -> int:
-        """Run Snakemake, and give its exit status."""
+    def follow(
+        self, arguments: list[str], show: Callable[[Iterable[Event]], object], **variables: str
+    ) -> int:
+        """Run Snakemake with these further environment variables, and give its exit status."""
         (lifeline, our_end), (events, their_end) = os.pipe(), os.pipe()
         engine = ["-P", "-m", "coassign.workflow.engine", str(lifeline), str(their_end)]
         with (
@@ -102,7 +129,10 @@ class _Run:
             os.fdopen(events, "rb") as lines,
             subprocess.Popen(
                 [sys.executable, *engine, *arguments],
+                # A dry run's log comes on standard output.
+                stdout=subprocess.DEVNULL if FORESEEN in variables else None,
                 stderr=subprocess.PIPE,
+                env=os.environ | variables,
                 pass_fds=[lifeline, their_end],
             ) as snakemake,
         ):
@@ -120,11 +150,11 @@ class _Run:
                 signal.signal(number, interrupt)
             copying = Thread(target=self._copy_output, args=[snakemake.stderr], daemon=True)
             copying.start()
-            show_progress(self._recorded(lines))
+            show(self._recorded(lines))
             copying.join()
         return snakemake.returncode
 
-    def _recorded(self, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    def _recorded(self, lines: Iterable[bytes]) -> Iterator[Event]:
         # A kill can cut the last line short.
         for event in (json.loads(line) for line in lines if line.endswith(b"\n")):
             self.events.append(event)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from coassign.errors import CoassignError
-from coassign.workflow.addresses import digest
+from coassign.store.files import digest
 
 ALIASES = Path(".snakemake/coassign")
 

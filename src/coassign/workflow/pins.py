@@ -12,7 +12,7 @@ from typing import Any
 
 import coassign
 from coassign.errors import CoassignError
-from coassign.workflow.addresses import digest
+from coassign.store.files import digest
 from coassign.workflow.paths import ALIASES, snakefile
 
 _PACKAGE = Path(coassign.__file__).parent
@@ -31,8 +31,13 @@ def version_of(name: str) -> str | None:
     return _of_jobs.get(name) if _of_jobs else _installed(name)
 
 
+def planned_versions() -> dict[str, str]:
+    """Give the versions that this process names work by, where they are not the installed ones."""
+    return _of_jobs
+
+
 def plan_with(versions: Mapping[str, str]) -> None:
-    """Have this process address jobs by these versions. It must not have planned any yet."""
+    """Have this process name work by these versions. It must not have named any yet."""
     _of_jobs.update(versions)
 
 

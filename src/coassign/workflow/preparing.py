@@ -8,23 +8,25 @@ from typing import TYPE_CHECKING, Any
 from coassign.errors import CoassignError
 from coassign.hashing import content_hash
 from coassign.inputs.formats import source_files
-from coassign.settings.parse import parse_settings, sheets_among
-from coassign.store.files import checksum
-from coassign.workflow.addresses import digest
+from coassign.settings.models import Settings
+from coassign.settings.parse import READ_WITH_THE_FILES, input_files, parse_settings, sheets_among
+from coassign.store.files import checksum, digest
+from coassign.workflow.digests import computing_code
 
 if TYPE_CHECKING:
     from coassign.study.dataset import Dataset
 
 
 class Sources:
-    """The user's files, and how to read them: `reading` is what `plan.reading` gives.
+    """The user's files, and how to read them. Any `paths` replace those that the settings name."""
 
-    `paths` are in the order of its `files`.
-    """
-
-    def __init__(self, reading: Mapping[str, Any], paths: Sequence[Path] | None = None) -> None:
-        self._reading, named = reading, reading["files"]
-        self._paths = dict(zip(named, paths or map(Path, named.values()), strict=True))
+    def __init__(self, settings: Settings, paths: Sequence[Path] | None = None) -> None:
+        read: dict[str, Any] = dict.fromkeys(READ_WITH_THE_FILES, True)
+        self._config = settings.model_dump(
+            mode="json", include=read | {"report": {"other_columns"}}
+        )
+        named = input_files(settings)
+        self.paths = dict(zip(named, paths or map(Path, named.values()), strict=True))
         self._sums = self._checksums()
 
     @property
@@ -32,11 +34,11 @@ class Sources:
         """Changes whenever the dataset could, and needs no parsing."""
         # The settings name the files, but not what lies in a folder or beside a matrix.
         found = [
-            (setting, os.path.relpath(path, self._paths[setting]), stated)
+            (setting, os.path.relpath(path, self.paths[setting]), stated)
             for setting, sums in self._sums.items()
             for path, stated in sums.items()
         ]
-        return digest(self._reading, found)
+        return digest(self._config, found, computing_code())
 
     def read(self, key: str) -> "Dataset":
         """Parse and preprocess the files, which must still be those that had this key."""
@@ -44,14 +46,14 @@ class Sources:
         from coassign.study.build import read_study
 
         sums = {setting: as_one(own) for setting, own in self._sums.items()}
-        dataset = read_study(parse_settings(self._reading["config"]), self._paths, sums)
+        dataset = read_study(parse_settings(self._config), self.paths, sums)
         if key != self.key or self._sums != self._checksums():
             raise CoassignError("An input file changed while the pipeline ran. Run it again.")
         return dataset
 
     def _checksums(self) -> dict[str, dict[Path, str]]:
-        sheets = sheets_among(self._paths)
-        return {setting: checksums(setting, path, sheets) for setting, path in self._paths.items()}
+        sheets = sheets_among(self.paths)
+        return {setting: checksums(setting, path, sheets) for setting, path in self.paths.items()}
 
 
 def checksums(setting: str, path: Path, sheets: Sequence[Path]) -> dict[Path, str]:

@@ -1,26 +1,26 @@
 """Say what a run would do, without doing it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from coassign.errors import count, some
-from coassign.notes.record import Note
 from coassign.settings.models import Settings
+from coassign.settings.names import TARGETS
 from coassign.store.datasets import read_dataset
-from coassign.store.files import checked_folder, read_json
+from coassign.store.files import read_json
+from coassign.store.folders import checked_folder
 from coassign.store.layout import PROVENANCE
 from coassign.verdict.cohort import cohort_of
 from coassign.verdict.evidence import too_few
-from coassign.workflow.addresses import Job
 from coassign.workflow.checking import Checked
-from coassign.workflow.code import software
-from coassign.workflow.plan import Plan, pending, reading
+from coassign.workflow.digests import software
+from coassign.workflow.launch import EVERY_TIME, jobs_due
+from coassign.workflow.pins import planned_versions
 from coassign.workflow.preparing import Sources
-from coassign.workflow.rules import work_path
-from coassign.workflow.within import Members
+from coassign.workflow.within import members_code
 
 _PLACES = {"input.matrix", "input.sample_sheet", "input.runs"}
 
@@ -29,30 +29,26 @@ class Preview:
     """It loads the dataset that a run stored, or else reads the inputs, and writes nothing."""
 
     def __init__(self, settings: Settings, target: str) -> None:
-        self.outdir, self._target = Path(settings.outdir), target
-        sources = Sources(asked := reading(settings))
-        self._warnings: list[Note] = []
-        if within := settings.input.within:
-            table = Path(asked["files"]["input.within"])
-            self._warnings = Members(table, within, settings.outdir).check()
-        self._prepare = Job("prepare", sources.key, {}, [], annotated=True)
-        if (stored := self.outdir / work_path("prepare", sources.key)).exists():
-            with checked_folder(stored) as folder:
-                dataset = read_dataset(folder)
+        self._settings, self._target, self.outdir = settings, target, Path(settings.outdir)
+        sources = Sources(settings)
+        members_code(settings.input.within, sources.paths, self.outdir)
+        key = sources.key
+        parts = [self.outdir / "work/inputs" / key / name for name in ("dataset", "annotation")]
+        if all(part.exists() for part in parts):
+            with checked_folder(parts[0]) as folder, checked_folder(parts[1]) as annotated:
+                dataset = read_dataset(folder, annotated)
         else:
-            dataset = sources.read(sources.key)
-        self.checked = Checked(dataset, settings, target)
-        self._plan = Plan(settings, self.checked.facts)
+            dataset = sources.read(key)
+        self.checked = Checked(dataset, key, settings, target)
 
-    def jobs(self, target: str) -> list[Job]:
-        """All that leave work, done or not."""
-        return [self._prepare, *self._plan.jobs(target)]
+    def foreseen(self) -> dict[str, Any]:
+        """Give what the checkpoints would find, so that a dry run can go past them."""
+        return {"facts": vars(self.checked.facts), "versions": planned_versions()}
 
     def check_lines(self) -> Iterator[str]:
         """What was read, and what it allows."""
         analysis, matrix = self.checked.analysis, self.checked.dataset.matrix
         yield from self.checked.lines()
-        yield from map(str, self._warnings)
         nouns = [noun.capitalize() for noun in self.checked.dataset.annotation.nouns]
         yield f"{nouns[0]}s: {some(matrix.samples, 12)}."
         if matrix.features:
@@ -64,16 +60,14 @@ class Preview:
                 yield f"Warning: The verdict will be too_few. {too_few(cohort)}"
             if tried := [each.name for each in self.checked.dataset.annotation.variants]:
                 yield f"The verdict is repeated for: {', '.join(tried)}."
-        jobs = count(len(self.jobs(self._target)), "job")
-        yield f"A run has {jobs}, of which {len(self._pending()):,} are not done yet."
 
-    def pending_lines(self) -> Iterator[str]:
-        """The jobs that would run, and what changed since the last run."""
-        to_run = Counter(job.rule for job in self._pending())
+    def pending_lines(self, arguments: Sequence[str]) -> Iterator[str]:
+        """List the jobs that Snakemake would run, and what changed since the last run."""
+        to_run = self._jobs_by_rule(arguments)
         if not to_run:
             yield "All work is done. A run would only check the inputs and publish it."
             return
-        total = Counter(job.rule for job in self.jobs(self._target))
+        total = self._jobs_by_rule([*arguments, "--forceall"])
         yield "Would run:"
         yield from (
             f"  {rule}: {jobs:,} of {count(total[rule], 'job')}" for rule, jobs in to_run.items()
@@ -84,10 +78,11 @@ class Preview:
         ]
         yield from (f"  {reason}" for reason in reasons)
 
-    def _pending(self) -> list[Job]:
-        jobs = self.jobs(self._target)
-        done = {j.address for j in jobs if (self.outdir / work_path(j.rule, j.address)).exists()}
-        return pending(jobs, [self._prepare, *self._plan.finals[self._target]], done)
+    def _jobs_by_rule(self, arguments: Sequence[str]) -> Counter[str]:
+        """Count the jobs that leave work, and so not those that run every time."""
+        jobs = jobs_due(self._settings, self.foreseen(), arguments)
+        rules = (job["rule_name"] for job in jobs)
+        return Counter(rule for rule in rules if rule not in {*EVERY_TIME, *TARGETS, "published"})
 
     def _reasons(self) -> Iterator[str]:
         before = None

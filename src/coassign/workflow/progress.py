@@ -6,15 +6,24 @@ from typing import Any
 
 from tqdm import tqdm
 
-from coassign.workflow.rules import RULES
+_STAGES = {
+    "fingerprint": "Reading the inputs",
+    "verdict_null": "Testing for structure",
+    "judge_partitions": "Judging your partitions",
+    "cluster_shard": "Clustering resamples",
+    "null_shard": "Clustering null data",
+    "reduce": "Counting C and E",
+    "validate": "Computing indices",
+    "figures": "Drawing figures",
+    "report": "Writing the report",
+}
+# Before the checkpoints the total is not known, and the last jobs print for themselves.
+_NOT_COUNTED = ("fingerprint", "prepare", "check_settings", "all", "verdict", "coclustering")
 
 
 def show_progress(events: Iterable[Mapping[str, Any]]) -> None:
     """Show each event that adds something, until they end."""
-    stages = {rule.name: rule.stage for rule in RULES.values() if rule.stage}
-    # The total is not known at first, and the rules that always run print for themselves.
-    counted = {rule.name for rule in RULES.values() if rule.output} - {"prepare"}
-    rule, wording = "", "{n} of {total} jobs done ..."
+    stages, rule, wording = dict(_STAGES), "fingerprint", "{n} of {total} jobs done ..."
     with tqdm(bar_format=wording, disable=None, leave=False, delay=1e9) as count:
         for event in events:
             if event["event"] == "job_info":
@@ -26,6 +35,6 @@ def show_progress(events: Iterable[Mapping[str, Any]]) -> None:
                 print("Building the pinned environment ...", file=sys.stderr)
             elif event["event"] == "progress":
                 count.n, count.total = event["done"], event["total"]
-            if rule in counted:
+            if rule not in _NOT_COUNTED and not rule.startswith("publish"):
                 count.refresh()
         count.clear()

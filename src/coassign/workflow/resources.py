@@ -1,11 +1,10 @@
-"""The memory and time that a job asks of a scheduler. benchmarks/scale.py checks them."""
+"""The sizes from which a rule states its memory and time. benchmarks/scale.py checks them."""
 
 from collections.abc import Callable, Iterable, Mapping
 from math import ceil
 from pathlib import Path
 from typing import Any
 
-from coassign.errors import CoassignError
 from coassign.registry.algorithms import (
     ALGORITHMS,
     MOST_FITTED,
@@ -14,74 +13,94 @@ from coassign.registry.algorithms import (
     needs_all_distances,
 )
 from coassign.registry.indices import INDICES
-from coassign.workflow.addresses import Job
-from coassign.workflow.rules import RULES
+from coassign.settings.procedure import STAND_IN
 
-_LIBRARIES_MB = 600
-_GRAPH_DOUBLES = 1200
+_LIBRARIES_MB, _LEAST_MINUTES, _SLOWER_MACHINE = 600, 10, 4
+_GRAPH_MB = 0.0096
 """For each sample in a graph of neighbours, whose links Leiden takes as Python objects."""
-_LEAST_MINUTES = 10
-_SLOWER_MACHINE = 4
-_OF_THE_VERDICT = ("verdict_null", "test_structure", "variant", "conclude", "judge_partitions")
 
 
-def megabytes(job: Job) -> int:
-    """For one thread, at the first try."""
-    facts = job.facts
-    samples, (matrices, squares) = _fitted_samples(job), RULES[job.rule].arrays
-    if job.rule == "cluster_shard":
-        algorithm = job.spec["clusterer"]["algorithm"]
-        squares *= needs_all_distances(algorithm, samples, facts.features)
-    if job.rule == "stand_in_shard":
-        squares *= needs_all_distances("leiden", facts.samples, facts.features)
-    if job.rule == "reduce" and job.spec["exports"]:
-        squares = 4
-    if job.rule == "import_clusterings" and not job.spec["has_runs"]:
-        squares = 0
-    doubles = matrices * facts.samples * facts.features + squares * samples**2
-    doubles += _GRAPH_DOUBLES * facts.samples * (job.rule == "stand_in_shard")
-    ranking = RULES[job.rule].ranking_mb * min(1, facts.samples / 3000) ** 2
-    return ceil(_LIBRARIES_MB + ranking + (8 * doubles + 4 * _labels(job)) / 1e6)
+class JobSize:
+    """The megabytes of what a job may hold, and the seconds of what it may do, from its spec."""
+
+    def __init__(self, spec: Mapping[str, Any], inputs: Iterable[str] = ()) -> None:
+        self.spec, self._inputs = spec, inputs
+        self._samples, self._features = samples, features = spec["samples"], spec["features"]
+        self._trials = list(filter(None, [spec.get("trial"), *spec.get("trials", {}).values()]))
+        self._clusterer = spec.get("clusterer", {"ks": []})
+        self.block = spec.get("stop", 0) - spec.get("start", 0)
+        """The number of runs or null data sets."""
+        self.matrix = 8e-6 * samples * features
+        self.distances = _square(samples if samples <= MOST_FOR_DISTANCES else MOST_FITTED)
+        self.distances_of_verdict = _square(min(samples, MOST_FITTED))
+        refitted = max((trial["refit_samples"] for trial in self._trials), default=0)
+        self.distances_of_null_data = _square(min(samples, refitted))
+        self.exported = self.distances if spec.get("exports") != [] else 0
+        """One whole C or E, if any is written as text."""
+        self.labels = 4e-6 * spec.get("labels", self.block * len(self._clusterer["ks"]) * samples)
+        self.to_rank = 600 * min(1, samples / 3000) ** 2
+        """What ranking the distances takes."""
+        self.seconds_to_search = 1.4e-4 * min(samples, MOST_FITTED)
+        """For one null data set of the verdict."""
+        self.seconds_to_test_pairs = 0.1 * min(samples, MOST_FITTED) * max(1, features / 200)
+        """For about a thousand pairs of clusters."""
+
+    def megabytes(self, arrays: float) -> int:
+        """Give the request of a job that holds so much besides its libraries."""
+        return ceil(_LIBRARIES_MB + arrays)
+
+    def minutes(self, seconds: float) -> int:
+        """Add the distances and the counting of pairs, and allow for a slower machine."""
+        seconds += 1e-9 * self._samples * self._features * min(self._samples, 10_000)
+        seconds += (2e-7 + 7.5e-6 * self.labels / self._samples) * self._samples**2
+        return _LEAST_MINUTES + ceil(_SLOWER_MACHINE * seconds / 60)
+
+    @property
+    def inputs(self) -> float:
+        """The size of the input files."""
+        return size_on_disk(self._inputs)
+
+    @property
+    def to_fit(self) -> float:
+        """The tables of distances, or the graph, that the job's algorithm holds."""
+        if (algorithm := self._clusterer["algorithm"]) == STAND_IN:
+            return _GRAPH_MB * self._samples + self._tables("leiden")
+        return self._tables(algorithm)
+
+    @property
+    def seconds_to_fit(self) -> float:
+        """For one run, at every k."""
+        if (algorithm := self._clusterer["algorithm"]) == STAND_IN:
+            return 2e-4 * self._samples * len(self._clusterer["ks"])
+        return _seconds_to_fit(self.spec, self._fitted(algorithm), self._features)
+
+    @property
+    def seconds_to_score(self) -> float:
+        """For one data set, with its resamples and its refits, through all the job's methods."""
+        seconds = 0.0
+        for trial in self._trials:
+            indices = self.spec.get("indices", trial["indices"])
+            refits = any(INDICES[name].needs == "refits" for name in indices)
+            fits = 1 + trial["runs"] + refits * trial["left_out_features"]
+            part = min(self._samples, trial["refit_samples"])
+            seconds += fits * _seconds_to_fit(trial, part, self._features)
+        return seconds
+
+    def _fitted(self, algorithm: str) -> int:
+        return MOST_FITTED if fits_a_part(algorithm, self._samples) else self._samples
+
+    def _tables(self, algorithm: str) -> float:
+        fitted = self._fitted(algorithm)
+        return 3 * _square(fitted) * needs_all_distances(algorithm, fitted, self._features)
 
 
-def minutes(job: Job) -> int:
-    """On a machine several times slower than the benchmarks', at the first try."""
-    facts, spec = job.facts, job.spec
-    samples, block = _fitted_samples(job), spec.get("stop", 1) - spec.get("start", 0)
-    # Distances or principal components, which nearly every job computes, and counting pairs.
-    seconds = 1e-9 * facts.samples * facts.features * min(facts.samples, 10_000)
-    seconds += (2e-7 + 3e-11 * _labels(job) / facts.samples) * facts.samples**2
-    if "clusterer" in spec:
-        seconds += (block + 1) * _seconds_to_fit(spec, samples, facts.features)
-    for trial in _trials(job):
-        indices = spec.get("indices", trial["indices"])
-        refits = any(INDICES[name].needs == "refits" for name in indices)
-        fits = 1 + trial["runs"] + refits * trial["left_out_features"]
-        part = min(samples, trial["refit_samples"])
-        seconds += block * fits * _seconds_to_fit(trial, part, facts.features)
-    if job.rule in ("verdict_null", "variant"):
-        seconds += spec.get("null_datasets", block) * 2e-5 * samples * 7
-    if job.rule == "stand_in_shard":
-        seconds += (block + 7) * len(spec["names"]) * 5e-5 * facts.samples
-    if job.rule == "judge_partitions":
-        # The plan does not know the number of clusters. This allows for about a thousand pairs.
-        seconds += 1000 * 1e-4 * samples * max(1, facts.features / 200)
-    return _LEAST_MINUTES + ceil(_SLOWER_MACHINE * seconds / 60)
-
-
-def megabytes_to_import(job: Job, size_mb: float) -> int:
-    """Add to a job's memory for the labels, which are what its inputs hold besides the matrix."""
-    labels = max(0, size_mb - 8e-6 * job.facts.samples * job.facts.features)
-    return megabytes(job) + int(40 * labels) * job.spec["has_runs"]
-
-
-def memory_for(copies: int) -> Callable[..., int]:
-    """Give the request of a job that holds so many times the size of its inputs."""
+def memory_to_read(copies: int) -> Callable[..., int]:
+    """Give the request of a job that holds so many times the size of its input files."""
     return lambda wildcards, input, attempt: attempt * (1000 + int(copies * size_on_disk(input)))
 
 
 def minutes_to_read(wildcards: Any, input: Iterable[str], attempt: int) -> int:
-    """Give a request for time by the size of a job's inputs."""
+    """Give a request for time by the size of a job's input files."""
     return attempt**2 * (15 + int(size_on_disk(input) / 50))
 
 
@@ -91,58 +110,18 @@ def size_on_disk(paths: Iterable[str]) -> float:
     return sum(file.stat().st_size for file in files if file.is_file()) / 1e6
 
 
-def check_memory(jobs: Iterable[Job], available_mb: float) -> None:
-    """Refuse at the start what would otherwise be killed after hours."""
-    largest = max(jobs, key=megabytes)
-    if megabytes(largest) > available_mb:
-        facts = largest.facts
-        raise CoassignError(
-            f"With {facts.samples:,} samples and {facts.features:,} features, the step "
-            f"{largest.rule} needs up to {megabytes(largest) / 1000:.1f} GB of memory, and there "
-            f"are {available_mb / 1000:.1f} GB. Use a larger machine or a cluster, fewer features, "
-            "or the methods kmeans and leiden, which need no table of all distances."
-        )
-
-
-def _trials(job: Job) -> list[Mapping[str, Any]]:
-    return list(filter(None, [job.spec.get("trial"), *job.spec.get("trials", {}).values()]))
-
-
-def _fitted_samples(job: Job) -> int:
-    samples = job.facts.samples
-    if job.rule == "null_shard":
-        return min(samples, _trials(job)[0]["refit_samples"])
-    if "clusterer" in job.spec:
-        is_part = fits_a_part(job.spec["clusterer"]["algorithm"], samples)
-    else:
-        is_part = job.rule in _OF_THE_VERDICT or samples > MOST_FOR_DISTANCES
-    return min(samples, MOST_FITTED) if is_part else samples
-
-
-def _labels(job: Job) -> int:
-    """How many labels of runs a job writes or reads."""
-    if job.rule == "cluster_shard":
-        runs = job.spec["stop"] - job.spec["start"]
-        return runs * len(job.spec["clusterer"]["ks"]) * job.facts.samples
-    return sum(_labels(each) for each in job.needs if each.rule in ("cluster_shard", "reduce"))
+def _square(samples: int) -> float:
+    return 8e-6 * samples**2
 
 
 def _seconds_to_fit(procedure: Mapping[str, Any], samples: int, features: int) -> float:
-    clusterer, resampler = procedure["clusterer"], procedure.get("resampler")
+    clusterer, resampler = procedure["clusterer"], procedure["resampler"]
     algorithm = ALGORITHMS[clusterer["algorithm"]]
     # More starts or steps than by default take so many times longer.
-    more = max(
-        [1.0]
-        + [
-            clusterer["options"][option.name] / option.default
-            for option in algorithm.options
-            if option.name in ("starts", "epochs", "steps")
-        ]
-    )
+    repeats = [each for each in algorithm.options if each.name in ("starts", "epochs", "steps")]
+    more = max([1.0, *(clusterer["options"][each.name] / each.default for each in repeats)])
     each_k = 0.005 + 1.5e-8 * samples * (min(samples, 10_000) + features)
     seconds = algorithm.effort * more * each_k * len(clusterer["ks"])
-    if resampler and (
-        resampler["feature_fraction"] < 1 or resampler["scheme"] in ("noise", "residuals")
-    ):
+    if resampler["feature_fraction"] < 1 or resampler["scheme"] in ("noise", "residuals"):
         seconds += 3e-10 * samples * min(samples, 10_000) * features
     return seconds

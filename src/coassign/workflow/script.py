@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from coassign.errors import OUT_OF_MEMORY, CoassignError, lacked_memory
-from coassign.store.files import checked_folder
 from coassign.workflow.paths import unaliased
 
 Spec: TypeAlias = dict[str, Any]
@@ -23,6 +22,7 @@ ERROR_MARK = "coassign error: "
 
 _ARGUMENTS: dict[Any, dict[str, Any]] = {
     Folder: {"type": unaliased},
+    Folder | None: {"type": unaliased, "nargs": "?"},
     list[Folder]: {"type": unaliased, "nargs": "*"},
     Path: {"type": unaliased},
     Path | None: {"type": unaliased, "nargs": "?"},
@@ -42,6 +42,9 @@ def exit_quickly() -> None:
 
 def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
     """`main` takes its spec, as JSON from standard input, and then the value of each flag."""
+    # The command imports this module too, and needs no NumPy.
+    from coassign.store.folders import checked_folder
+
     exit_quickly()
     gc.freeze()  # What has been imported need never be searched for garbage.
     parser = ArgumentParser(description=sys.modules["__main__"].__doc__)
@@ -59,7 +62,7 @@ def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
             refuse_other_versions()
         with ExitStack() as stack:
             for name, kind in kinds.items():
-                if kind == Folder:
+                if kind in (Folder, Folder | None) and given[name]:
                     given[name] = stack.enter_context(checked_folder(given[name]))
                 elif kind == list[Folder]:
                     given[name] = [stack.enter_context(checked_folder(f)) for f in given[name]]

@@ -1,13 +1,22 @@
 """The output folder, and its guard on remote storage, where a script sees only its own inputs."""
 
-from collections.abc import Collection
+import os
+import shutil
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from coassign.errors import CoassignError
 from coassign.store.files import read_json
-from coassign.store.layout import PROVENANCE, TABLE_FOLDER, published_files, published_folders
+from coassign.store.layout import (
+    ASSIGNMENTS,
+    PROVENANCE,
+    TABLE_FOLDER,
+    VERDICT,
+    published_files,
+    published_folders,
+)
 from coassign.store.publishing import refuse_to_replace
 
 
@@ -27,6 +36,24 @@ class OutputFolder:
 
     def exists(self, name: str) -> bool:
         return (self._object(name) if self.provider else self.local / name).exists()
+
+    def holds_work(self, outputs: Sequence[str]) -> bool:
+        """Say whether a rule's outputs lie under this folder's work/."""
+        return any(Path(each).is_relative_to(self.local / "work") for each in outputs)
+
+    def fetched(self, name: str) -> Path:
+        """Give the path of a file's local copy, which on remote storage is first retrieved."""
+        if self.provider:
+            (self.local / name).parent.mkdir(parents=True, exist_ok=True)
+            self._object(name).retrieve_object()
+        return self.local / name
+
+    def copy_of_last_answer(self) -> Path:
+        """Fetch what a run compares its answer with, which Snakemake removes before `publish`."""
+        shutil.rmtree(copy := self.local / "logs/last_results", ignore_errors=True)
+        for name in filter(self.exists, (PROVENANCE, VERDICT, ASSIGNMENTS)):
+            os.renames(self.fetched(name), copy / name)
+        return copy
 
     def refuse_to_spoil(self, replaced: Collection[str]) -> None:
         """Stop a run that would replace a user's files, or leave older results beside its own."""
@@ -50,10 +77,7 @@ class OutputFolder:
         # Only the S3 plugin has this, and its own listing by a pattern always fails.
         if not (hasattr(record, "get_subkeys") and record.exists()):
             return set()
-        record.local_path().parent.mkdir(parents=True, exist_ok=True)
-        record.retrieve_object()
-        ours = read_json(record.local_path())["files"]
-        record.local_path().unlink()
+        ours = read_json(self.fetched(PROVENANCE))["files"]
         root, folders = record.key.removesuffix(PROVENANCE), published_folders("all")
         objects = (each for f in (TABLE_FOLDER, *folders) for each in self._object(f).get_subkeys())
         names = {each.key.removeprefix(root) for each in objects}

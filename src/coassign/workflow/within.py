@@ -1,76 +1,41 @@
 """Stop a run in which `input.within` would come to mean other samples."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 
 from coassign.errors import CoassignError, some
 from coassign.inputs.subsets import earlier_clusters
-from coassign.notes import settings as say
-from coassign.notes.record import Note
 from coassign.settings.study import Within
-from coassign.store.files import read_rows
-from coassign.workflow.history import History, Shown, code_of, published_in
+from coassign.workflow.naming import Clusters, code_of, published_in
 
 
-class Members:
-    """The samples that `input.within` comes to, beside those that it came to before."""
-
-    def __init__(self, table: Path, within: Within, outdir: str) -> None:
-        clusters, self._numbers = earlier_clusters(table, within)
-        self._now, self._within, self._outdir = Shown(clusters, {}), within, outdir
-        self._history, self._members = History.of(outdir), self._now.members(*self._numbers)
-        self._asked = [str(Path(within.results).resolve()), within.cluster, within.level]
-
-    def check(self) -> list[Note]:
-        """Refuse other members than were used. Give a warning where none were used yet."""
-        code, pin = code_of(self._members), self._within.members
-        if (used := self._used()) is None and not pin:
-            return list(self._about_renumbering())
-        if pin == code or (used == self._members and not pin):
-            return []
-        where = f"cluster {' and '.join(map(str, self._within.cluster))}"
-        changes, cure = "", ""
-        if used:
-            for verb, names in ("lost", used - self._members), ("gained", self._members - used):
-                if names:
-                    changes += f" It has {verb} {len(names):,}: {some(sorted(names))}."
-            own = {n: self._now.members(n) for n in self._now.numbers}
-            heirs = [n for n in own if 2 * len(own[n] & used) > len(own[n])]
-            if heirs and heirs != self._numbers:
-                cure = (
-                    " To follow the samples that were used, write in within: "
-                    f"cluster: [{', '.join(heirs)}], members: {code_of(self._now.members(*heirs))}."
-                )
-        raise CoassignError(
-            f"Setting input.within: {where} of {self._within.results} no longer has the samples "
-            f"that were used.{changes}{cure} To take it as it is now, write in within: "
-            f"members: {code}."
+def members_code(within: Within | None, files: Mapping[str, Path], last: Path) -> str | None:
+    """Give the code of the samples that `within` means, unless the `last` results had others."""
+    if not within:
+        return None
+    by_sample, numbers = earlier_clusters(files["input.within"], within)
+    now = Clusters(by_sample, {})
+    members, code = now.members(*numbers), code_of(now.members(*numbers))
+    provenance, before = published_in(last)
+    asked = provenance.get("settings", {}).get("input", {}).get("within") or {}
+    is_asked_again = all(asked.get(key) == getattr(within, key) for key in ("cluster", "level"))
+    used = set(before.by_sample) if is_asked_again else set()
+    # Older results have no code, and other settings may have left members out of their tables.
+    recorded = provenance.get("within_members", code if used <= members else "")
+    if code == (within.members or (recorded if is_asked_again else code)):
+        return code
+    changes = cure = ""
+    for verb, names in ("lost", used - members), ("gained", members - used):
+        if used and names:
+            changes += f" It has {verb} {len(names):,}: {some(sorted(names))}."
+    heirs = [n for n in now.numbers if 2 * len(now.members(n) & used) > len(now.members(n))]
+    if heirs and heirs != numbers:
+        cure = (
+            " To follow the samples that were used, write in within: "
+            f"cluster: [{', '.join(heirs)}], members: {code_of(now.members(*heirs))}."
         )
-
-    def remember(self) -> None:
-        """Note that a run has used these members."""
-        self._history.asked, self._history.members = self._asked, self._members
-        self._history.save()
-
-    def _used(self) -> set[str] | None:
-        """By this folder's last run, or else by another folder's that asked for the same."""
-        if self._history.asked == self._asked or self._history.members == self._members:
-            return self._history.members
-        if found := published_in(self._outdir):
-            then = found[1]["input"].get("within") or {}
-            if all(then.get(key) == getattr(self._within, key) for key in ("cluster", "level")):
-                # Other settings may have left members out, so only strangers are a sign.
-                samples = {row["sample"] for row in read_rows(found[0])}
-                if not samples <= self._members and samples & self._now.clusters.keys():
-                    return samples
-        return next((e.members for e in self._history.others() if e.asked == self._asked), None)
-
-    def _about_renumbering(self) -> Iterator[Note]:
-        """The config may have been written before the earlier analysis was run again."""
-        before = [] if self._within.level else History.of(self._within.results).shown
-        last = next((e for e in before if e.clusters and e.clusters != self._now.clusters), None)
-        for number in map(str, self._within.cluster):
-            if last and number in last.numbers and last.successor(number, self._now) != number:
-                yield say.renumbered(
-                    number, self._within.results, sorted(self._now.members(number))
-                )
+    raise CoassignError(
+        f"Setting input.within: cluster {' and '.join(map(str, within.cluster))} of "
+        f"{within.results} no longer has the samples that were used.{changes}{cure} To take it as "
+        f"it is now, write in within: members: {code}."
+    )

@@ -1,0 +1,231 @@
+"""Give each wildcard its values for one config, and each value the settings that it stands for."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from coassign.errors import CoassignError
+from coassign.registry.algorithms import ALGORITHMS
+from coassign.registry.null_models import FIRST_LOOK
+from coassign.settings.methods import Method
+from coassign.settings.models import Settings
+from coassign.settings.parse import READ_WITH_THE_FILES
+from coassign.settings.procedure import STAND_IN, Clusterer
+from coassign.settings.published import file_names
+from coassign.settings.resolve import STAND_IN_RUNS, resolve
+from coassign.settings.sections import MOST_COMPARED
+from coassign.store.files import digest
+from coassign.workflow.digests import computing_code, presenting_code, software
+
+NAMED = (
+    *("data", "method", "runs", "methods", "scoring", "draws", "test", "partitions"),
+    *("comparison", "answer", "look", "page"),
+)
+"""The wildcards whose values end in a digest. workflow/rules/common.smk explains each."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the paths need to know of the user's files: sizes, and digests of their content."""
+
+    key: str
+    samples: int
+    features: int
+    units: int
+    """The samples, counting replicates as one."""
+    matrix: str
+    annotation: str
+    variants: list[str] = field(default_factory=list)
+    partitions: str = ""
+    partition_ks: dict[str, int] = field(default_factory=dict)
+    imported_labels: int = 0
+    """The number of labels in the user's own runs."""
+
+
+def blocks(total: int, size: int) -> list[str]:
+    """Cut so many runs or data sets into blocks, named as in 0-125."""
+    return [f"{start}-{min(start + size, total)}" for start in range(0, total, size)]
+
+
+class Study:
+    """One config on one dataset, for one target. Attributes are named after their wildcards."""
+
+    def __init__(self, given: Settings, facts: Facts, target: str) -> None:
+        self._facts, self.key, self.target = facts, facts.key, target
+        self._analysis = analysis = resolve(given, facts.samples, facts.units)
+        self.settings = settings = analysis.settings
+        self.has_verdict = target != "coclustering" and settings.input.has_values
+        self.values: dict[str, dict[str, dict[str, Any]]] = {name: {} for name in (*NAMED, "block")}
+        """For each wildcard, its values and their settings."""
+        self.runs_per_shard: dict[str, int] = {}
+        self.null_data: dict[str, str] = {}
+        """For each `scoring`, the `methods` whose null shards hold its scores."""
+        self.null_blocks = self._blocks(settings.nulls.datasets, analysis.datasets_per_shard)
+        self.values["model"] = {model: {"model": model} for model in settings.nulls.models}
+
+        is_full = target == "all"
+        self.data = self._matrix(f"{facts.samples}x{facts.features}", None)
+        self.variants = [self._matrix("variant", each) for each in facts.variants if is_full]
+        self.draws = self._name("draws", "nulls", seed=settings.seed)
+        self._blocks(settings.verdict.datasets, settings.verdict.datasets_per_shard)
+        test: dict[str, Any] = {"seed": settings.seed, "level": settings.verdict.level}
+        test["null_datasets"] = settings.verdict.datasets
+        ks, noun = analysis.ks + analysis.further_ks, settings.cluster.removesuffix("s")
+        self.test = self._name("test", "test", **test, ks=ks, noun=noun)
+        self.partitions = [self._partitions(test)] if is_full and facts.partition_ks else []
+
+        self.counted = [self._counted(method) for method in analysis.methods(target)]
+        """The wildcards of each job of `reduce` and `validate`."""
+        if target != "verdict" and (settings.input.partitions or settings.input.runs):
+            self.counted.append(self._imported())
+        self.outcome = {"data": self.data, **self._outcome(given)}
+        """The wildcards of the jobs from `compare` on."""
+
+    def settings_of(self, wildcards: Any) -> dict[str, Any]:
+        """Give all the settings that a job's wildcards stand for."""
+        found: dict[str, Any] = {}
+        for wildcard in ("block", "model", *NAMED):
+            if (value := wildcards.get(wildcard)) is None:
+                continue
+            if value not in self.values[wildcard]:
+                raise CoassignError(
+                    f"No job of this config has the {wildcard} {value}. Do the config and the "
+                    "installed software differ from those that started the run?"
+                )
+            found |= self.values[wildcard][value]
+        return found
+
+    def first_look_before(self, block: str) -> list[str]:
+        """Give the blocks of null data that decide whether this one can stop early."""
+        own = self.values["block"][block]
+        if not self.settings.nulls.stop_early or own["stop"] <= FIRST_LOOK:
+            return []
+        starts = {each: self.values["block"][each]["start"] for each in self.null_blocks}
+        return [each for each, start in starts.items() if start < min(own["start"], FIRST_LOOK)]
+
+    def _name(self, wildcard: str, word: str, /, **settings: Any) -> str:
+        value = re.sub(r"[^\w+]", "_", word, flags=re.ASCII)[:40] + f"-{digest(settings)}"
+        self.values[wildcard][value] = settings
+        return value
+
+    def _blocks(self, total: int, size: int) -> list[str]:
+        for block in (found := blocks(total, size)):
+            start, stop = map(int, block.split("-"))
+            self.values["block"][block] = {"start": start, "stop": stop}
+        return found
+
+    def _matrix(self, word: str, variant: str | None) -> str:
+        facts = self._facts
+        size = {"samples": facts.samples, "features": facts.features}
+        content = variant or facts.matrix
+        return self._name(
+            "data", word, **size, content=content, variant=variant, code=computing_code()
+        )
+
+    def _method(self, clusterer: Clusterer, runs: int, per_shard: int, **more: Any) -> str:
+        """Shards are not told the method's name, so a new name reclusters nothing."""
+        procedure = {"clusterer": asdict(clusterer), "resampler": asdict(self._analysis.resampler)}
+        method = self._name("method", clusterer.algorithm, **procedure, **more)
+        self.runs_per_shard[method] = per_shard
+        self._blocks(runs, per_shard)
+        return method
+
+    def _counted(self, method: Method) -> dict[str, str]:
+        analysis, total = self._analysis, self.settings.resampling.runs
+        clusterer, per_shard = analysis.clusterer(method), analysis.runs_per_shard(method)
+        own, further = self._method(clusterer, total, per_shard), None
+        if self.target == "all" and method == analysis.verdict_method and analysis.further_ks:
+            further = self._method(clusterer, total, per_shard, test=self.test)
+        labels = total * len(clusterer.ks) * self._facts.samples
+        runs = self._runs(method.name, own, further, analysis.exports(method.name), labels)
+        # The verdict has its own test, so a method that is run only for it needs no other.
+        is_tested = method in self.settings.methods
+        nulls = self.settings.nulls.model_dump(exclude={"datasets_per_shard"}) if is_tested else {}
+        trial = analysis.trial(method)
+        scoring = self._name(
+            "scoring", "indices", trial=trial, indices=analysis.indices, nulls=nulls
+        )
+        if is_tested:
+            # `scoring` leaves the other methods out, so that removing one of them redoes nothing.
+            sharing = analysis.sharing_null_data(method)
+            trials = {digest(each): each for each in map(analysis.trial, sharing)}
+            self.null_data[scoring] = self._name(
+                "methods",
+                "+".join(sorted({each.algorithm for each in sharing})),
+                trials=dict(sorted(trials.items())),
+                stop_early=nulls["stop_early"],
+            )
+        return {"data": self.data, "method": own, "runs": runs, "scoring": scoring}
+
+    def _runs(
+        self, name: str | None, shards: str | None, further: str | None, exports: Any, labels: int
+    ) -> str:
+        """`name` is that of the method which the shards belong to."""
+        total = self.settings.resampling.runs
+        sources = {"name": name, "shards": shards, "further": further, "runs": total}
+        return self._name("runs", f"{total}runs", **sources, exports=exports, labels=labels)
+
+    def _stand_in(self, names: list[str], runs: int) -> str:
+        ks = {self._facts.partition_ks[name] for name in names}
+        clusterer = Clusterer(STAND_IN, sorted(k for k in ks if 2 <= k <= MOST_COMPARED))
+        return self._method(clusterer, runs, self.settings.resampling.runs_per_shard or 250)
+
+    def _partitions(self, test: Mapping[str, Any]) -> str:
+        runs = min(STAND_IN_RUNS, self.settings.resampling.runs)
+        shards = self._stand_in(list(self._facts.partition_ks), runs)
+        content = self._facts.partitions
+        return self._name("partitions", "own", **test, of=content, shards=shards, runs=runs)
+
+    def _imported(self) -> dict[str, str]:
+        analysis, used = self._analysis, self._analysis.used_partition
+        shards = self._stand_in([used], self.settings.resampling.runs) if used else None
+        runs = self._runs(used, shards, None, analysis.export_choice, self._facts.imported_labels)
+        return {
+            "data": self.data,
+            "method": self._name("method", "imported", imported=self._facts.annotation),
+            "runs": runs,
+            "scoring": self._name("scoring", "indices", trial=None, indices=analysis.indices),
+        }
+
+    def _outcome(self, given: Settings) -> dict[str, str]:
+        analysis, facts, report = self._analysis, self._facts, self.settings.report
+        config, methods = analysis.config(), analysis.methods(self.target)
+        # How work is split changes no result.
+        del config["resampling"]["runs_per_shard"]
+        del config["nulls"]["datasets_per_shard"], config["verdict"]["datasets_per_shard"]
+        # What was read counts by its content, in `data` and `annotation`.
+        left_out = {*READ_WITH_THE_FILES, "report", "verdict"}
+        study = {key: value for key, value in config.items() if key not in left_out}
+        study |= {"annotation": facts.annotation, "counted": self.counted}
+        verdict_method = analysis.verdict_method and analysis.verdict_method.name
+        answer = self._name(
+            "answer",
+            self.target,
+            **study,
+            target=self.target,
+            verdict=config["verdict"],
+            verdict_method=verdict_method,
+            seeks={each.name: ALGORITHMS[each.algorithm].seeks for each in methods},
+            export=self.target == "all" and analysis.exports_only_the_verdicts,
+            names={str(n): look.name for n, look in report.clusters.items() if look.name},
+            labels=sum(each["labels"] for each in self.values["runs"].values()),
+        )
+        shown = report.model_dump(mode="json", include={"clusters", "figures"})
+        page = self._name(
+            "page",
+            "page",
+            code=presenting_code(),
+            methods=[method.model_dump(mode="json") for method in methods],
+            settings=config,
+            files=file_names(given),
+            units=facts.units,
+            notes=[note.public for note in analysis.notes],
+            software=software(),
+        )
+        return {
+            "comparison": self._name("comparison", "sheet", **study),
+            "answer": answer,
+            "look": self._name("look", "figures", **shown, code=presenting_code()),
+            "page": page,
+        }

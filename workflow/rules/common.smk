@@ -1,0 +1,184 @@
+# The folders, the helpers and the input functions of all rules.
+#
+# Work lives at a path that changes whenever its content could, so a file that exists is right.
+# Each wildcard's value is a word and a digest, as in kmeans-1333de5e0a, and stands for settings:
+#
+#   {key}         the bytes of the user's files, and how they are read
+#   {data}        a preprocessed matrix, and the code that computes
+#   {method}      an algorithm with its distance, its range of k and the resampling
+#   {block}       the numbers of some runs or null data sets, as in 0-125
+#   {runs}        how many runs are counted, and under which name
+#   {methods}     the methods that are put through the same null data
+#   {model}       a null model
+#   {scoring}     the indices, and the null data that they are set beside
+#   {draws}       the seed of the verdict's null data
+#   {test}        the settings of the verdict's test
+#   {partitions}  the user's own partitions, and how they are tested
+#   {comparison}  the sample sheet, and every setting but those of the verdict and the report
+#   {answer}      the sample sheet, and every setting but those of the report's look
+#   {look}        the figures' settings, and the code that presents
+#   {page}        all that the page states, such as its title
+#
+# `spec` hands a script just the settings that the wildcards in its path stand for, so no setting
+# can change a result without changing its path.
+
+from coassign.report import catalogue
+from coassign.workflow.binding import Binding
+from coassign.workflow.resources import memory_to_read, minutes_to_read
+from coassign.workflow.wildcards import NAMED, blocks
+
+run = Binding(workflow, config, rules, checkpoints)
+WORK, LOGS = run.outdir / "work", run.outdir / "logs"
+ENVIRONMENT = "../envs/coassign.yaml"
+
+# The wildcards' values for this config. It waits for the checkpoint `check_settings`.
+study = run.study
+# A rule's params: the command that starts a script, and the settings that it is given.
+command, spec, whole_config = run.command, run.spec, run.whole_config
+# A rule's resources, from the sizes in coassign.workflow.resources.JobSize.
+memory, minutes = run.memory, run.minutes
+# `directory`, or a zip file on remote storage.
+folder = run.folder
+
+
+wildcard_constraints:
+    **dict.fromkeys(NAMED, r"[\w+]+-[0-9a-f]+"),
+
+
+def undated(output, **wildcards):
+    """Expand a rule's output as ancient files: under work/, no date is a reason to run again."""
+    return ancient(expand(run.pattern(output), allow_missing=True, **wildcards))
+
+
+def for_each_method(output):
+    """Expand an output once for each method whose runs are counted, and for imported ones."""
+    return [path for each in study().counted for path in expand(run.pattern(output), **each)]
+
+
+def dataset_to_check(wildcards):
+    return undated(rules.prepare.output.dataset, key=run.key())
+
+
+def annotation_to_check(wildcards):
+    return undated(rules.prepare.output.annotation, key=run.key())
+
+
+def dataset(wildcards):
+    return run.once_prepared(undated(rules.prepare.output.dataset, key=study().key))
+
+
+def annotation(wildcards):
+    return run.once_prepared(undated(rules.prepare.output.annotation, key=study().key))
+
+
+def shards(method, runs):
+    """The shards that hold a method's first so many runs."""
+    if not method:
+        return []
+    numbers = blocks(runs, study().runs_per_shard[method])
+    return undated(rules.cluster_shard.output, data=study().data, method=method, block=numbers)
+
+
+def test_that_sets_k(wildcards):
+    test = study().settings_of(wildcards).get("test")
+    return undated(rules.test_structure.output, test=test) if test else []
+
+
+def labels_to_count(wildcards):
+    given = study().settings_of(wildcards)
+    return {
+        "shards": shards(given["shards"], given["runs"]),
+        "further": shards(given["further"], given["runs"]),
+        "imported": annotation(wildcards) if "imported" in given else [],
+    }
+
+
+def first_null_shards(wildcards):
+    """A block past the first look at the null data needs the blocks that hold that look."""
+    return undated(rules.null_shard.output, block=study().first_look_before(wildcards.block))
+
+
+def null_shards(wildcards):
+    if not (methods := study().null_data.get(wildcards.scoring)):
+        return []
+    models, numbers = study().settings.nulls.models, study().null_blocks
+    return undated(rules.null_shard.output, methods=methods, model=models, block=numbers)
+
+
+def verdict_nulls(wildcards):
+    """A variant's one job draws its own."""
+    if wildcards.data != study().data:
+        return []
+    test = study().settings.verdict
+    numbers = blocks(test.datasets, test.datasets_per_shard)
+    return undated(rules.verdict_null.output, draws=study().draws, block=numbers)
+
+
+def stand_in_shards(wildcards):
+    given = study().settings_of(wildcards)
+    return shards(given["shards"], given["runs"])
+
+
+def reduced(wildcards):
+    return ancient(for_each_method(rules.reduce.output))
+
+
+def validated(wildcards):
+    return ancient(for_each_method(rules.validate.output)) if study().target == "all" else []
+
+
+def evidence(wildcards):
+    """The verdict's test, the same test on each variant, and that of the user's partitions."""
+    test, partitions = study().test, study().partitions
+    return {
+        "test": undated(rules.test_structure.output, test=test),
+        "variants": undated(rules.test_structure.output, data=study().variants, test=test),
+        "judged": undated(rules.judge_partitions.output, partitions=partitions),
+    }
+
+
+def conclusion(wildcards):
+    """There is none for C and E alone, or without a matrix."""
+    return undated(rules.conclude.output, **study().outcome) if study().has_verdict else []
+
+
+def description(wildcards):
+    is_wanted = study().has_verdict and study().target == "all"
+    return undated(rules.profile.output, **study().outcome) if is_wanted else []
+
+
+def table_parts(wildcards):
+    """In the order in which their rows are stacked."""
+    parts = [*reduced(wildcards), *validated(wildcards)]
+    if study().target != "coclustering":
+        parts += annotation(wildcards)
+    if study().target == "all":
+        parts += description(wildcards)
+        parts += undated(rules.compare.output, **study().outcome)
+    return [*parts, *conclusion(wildcards)]
+
+
+def drawn(wildcards):
+    return undated(rules.figures.output, **study().outcome)
+
+
+def results(wildcards):
+    """The folders whose files are published."""
+    outputs = [rules.collect.output]
+    if study().target == "all":
+        outputs += [rules.figures.output, rules.report.output]
+    last = [path for output in outputs for path in undated(output, **study().outcome)]
+    answer = [*conclusion(wildcards), *description(wildcards)]
+    return [*reduced(wildcards), *answer, *last, *dataset(wildcards)]
+
+
+def published(wildcards):
+    return run.done(run.target())
+
+
+def finished_work():
+    """What is worth opening after a failure."""
+    return {
+        "The finished tables are in {}/tables": undated(rules.collect.output, **study().outcome),
+        "The verdict is {}/verdict.json": conclusion(None),
+    }

@@ -1,0 +1,31 @@
+# Stage 3. From the shards' labels to the co-clustering matrix C and the eligibility counts E.
+
+
+rule reduce:
+    """Count one method's `shards` into C and E, and summarise them.
+
+    `further` has the shards at the verdict's k, if that may lie past the range of k. One job takes
+    the user's `imported` runs and partitions instead.
+    """
+    input:
+        unpack(labels_to_count),
+        matrix=undated(rules.extract_matrix.output),
+    output:
+        folder(WORK / "{data}/{method}/{runs}/coclustering"),
+    log:
+        LOGS / "reduce/{data}.{method}.{runs}.log",
+    benchmark:
+        LOGS / "reduce/{data}.{method}.{runs}.benchmark.tsv"
+    priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(lambda job: 2 * job.matrix + 4 * job.exported + job.labels),
+        runtime=minutes(),
+    params:
+        script=command("reduce"),
+        spec=spec,
+    shell:
+        "{params.script:q} --matrix {input.matrix:q} --shards {input.shards:q}"
+        " --further {input.further:q} --imported {input.imported:q} --output {output:q}"
+        " <<< {params.spec:q} 2> {log:q}"
