@@ -100,6 +100,14 @@ def test_a_new_cohort_is_read_as_the_old_one_if_it_can_be(write):
         assert_array_equal(new.reading.matrix.values, WIDE)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "expected"), [("(.*)_b", ["x", "y"]), ("x.*", ["x_a", "x_b", "y_a", "y_b"])]
+)
+def test_a_new_cohort_inherits_a_pattern_that_renames_and_none_that_lists(write, pattern, expected):
+    new = cohort(write("id,x_a,x_b,y_a,y_b\ng,1,2,3,4\n"), [], {"sample_columns": pattern})
+    assert new.reading.matrix.samples == expected
+
+
 def test_olinks_wide_export(write):
     wells = [*WIDE.index, "CONTROL_SAMPLE 1", "Neg Ctrl"]
     lines = [

@@ -90,14 +90,23 @@ def test_the_sheet_may_use_any_form_of_a_file_name(write, form):
     [
         (["ENSG00000000003", "ENSG00000000005"], ["a", "b"], "named as features"),
         (["a", "b"], ["GSM1", "GSM2"], "named as samples"),
-        ([f"v{j}" for j in range(200)], ["a", "b"], "many more samples"),
+        ([f"v{j}" for j in range(600)], ["a", "b"], "far more columns"),
     ],
 )
-def test_an_orientation_that_looks_wrong_is_warned_of(write, columns, rows, doubt):
+def test_an_orientation_in_doubt_stops_the_run_until_it_is_stated(write, columns, rows, doubt):
     lines = [["id", *columns], *([name, *["1"] * len(columns)] for name in rows)]
-    study = read_samples(write("".join(",".join(line) + "\n" for line in lines)))
-    assert "orientation looks wrong" in said(study)[-1]
-    assert doubt in said(study)[-1]
+    path = write("".join(",".join(line) + "\n" for line in lines))
+    with pytest.raises(CoassignError, match=rf"{doubt}.*Set input\.samples_in to rows"):
+        read_samples(path)
+    assert read_samples(path, samples_in="rows").matrix.samples == rows
+    against_the_names = read_samples(path, samples_in="columns")
+    assert against_the_names.matrix.samples == columns
+    assert bool(against_the_names.doubt) == ("named" in doubt)
+
+
+def test_a_shape_that_is_merely_unusual_gives_a_warning(write):
+    header = ",".join(["id", *(f"v{j}" for j in range(200))])
+    assert "many more samples" in read_samples(write(f"{header}\na{',1' * 200}\n")).doubt.text
 
 
 def test_a_few_genera_in_many_samples_raise_no_doubt(write):

@@ -243,18 +243,19 @@ def test_the_header_shows_samples_in_rows(read, corner, before):
 def test_one_sign_turns_a_table_only_if_the_names_agree(read, corner, after):
     mice = ["WT1", "WT2", "WT3", "KO1", "KO2", "KO3"]
     frame = beside(values(COMPOUNDS, mice).T, after=after)
-    found = read(frame, corner)
-    assert found.matrix.samples == mice
-    assert "orientation looks wrong" in found.doubt.text
+    with pytest.raises(CoassignError, match="may have its samples in the rows"):
+        read(frame, corner)
+    assert read(frame, corner, samples_in="columns").matrix.samples == mice
     patients = [f"patient{i}" for i in range(30)]
     assert read(frame.set_axis(patients), corner).matrix.samples == patients
 
 
 def test_samples_named_as_a_peaks_annotation_are_not_lost(read):
     names = ["MZ", "RTS", "CCS", *SAMPLES]
+    frame = (values(GENES, names) + np.geomspace(10, 9000, 30).round()).T
     with pytest.raises(CoassignError, match=r"'MZ', 'RTS', 'CCS'.*list them in a sample sheet"):
-        read(values(GENES, names).T, "gene")
-    found = read(values(GENES, names).T, "gene", "\n".join(["id", *names, ""]))
+        read(frame, "gene")
+    found = read(frame, "gene", "\n".join(["id", *names, ""]))
     assert found.matrix.samples == names
 
 
@@ -266,9 +267,10 @@ def test_a_functions_parts_go_under_bare_names_too(read):
     assert read(values(sites).T).matrix.features == sites
 
 
-def test_weaker_signs_give_a_warning_that_either_orientation_ends(read):
+def test_weaker_signs_stop_the_run_until_either_orientation_is_stated(read):
     frame = beside(values(COMPOUNDS), {"Muscle loss": TWO})
-    assert "'Muscle loss' sorts the rows" in read(frame).doubt.text
+    with pytest.raises(CoassignError, match="'Muscle loss' sorts the rows"):
+        read(frame)
     assert [read(frame, samples_in=side).doubt for side in ("rows", "columns")] == [None, None]
     assert read(frame, wanted={"input.classes": ["muscle loss"]}).matrix.samples == SAMPLES
 

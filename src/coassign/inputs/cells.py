@@ -12,6 +12,7 @@ BREAK = "\x1f"
 """Stands for a tab or a line end inside a cell, since a row is held with tabs between cells."""
 
 _INVISIBLE = str.maketrans({"\ufeff": None, "\u200b": None, "\xa0": " ", "\u202f": " "})
+_PUNCTUATION = re.compile(r"[\W_]+")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NUMBER_LIKE = re.compile(
     r"[-+−<>~$€ ]*(?:[.,]?\d[\d.,_' ]*(?:e[+-]?\d+)?%?|inf|infinity)|#.*[!?]", re.IGNORECASE
@@ -27,7 +28,7 @@ def clean(cell: str) -> str:
 
 def squash(name: str) -> str:
     """Keep only the letters and digits, in lower case."""
-    return re.sub(r"[\W_]+", "", name).casefold()
+    return _PUNCTUATION.sub("", name).casefold()
 
 
 def label_test(pattern: str) -> Callable[[str], bool]:

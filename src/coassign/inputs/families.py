@@ -2,62 +2,89 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from coassign.arrays import Floats
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid
-from coassign.inputs.layers import choose_layer, held_by
+from coassign.inputs.layers import choose_layer, find_layer, held_by, measure_rank
+from coassign.inputs.patterns import around, named_by, offer, selecting
+from coassign.inputs.probe import FEWEST_VALUES, Kind, Probe, correlation, spaced
 from coassign.inputs.sample_names import is_file_name
+from coassign.inputs.vocabulary import is_not_a_sample, names_average
 from coassign.notes import files as say
 
-# The first that a table has is the default.
-_MEASURES = (
-    "(?:raw|read|expected|est)?.?counts?|(?:num)?reads",
-    "avg.(?:signal|beta)",
-    r"(?:max)?lfq.intensity|pg.quantity|abundances.\(normali[sz]ed\)",
-    "tpm|[fr]pkm|cpm|norm(?:ali[sz]ed)?.?counts?|normali[sz]ed|vst|rlog",
-    "(?:unique.|total.)?intensity|(?:pg.)?ibaq|abundance|(?:un)?methylated.signal|(?:peak.)?area",
-    "(?:peak.)?height|(?:unique.|total.)?(?:spectral|peptide|psm).counts?",
-)
-_MEASURE = "|".join(_MEASURES)
-_PATTERNS = (
-    re.compile(f"(?:datafile:)?(?P<sample>.+?)[ _.:-]+(?P<measure>{_MEASURE})", re.IGNORECASE),
-    re.compile(f"(?P<measure>{_MEASURE})[ _.:-]+(?P<sample>.+)", re.IGNORECASE),
-)
+Family: TypeAlias = dict[int, str]
+"""The sample's name for each of its columns."""
+_MARKS = " _.:-"
+_GAP = re.compile(f"(?<=[^{_MARKS}])[{_MARKS}]+(?=[^{_MARKS}])")
 _UNLABELLED = "unlabelled"
+_MOST_FAMILIES, _SAMPLES_JUDGED = 12, 6
 
 
-def choose_family(grid: Grid, layer: str | None) -> None:
-    """Keep one set of columns where each sample has several. Refuse a `layer` left unused."""
-    families = _families(grid.columns) if grid.axis == "columns" else {}
-    samples = [set(columns.values()) for columns in families.values()]
-    # GenomeStudio puts p-values and bead counts beside each sample's average.
-    is_averaged = any(squash(name).startswith("avg") for name in families)
-    # A peak table's other columns describe the peaks, whatever they are called.
-    of_peaks = any(
-        squash(name).startswith("peak") or all(map(is_file_name, columns.values()))
-        for name, columns in families.items()
-    )
-    are_rivals = any(len(samples[0] & others) > 1 for others in samples[1:])
-    if is_averaged or of_peaks or are_rivals:
-        _keep_one(grid, families, layer)
-    elif layer is not None:
-        offered = f"the worksheets {some(grid.worksheets, 20)}"
-        raise CoassignError(
-            f"{called('input.layer')} is {layer!r}, but {grid.source} has only "
-            f"{offered if grid.worksheets else 'one set of values'}. Correct or remove the setting."
-        )
-    elif grid.axis == "columns":
-        bare = {j: name for columns in families.values() for j, name in columns.items()}
-        grid.other_names += (grid.columns | bare,)
-        for family, columns in families.items():
-            if 2 * len(columns) > len(grid.columns):
-                grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
+class Affix(NamedTuple):
+    """What stands before the sample's name in a family's columns, or after it."""
+
+    prefix: str = ""
+    suffix: str = ""
+
+    @property
+    def label(self) -> str:
+        return (self.prefix + self.suffix).strip(_MARKS) or _UNLABELLED
 
 
-def keep_family(grid: Grid, families: dict[str, dict[int, str]], layer: str | None) -> str:
+def by_affix(columns: Mapping[int, str]) -> dict[Affix, Family]:
+    """Give every prefix and suffix that several names share, with what is left of those names."""
+    found: dict[tuple[str, str], Family] = defaultdict(dict)
+    for j, name in columns.items():
+        for gap in _GAP.finditer(name):
+            found[name[: gap.end()], ""][j] = name[gap.end() :]
+            found["", name[gap.start() :]][j] = name[: gap.start()].removeprefix("datafile:")
+    return {Affix(*affix): family for affix, family in found.items() if len(family) > 1}
+
+
+def choose_family(
+    grid: Grid, layer: str | None, listed: Collection[str], ignored: Collection[int]
+) -> bool:
+    """Keep one set of columns where each sample has several, and tell whether `layer` chose it.
+
+    A known measure, such as counts, is the plain choice. Among others, the user must choose.
+    """
+    columns = {j: name for j, name in grid.columns.items() if j not in ignored}
+    if all(name in listed for name in columns.values()):
+        return False
+    affixes, probe = by_affix(columns), Probe(grid, "columns")
+    measures = _measures(columns, affixes)
+    named = [label for label, own in measures.items() if any(columns[j] in listed for j in own)]
+    if named[1:]:
+        return False
+    is_plain = _has_rivals(measures, affixes, columns)
+    if is_plain and (layer or named or not _counts_peptides(measures, affixes, probe)):
+        # A sheet that lists whole names has chosen.
+        family = _keep_one(grid, measures, layer or next(iter(named), None))
+        if layer is None and squash(family).endswith("methylatedsignal"):
+            raise CoassignError(
+                f"{grid.source} has each sample's methylated and unmethylated signals. Give the "
+                "beta values, methylated / (methylated + unmethylated + 100), or name one in "
+                f"{called('input.layer')}."
+            )
+        # What is left may be several measures still, as S1_unique and S1_total are.
+        _choose_by_values(grid, by_affix(grid.columns), probe, None, listed)
+        return True
+    return _choose_by_values(grid, affixes, probe, layer, listed)
+
+
+def keep_family(
+    grid: Grid, families: dict[str, Family], layer: str | None, pattern: str | None = None
+) -> str:
     """Narrow the columns to one family, by default the first, and name the samples it lacks."""
-    family, notes = choose_layer(layer, families, next(iter(families)), "column family")
+    matched = named_by(pattern, grid.columns).keys() if pattern else set[int]()
+    default = next((label for label, own in families.items() if matched & own.keys()), None)
+    family, notes = choose_layer(layer, families, default or next(iter(families)), "column family")
     kept = set(families[family].values())
     rivals = (names.values() for names in families.values() if kept.intersection(names.values()))
     if lost := sorted({name for names in rivals for name in names} - kept):
@@ -69,28 +96,175 @@ def keep_family(grid: Grid, families: dict[str, dict[int, str]], layer: str | No
     return family
 
 
-def _keep_one(grid: Grid, families: dict[str, dict[int, str]], layer: str | None) -> None:
+def note_measure(grid: Grid) -> None:
+    """Take the kind of values from a word that most samples' columns have, such as `_TPM`."""
+    written = dict(enumerate(grid.written(spaced(list(grid.samples), 50))))
+    for label, family in _measures(written, by_affix(written)).items():
+        if 2 * len(family) > len(written):
+            grid.layout = grid.layout._replace(holds=held_by(label) or grid.layout.holds)
+
+
+def _keep_one(grid: Grid, families: dict[str, Family], layer: str | None) -> str:
     others = [n for j, n in grid.columns.items() if all(j not in own for own in families.values())]
     family = keep_family(grid, families, layer)
-    if layer is None and squash(family).endswith("methylatedsignal"):
-        raise CoassignError(
-            f"{grid.source} has each sample's methylated and unmethylated signals. Give the beta "
-            "values, methylated / (methylated + unmethylated + 100), or name one in "
-            f"{called('input.layer')}."
-        )
     if others:
         grid.notes.append(say.in_no_family(others))
+    return family
 
 
-def _families(columns: dict[int, str]) -> dict[str, dict[int, str]]:
-    found: dict[str, dict[int, str]] = defaultdict(dict)
-    spellings: dict[str, str] = {}
-    for j, name in columns.items():
-        if match := _PATTERNS[0].fullmatch(name) or _PATTERNS[1].fullmatch(name):
-            measure = spellings.setdefault(squash(match["measure"]), match["measure"])
-            found[measure][j] = match["sample"]
-    labelled = {name for samples in found.values() for name in samples.values()}
-    families = {_UNLABELLED: {j: name for j, name in columns.items() if name in labelled}}
-    for kind in _MEASURES:
-        families |= {one: found[one] for one in found if re.fullmatch(kind, one, re.IGNORECASE)}
-    return {name: samples for name, samples in families.items() if len(samples) > 1}
+def _measures(columns: Mapping[int, str], affixes: Mapping[Affix, Family]) -> dict[str, Family]:
+    """Give the families of known measures, in order of preference. The longest label counts."""
+    known = sorted((a for a in affixes if measure_rank(a.label) >= 0), key=lambda a: len(a.label))
+    spellings = {squash(affix.label): affix.label for affix in known}
+    found: dict[str, Family] = defaultdict(dict)
+    longest = {j: affix for affix in known for j in affixes[affix]}
+    for j, affix in sorted(longest.items()):
+        found[spellings[squash(affix.label)]][j] = affixes[affix][j]
+    samples = {name for family in found.values() for name in family.values()}
+    families = {_UNLABELLED: {j: name for j, name in columns.items() if name in samples}}
+    families |= {label: found[label] for label in sorted(found, key=measure_rank)}
+    return {label: family for label, family in families.items() if len(family) > 1}
+
+
+def _has_rivals(
+    measures: Mapping[str, Family], affixes: Mapping[Affix, Family], columns: Mapping[int, str]
+) -> bool:
+    """Tell whether the first measure's samples have further columns, or need none of the others."""
+    if not measures:
+        return False
+    (label, first), *others = measures.items()
+    samples = set(first.values())
+    if any(len(samples.intersection(own.values())) > 1 for _, own in others):
+        return True
+    # The other columns of GenomeStudio and of a peak table describe the features.
+    if squash(label).startswith(("avg", "peak")) or all(map(is_file_name, samples)):
+        return True
+    crossed = {j for own in affixes.values() if set(own.values()) == samples for j in own}
+    rest = [j for j in columns if j not in crossed and not is_not_a_sample(columns[j])]
+    # Area_1 and Control_1 are two samples.
+    return len(crossed) > max(len(first), len(rest)) and not all(map(str.isdecimal, samples))
+
+
+def _counts_peptides(
+    measures: Mapping[str, Family], affixes: Mapping[Affix, Family], probe: Probe
+) -> bool:
+    """Tell whether the preferred family holds counts that another dwarfs, as intensities do."""
+    label, counts = next(iter(measures.items()))
+    if held_by(label) != "counts":
+        return False
+    twins = (own for own in affixes.values() if set(own.values()) == set(counts.values()))
+    sizes = [
+        Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in (counts, *twins)
+    ]
+    return max(sizes) - sizes[0] > 3
+
+
+def _choose_by_values(
+    grid: Grid,
+    affixes: Mapping[Affix, Family],
+    probe: Probe,
+    layer: str | None,
+    listed: Collection[str],
+) -> bool:
+    """Names alone cannot tell WT_1 and KO_1, two samples, from S1_low and S1_high."""
+    places = {name: j for j, name in grid.columns.items()}
+    crossed: dict[frozenset[str], dict[Affix, Family]] = defaultdict(dict)
+    for affix, family in affixes.items():
+        crossed[frozenset(family.values())][affix] = family
+    for samples, families in sorted(crossed.items(), key=lambda each: -len(each[0]) * len(each[1])):
+        if samples <= places.keys():
+            families = {Affix(): {places[name]: name for name in samples}} | families
+        size = len(samples) * len(families)
+        if not 1 < len(families) <= _MOST_FAMILIES or 3 * size < len(places):
+            continue
+        labelled = {a.label: dict(sorted(family.items())) for a, family in families.items()}
+        if find_layer(layer, labelled):
+            return bool(_keep_one(grid, labelled, layer))
+        stems = {re.sub(r"\d+", "0", affix.label) for affix in families if affix != Affix()}
+        are_replicates = len(stems) == 1 and "0" in min(stems)
+        if not are_replicates and _ask_or_keep(grid, families, probe, listed):
+            break
+    return False
+
+
+def _ask_or_keep(
+    grid: Grid, families: Mapping[Affix, Family], probe: Probe, listed: Collection[str]
+) -> bool:
+    """Sort families of the same samples into kinds. If there are several, keep one or stop."""
+    named = {a for a, own in families.items() if any(grid.columns[j] in listed for j in own)}
+    # A sheet that lists the samples without their affix says that each has one column.
+    are_listed = not named and any(
+        name in listed for name in next(iter(families.values())).values()
+    )
+    kinds: list[list[Affix]] = []
+    for affix, family in families.items():
+        alike = (k for k in kinds if not (are_listed or _differ(probe, families[k[0]], family)))
+        if kind := next(alike, None):
+            kind.append(affix)
+        else:
+            kinds.append([affix])
+    if len(kinds) == 1:
+        return False
+    plain = [kind for kind in kinds if named.intersection(kind)]
+    if not plain and Affix() in families:
+        bare = families[Affix()]
+        plain = kinds[:1] * all(_differ_in_kind(probe, bare, families[k[0]]) for k in kinds[1:])
+    unfamiliar = [kind for kind in kinds if not all(is_not_a_sample(a.label) for a in kind)]
+    # Beside each sample's one mean, the other column is no measurement.
+    has_means = any(names_average(affix.label) for affix in families)
+    if not plain and len(unfamiliar) == 1 and (unfamiliar[0][1:] or not has_means):
+        plain = unfamiliar
+    if plain:
+        dropped = sorted(
+            j for kind in kinds if kind not in plain for a in kind for j in families[a]
+        )
+        if dropped:
+            grid.notes.append(say.other_measures([grid.columns.pop(j) for j in dropped]))
+        return True
+    choices = []
+    for kind in [*kinds, *[list(families)] * (not are_listed)]:
+        names = grid.written(sorted(j for affix in kind for j in families[affix]))
+        others = grid.numbers_beside(names)
+        if kind[1:] or names[0] not in grid.columns.values():
+            choices.append((selecting(names, others), names))
+        else:
+            rivals = [affix for affix in families if kind == [Affix()] and affix != Affix()]
+            choices.append((around(kind[0], rivals, others), names))
+    raise CoassignError(
+        f"{grid.source} seems to have several columns for each sample, in the families "
+        f"{some((affix.label for affix in families), _MOST_FAMILIES)}. To say which are the "
+        f"measurements, give {offer(choices)}"
+    )
+
+
+def _paired(probe: Probe, one: Family, other: Family) -> tuple[Floats, Floats]:
+    places = {name: j for j, name in other.items()}
+    these, those = zip(
+        *spaced([(j, places[n]) for j, n in one.items()], _SAMPLES_JUDGED), strict=True
+    )
+    return probe.block(these), probe.block(those)
+
+
+def _differ_in_kind(probe: Probe, one: Family, other: Family) -> bool:
+    these, those = _paired(probe, one, other)
+    return all(map(Kind.is_unlike, map(Kind.of, these), map(Kind.of, those)))
+
+
+def _differ(probe: Probe, one: Family, other: Family) -> bool:
+    """Tell whether two families hold other kinds of value, or one is worked out from the other."""
+    if len(probe) < FEWEST_VALUES:
+        return False
+    if _differ_in_kind(probe, one, other):
+        return True
+    these, those = _paired(probe, one, other)
+    if all(each > 0.9999 for each in map(correlation, these, those)):
+        return not correlation(these[0], those[1]) > 0.9999
+    # A bound, an error or a part lies on one side of its value. So does a deeper library's count
+    # in most features, and a group of numbered replicates may, but not in step with its partners.
+    fewer, more = sorted([np.sum(these < those), np.sum(these > those)])
+    if not all(map(str.isdecimal, one.values())):
+        are_counts = Kind.of(these).whole == 1
+        return bool(more and fewer <= (0 if are_counts else 0.05 * more))
+    if fewer:
+        return False
+    return correlation((these[1:] - these[:-1]).ravel(), (those[1:] - those[:-1]).ravel()) > 0.3

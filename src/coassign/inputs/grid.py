@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from coassign.inputs.cells import clean
+from coassign.inputs.cells import clean, is_word
 from coassign.inputs.embeddings import ReadBeside
 from coassign.inputs.files import InputFile
 from coassign.inputs.layers import Holds, find_layer
@@ -34,6 +34,7 @@ class MatrixFile(InputFile):
     feature_id: str | None = None
     long: "Long | None" = None
     excluded: Collection[str] = ()
+    sample_columns: str | None = None
 
     @cached_property
     def r_object(self) -> Any:
@@ -114,6 +115,8 @@ class Grid:
     worksheets: tuple[str, ...] = ()
     axis: str = "columns"
     """Where the samples are."""
+    as_read: dict[int, str] = field(default_factory=dict)
+    """The names on that side, before any was changed."""
     samples: dict[int, str] = field(default_factory=dict)
     features: dict[int, str] = field(default_factory=dict)
     """These two are the cells that will be read, once they have been selected."""
@@ -133,6 +136,20 @@ class Grid:
     def names(self, axis: str) -> dict[int, str]:
         """Give the rows or the columns."""
         return self.rows if axis == "rows" else self.columns
+
+    def written(self, places: Iterable[int]) -> list[str]:
+        """Give these samples' names as the file's header has them."""
+        names = self.table.header if self.table and self.axis == "columns" else self.as_read
+        return [names[i] for i in places]
+
+    def numbers_beside(self, written: Collection[str]) -> list[str]:
+        """Give the other names on the samples' side, but for the columns that start with words."""
+        names = list(self.as_read.values())
+        if (table := self.table) and self.axis == "columns":
+            ends = zip(table.header, table.rows[0].cells(), table.rows[-1].cells(), strict=True)
+            names = [name for name, *cells in ends if name and not all(map(is_word, cells))]
+        taken = set(written)
+        return [name for name in names if name not in taken]
 
     def texts(self, axis: str, place: int, among: Iterable[int]) -> dict[int, str]:
         """Give some cells of one of the rows, or of one of the columns."""

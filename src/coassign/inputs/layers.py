@@ -11,20 +11,37 @@ from coassign.notes.record import Note
 
 Holds: TypeAlias = Literal["counts", "normalised", "intensities", "betas", "embedding"] | None
 
-_HOLDS: dict[str, Holds] = {
-    "(?:raw|read|expected|est)?counts?|(?:num)?reads|unstranded|stranded(?:first|second)": "counts",
-    "(?:tpm|[fr]pkm|cpm)(?:uq)?(?:unstranded)?|norm(?:ali[sz]ed)?counts?|avgsignal": "normalised",
-    ".*intensity.*|(?:pg)?ibaq|pgquantity|abundancesnormali[sz]ed|ratio.*": "intensities",
-    "peak(?:area|height)": "intensities",
+# In order of preference. Beside an intensity, a count is of peptides.
+_MEASURES: dict[str, Holds] = {
     "avgbeta": "betas",
+    "avgsignal": "normalised",
+    "(?:max)?lfqintensity|pgquantity|abundances?normali[sz]ed": "intensities",
+    "(?:unique|total)?intensity|(?:pg)?ibaq|peakarea": "intensities",
+    "(?:un)?methylatedsignal|area": None,
+    "(?:raw|read|expected|est)?counts?|(?:num)?reads|num": "counts",
+    "tpm|[fr]pkm|cpm|norm(?:ali[sz]ed)?counts?": "normalised",
+    "peakheight": "intensities",
+    "normali[sz]ed|vst|rlog|abundance": None,
+    "height|(?:unique|total)?(?:spectral|peptide|psm)counts?": None,
+}
+# And those that only a tool's own layout has.
+_HOLDS: dict[str, Holds] = _MEASURES | {
+    "unstranded|stranded(?:first|second)": "counts",
+    "(?:tpm|fpkm)(?:uq)?(?:unstranded)?": "normalised",
+    ".*intensity.*|ratio.*": "intensities",
 }
 
 
 def held_by(measure: str) -> Holds:
     """Give the kind of values that a column's name promises, such as counts for `NumReads`."""
-    return next(
-        (kind for form, kind in _HOLDS.items() if re.fullmatch(form, squash(measure))), None
-    )
+    label = squash(measure)
+    return next((kind for form, kind in _HOLDS.items() if re.fullmatch(form, label)), None)
+
+
+def measure_rank(label: str) -> int:
+    """Give a known measure's place in the order of preference, and -1 for any other label."""
+    letters = squash(label)
+    return next((i for i, form in enumerate(_MEASURES) if re.fullmatch(form, letters)), -1)
 
 
 def find_layer(layer: str | None, offered: Collection[str]) -> str | None:

@@ -23,9 +23,10 @@ _SUMMARIES: dict[str, Callable[..., Floats]] = {
 }
 _FEWEST_SAMPLES, _MOST_SAMPLES = 5, 2000
 _FEWEST_FEATURES, _FEATURES_JUDGED = 10, 300
-# So many summaries may lie side by side, and so many strays get a warning each.
+# So many summaries may lie side by side.
 _MOST_STRAYS = 4
 _MOST_CODES = 4
+_LARGEST_LOG = 40
 
 
 def oddities(matrix: Matrix | SparseMatrix) -> Iterator[tuple[Note, bool]]:
@@ -35,23 +36,16 @@ def oddities(matrix: Matrix | SparseMatrix) -> Iterator[tuple[Note, bool]]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", RuntimeWarning)
         values, found = _without_codes(matrix.values)
-        strays, sums = dict[int, tuple[float, float]](), dict[int, str]()
         if _are_distances(values):
             found.append((say.distances_for_features(), False))
         elif len(values) >= _FEWEST_SAMPLES and values.shape[1] >= _FEWEST_FEATURES:
             part = values[:, :: max(1, len(matrix.features) // _FEATURES_JUDGED)]
-            strays, sums = dict(_other_scales(values)), dict(_summaries(part))
+            sums = sorted(dict(_summaries(part)).items())
+            found += [(say.summary_for_sample(matrix.samples[i], word), True) for i, word in sums]
+            are_counts = not (np.nan_to_num(part) % 1).any() and np.nanmin(part) >= 0
+            odd = (_other_depths if are_counts else _other_scales)(values, matrix.samples)
+            found += [(odd, False)] if odd and not sums else []
     yield from found
-    if len(strays) > _MOST_STRAYS:
-        names = tuple(matrix.samples[i] for i in strays)
-        yield replace(say.samples_on_another_scale(names), doubted=names), False
-        strays = {}
-    for i in sorted(strays | sums):
-        if i in sums:
-            yield say.summary_for_sample(matrix.samples[i], sums[i]), True
-        else:
-            said = say.sample_on_another_scale(matrix.samples[i], *strays[i])
-            yield replace(said, doubted=(matrix.samples[i],)), False
 
 
 def refuse_or_warn(matrix: Matrix | SparseMatrix, is_listed: bool) -> list[Note]:
@@ -123,17 +117,33 @@ def _agrees(own: Floats, expected: Floats, spreads: Floats) -> bool:
     digits = (d for d in range(4) if np.array_equal(own.round(d), own, equal_nan=True))
     rounding = 0.501 * 10.0 ** -next(digits, np.inf)
     telling = (spreads > 4 * rounding) & (np.abs(own) > 0)
-    near = np.abs(own - expected) <= np.maximum(rounding, 0.01 * spreads)
+    near = np.abs(own - expected) <= np.maximum(rounding, 0.01 * np.minimum(spreads, np.abs(own)))
     return len(np.unique(own[telling])) >= _FEWEST_FEATURES and bool(near[telling].mean() > 0.95)
 
 
-def _other_scales(values: Floats) -> Iterator[tuple[int, tuple[float, float]]]:
-    """Depth alone makes unlogged samples differ severalfold, but not logged ones twofold."""
+def _other_depths(counts: Floats, samples: list[str]) -> Note | None:
+    """Find a tenfold gap among the libraries' sizes."""
+    totals = np.nansum(counts, axis=1)
+    ordered = np.sort(totals[totals > 0])
+    steps = ordered[1:] / ordered[:-1]
+    if not steps.size or steps.max() < 10 or np.nanmax(counts) < _LARGEST_LOG:
+        return None
+    below, above = ordered[steps.argmax() :][:2]
+    names = tuple(samples[i] for i in np.flatnonzero(totals <= below))
+    return replace(say.two_depths(names, below, above), doubted=names)
+
+
+def _other_scales(values: Floats, samples: list[str]) -> Note | None:
+    """Loading alone makes unlogged samples differ tenfold, but not logged ones twofold."""
     sizes = np.array([np.nanmean(np.abs(row)) for row in values])
-    usual = np.nanmedian(sizes)
+    usual, tops = np.nanmedian(sizes), np.nanmax(values, axis=1)
     apart = np.abs(np.log(sizes / usual))
-    is_logged = 4 < usual < 40 and np.nanmedian(np.nanmax(values, axis=1)) < 40
-    least = max(np.log(2 if is_logged else 10), 8 * np.nanmedian(apart))
-    strays = np.flatnonzero((apart > least) & (sizes > 0))
-    for i in strays.tolist():
-        yield i, (sizes[i], usual)
+    is_logged = np.nanmedian(tops) < _LARGEST_LOG
+    least = max(np.log(2 if is_logged and usual > 4 else 30), 8 * np.nanmedian(apart))
+    strays = (apart > least) & (sizes > 0)
+    # How far log ratios, or a mutation's shares, lie from 0 is biology.
+    if is_logged and usual <= 4:
+        strays &= tops > _LARGEST_LOG
+    if not (names := tuple(samples[i] for i in np.flatnonzero(strays))):
+        return None
+    return replace(say.on_another_scale(names, np.median(sizes[strays]), usual), doubted=names)

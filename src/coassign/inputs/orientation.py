@@ -1,8 +1,16 @@
 """Decide which side of the matrix holds the samples."""
 
-from coassign.errors import CoassignError, called
+import re
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_word
 from coassign.inputs.grid import OTHER_AXIS, Grid
+from coassign.inputs.probe import FEWEST_VALUES, Probe, ranks, spaced
 from coassign.inputs.sheet import Sheet
 from coassign.inputs.vocabulary import (
     feature_kind,
@@ -18,61 +26,66 @@ from coassign.inputs.vocabulary import (
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
+Remark: TypeAlias = Callable[[list[str], list[str]], Note]
+"""Takes the samples and the features, once those are known."""
 # More samples than this, with fewer features still, is rare outside single-cell formats.
 _MANY_SAMPLES = 100
-_ENDS, _ROWS_JUDGED, _MOST_GROUPS = 6, 2000, 12
+_MOST_SERIES = 4
+"""Columns that are numbered in so few series, as WT1 and KO1 are, look like samples."""
+_ENDS, _ROWS_JUDGED, _MOST_GROUPS, _COLUMNS_JUDGED = 6, 2000, 12, 40
 
 
-class Orientation:
-    """The side of the samples: by the layout, the setting, the sheet's names, or else the header.
+def orient(
+    grid: Grid, stated: str | None, sheet: Sheet | None, excluded: list[str], claimed: set[str]
+) -> tuple[str, Remark | None]:
+    """Give the side of the samples, and a remark on how it was settled unless it was stated.
 
-    `claimed` has the sheet's columns that the settings name, in lower case.
+    The layout decides, or the setting, or the sheet's names. Otherwise two signs take the rows, and
+    one alone stops the run. `claimed` has the columns that the settings name, in lower case.
     """
+    rows, columns = grid.rows.values(), grid.columns.values()
+    if fixed := grid.layout.samples_in:
+        is_ignored = stated not in (None, fixed)
+        grid.notes += [say.orientation_fixed(grid.layout.name, fixed)] * is_ignored
+        return fixed, None
+    if stated:
+        return stated, None
+    if sheet:
+        side = _side_of(sheet, grid, excluded)
+        return side, say.orientation_from_sheet if side == "rows" else None
+    if set(rows) == set(columns):
+        return "columns", None
+    if look_like_samples(columns):
+        return "columns", say.orientation_assumed
+    signs = _signs_in_the_header(grid, claimed) + _signs_in_the_names(columns, rows)
+    series = {re.sub(r"\d.*", "", name) for name in columns}
+    are_many = len(columns) > max(5 * _MANY_SAMPLES, 2 * len(rows)) and not series & {"s", "S"}
+    is_open = are_many or len(series) > _MOST_SERIES
+    is_open = is_open and not (names_features(grid.label) or look_like_features(rows))
+    lean = _lean(grid) if signs or is_open else None
+    signs += ["the columns differ in level, as features do, and the rows do not"] * (lean == "rows")
+    if signs[1:]:
+        return "rows", partial(say.orientation_from_header, signs[0])
+    signs += ["it has far more columns than rows"] * (is_open and are_many)
+    if signs and lean != "columns":
+        raise CoassignError(
+            f"{grid.source} may have its samples in the rows, since {signs[0]}. Set "
+            f"{called('input.samples_in')} to rows if the samples are {some(rows, 3)}, or to "
+            f"columns if they are {some(columns, 3)}."
+        )
+    return "columns", say.orientation_assumed
 
-    def __init__(
-        self,
-        grid: Grid,
-        stated: str | None,
-        sheet: Sheet | None,
-        excluded: list[str],
-        claimed: set[str],
-    ) -> None:
-        self._layout, self._stated, self._is_listed = grid.layout, stated, bool(sheet)
-        settled = grid.layout.samples_in or stated or (sheet and _side_of(sheet, grid, excluded))
-        signs = None if settled else _signs_of_rows(grid, claimed)
-        self._sign, is_sure = signs or ("", False)
-        self.axis = settled or ("rows" if is_sure else "columns")
-        self._is_assumed = not (settled or is_sure)
 
-    def remark(self, samples: list[str], features: list[str]) -> Note | None:
-        """Say how it was settled, unless it was stated."""
-        if self._layout.samples_in and self._stated not in (None, self.axis):
-            return say.orientation_fixed(self._layout.name, self.axis)
-        if self.axis == "rows" and self._sign:
-            return say.orientation_from_header(samples, features, self._sign)
-        if self.axis == "rows" and not (self._layout.samples_in or self._stated):
-            return say.orientation_from_sheet(samples, features)
-        if self._is_assumed and set(samples) != set(features):
-            return say.orientation_assumed(samples, features)
-        return None
-
-    def doubt(self, samples: list[str], features: list[str]) -> Note | None:
-        """Tell whether the names or the shape belie an orientation that nothing vouches for."""
-        if self._is_listed or self._layout.samples_in:
-            return None
-        if set(samples) == set(features):
-            return say.same_names_on_both_sides()
-        if look_like_features(samples) and not look_like_features(features):
-            return say.samples_like_features(OTHER_AXIS[self.axis], samples)
-        if look_like_samples(features) and not look_like_samples(samples):
-            return say.features_like_samples(OTHER_AXIS[self.axis], features)
-        if self._sign and self._is_assumed:
-            return say.orientation_suspected(self._sign)
-        are_many = self._is_assumed and len(samples) > max(_MANY_SAMPLES, 2 * len(features))
-        are_named = look_like_features(features) or look_like_taxa(features)
-        if are_many and not (are_named or look_like_samples(samples)):
-            return say.too_many_samples(OTHER_AXIS[self.axis])
-        return None
+def doubt(axis: str, samples: list[str], features: list[str], is_assumed: bool) -> Note | None:
+    """Tell whether the names or the shape belie an orientation that nothing vouches for."""
+    if set(samples) == set(features):
+        return say.same_names_on_both_sides()
+    signs = _signs_in_the_names(samples, features, axis)
+    are_many = is_assumed and len(samples) > max(_MANY_SAMPLES, 2 * len(features))
+    are_named = look_like_features(features) or look_like_taxa(features)
+    if are_many and not (are_named or look_like_samples(samples)):
+        signs.append("there are many more samples than features")
+    return say.orientation_suspected(signs[0], OTHER_AXIS[axis]) if signs else None
 
 
 def _side_of(sheet: Sheet, grid: Grid, excluded: list[str]) -> str:
@@ -92,24 +105,32 @@ def _side_of(sheet: Sheet, grid: Grid, excluded: list[str]) -> str:
     return max(found, key=lambda axis: found[axis] / max(1, len(grid.names(axis))))
 
 
-def _signs_of_rows(grid: Grid, claimed: set[str]) -> tuple[str, bool] | None:
-    """Say what in the header suggests that the rows are samples, and whether it leaves no doubt."""
+def _signs_in_the_names(
+    samples: Collection[str], features: Collection[str], axis: str = "columns"
+) -> list[str]:
+    """Say what in the names suggests that the samples are on the other side."""
+    signs = []
+    if look_like_features(samples) and not look_like_features(features):
+        signs.append(f"the {axis} are named as features are")
+        signs += ["they are taxa"] * (feature_kind(samples) == "taxon")
+    if look_like_samples(features) and not look_like_samples(samples):
+        signs.append(f"the {OTHER_AXIS[axis]} are named as samples are")
+    return signs
+
+
+def _signs_in_the_header(grid: Grid, claimed: set[str]) -> list[str]:
+    """Say what in the header suggests that the rows are samples."""
     rows, columns = grid.rows.values(), grid.columns.values()
-    if look_like_samples(columns):
-        return None
-    if feature_kind(columns) == "taxon" and not feature_kind(rows):
-        return "the columns are named as taxa", True
-    noun = noun_for_samples(grid.label)
-    if not (table := grid.table) or names_features(grid.label):
-        return None
+    if not (table := grid.table) or names_features(grid.label) or look_like_features(rows):
+        return []
     # MetaboAnalyst's other layout has the same corner, but a row of classes below it.
     top = table.rows[next(iter(grid.rows))].cells() if grid.rows else []
-    if 2 * sum(map(is_word, top[1:])) > len(top) or look_like_features(rows):
-        return None
+    if 2 * sum(map(is_word, top[1:])) > len(top):
+        return []
     folded = claimed.difference(map(str.casefold, rows))
     if named := [name for name in columns if name.casefold() in folded]:
-        return f"a setting names the column {named[0]!r}", True
-    places = list(grid.columns)
+        return [f"a setting names the column {named[0]!r}", "no row has that name"]
+    places, noun = list(grid.columns), noun_for_samples(grid.label)
     groups = [
         grid.columns[j]
         for j in dict.fromkeys(places[:_ENDS] + places[-_ENDS:])
@@ -117,13 +138,27 @@ def _signs_of_rows(grid: Grid, claimed: set[str]) -> tuple[str, bool] | None:
         and not is_not_a_sample(grid.columns[j])
         and 1 < len(set(table.column(j, _ROWS_JUDGED))) <= min(len(rows) / 2, _MOST_GROUPS)
     ]
-    # One sign is not enough: `Mouse` may head the row of names, and genes have a `Phenotype` too.
-    by_names = look_like_features(columns) or look_like_samples(rows)
-    if telling := [name for name in groups if noun or groups_samples(name)]:
-        return f"the column {telling[0]!r} sorts the rows into groups", bool(noun) or by_names
-    if noun:
-        return f"the first column is called {grid.label!r}", by_names
     # Features may have a class too, but seldom nothing else.
-    if len(groups) == 1 and sum(map(is_word, top)) <= 2 and groups[0] != table.header[0]:
-        return f"the column {groups[0]!r} sorts the rows into groups", False
-    return None
+    is_only = len(groups) == 1 and sum(map(is_word, top)) <= 2 and groups[0] != table.header[0]
+    is_only &= len(rows) < _ROWS_JUDGED
+    telling = [name for name in groups if noun or is_only or groups_samples(name)]
+    signs = [f"the column {name!r} sorts the rows into groups" for name in telling[:1]]
+    return signs + [f"the first column is called {grid.label!r}"] * bool(noun)
+
+
+def _lean(grid: Grid) -> str | None:
+    """Give the side that the values put the samples on: features differ in level far more."""
+    values = Probe(grid, "columns").block(spaced(list(grid.columns), _COLUMNS_JUDGED))
+    values = values[~np.isnan(values).all(axis=1)]
+    values = ranks(values[:, ~np.isnan(values).all(axis=0)])
+    if min(values.shape) < 4 or max(values.shape) < FEWEST_VALUES:
+        return None
+    # Two or three kinds of column, each on its own level, are no features.
+    order = np.argsort(levels := np.nanmean(values, axis=1))
+    gaps = np.diff(levels[order])
+    for place in np.argsort(gaps)[-2:]:
+        values[order[place + 1 :]] -= gaps[place]
+    of_columns, of_rows = (np.nanmean(values, axis=axis).var() for axis in (1, 0))
+    if max(of_columns, of_rows) <= 0.5 * np.nanvar(values):
+        return None
+    return "rows" if of_columns > 4 * of_rows else "columns" if of_rows > 4 * of_columns else None

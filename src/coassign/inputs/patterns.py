@@ -48,9 +48,10 @@ def selecting(wanted: Sequence[str], others: Iterable[str]) -> str:
     return min((p for p in patterns if not any(re.fullmatch(p, n) for n in unwanted)), key=len)
 
 
-def around(prefix: str, suffix: str, others: Iterable[str]) -> str:
-    """Write the pattern that takes what lies between a prefix and a suffix, in no other name."""
-    return _without(f"{escaped(prefix)}(.*){escaped(suffix)}", others)
+def around(affix: tuple[str, str], rivals: Iterable[tuple[str, str]], others: Iterable[str]) -> str:
+    """Write the pattern for what lies between a prefix and a suffix, and for no other name."""
+    guards = "".join(f"(?!{'.*'.join(map(escaped, rival))}$)" for rival in rivals)
+    return _without(guards + "(.*)".join(map(escaped, affix)), others)
 
 
 def joining(names: Sequence[str], others: Collection[str], listed: Collection[str]) -> str | None:
@@ -87,8 +88,9 @@ def _shortenings(names: Sequence[str], listed: Collection[str]) -> Iterator[str]
     before, after = escaped(name[: part.start()]), escaped(name[part.end() :])
     last, first = escaped(name[: part.start()][-1:]), escaped(name[part.end() :][:1])
     starts = [before, f".*{last}", f".*?{last}"] if before else ["", "X?"]
+    middles = ["(.*)", "(.*?)", f"(.{{{len(part[0])}}})"]
     ends = [after, f"{first}.*", f"(?:{first}.*)?"] if after else [""]
-    yield from map("".join, product(starts, ["(.*?)", "(.*)", f"(.{{{len(part[0])}}})"], ends))
+    yield from map("".join, product(starts, middles, ends))
 
 
 def _without(pattern: str, others: Iterable[str]) -> str:

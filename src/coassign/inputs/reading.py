@@ -13,16 +13,23 @@ from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import as_number, clean, is_number
 from coassign.inputs.columns import NO_SHEET, JoinedSheet
 from coassign.inputs.embeddings import Beside
-from coassign.inputs.families import choose_family
+from coassign.inputs.families import choose_family, note_measure
 from coassign.inputs.formats import read_grid
 from coassign.inputs.grid import OTHER_AXIS, SETTING, Grid, MatrixFile
 from coassign.inputs.layers import Holds, find_layer
 from coassign.inputs.nesting import RANKS, one_level, without_unassigned
-from coassign.inputs.orientation import Orientation
+from coassign.inputs.orientation import doubt, orient
 from coassign.inputs.patterns import named_by
+from coassign.inputs.renaming import name_samples
 from coassign.inputs.rows import Row, cell_text
-from coassign.inputs.sample_names import namings, without_folders
-from coassign.inputs.selection import name_the_rest, select, set_controls_apart, stated_ranks
+from coassign.inputs.sample_names import namings, without_common_ending, without_folders
+from coassign.inputs.selection import (
+    name_the_rest,
+    select,
+    set_controls_apart,
+    stated_ranks,
+    without_numbers,
+)
 from coassign.inputs.sheet import Sheet, join, read_sheet
 from coassign.inputs.sparse import SparseMatrix
 from coassign.inputs.subsets import Chosen, Subset
@@ -99,7 +106,18 @@ def read_samples(
     keys = [sample_id] if isinstance(sample_id, str) else list(sample_id or ())
     excluded = [clean(name) for name in exclude_samples]
     grid = read_grid(
-        MatrixFile(matrix, SETTING, encoding, layer, sheets, words, feature_id, long, excluded)
+        MatrixFile(
+            matrix,
+            SETTING,
+            encoding,
+            layer,
+            sheets,
+            words,
+            feature_id,
+            long,
+            excluded,
+            sample_columns,
+        )
     )
     if feature_id and samples_in == "rows" != grid.layout.samples_in:
         raise CoassignError(
@@ -108,22 +126,32 @@ def read_samples(
         )
     if grid.table:
         grid.cells = grid.table.without(words)
-    listed = _read_sheet_for(grid, sheets, encoding, keys) if sheets else None
+    listed = _read_sheet_for(grid, sheets, encoding, keys, sample_columns) if sheets else None
     # Known classes that lie in the matrix's own table must never be clustered.
     claimed = {clean(name).casefold() for names in wanted.values() for name in names}
-    orientation = Orientation(grid, samples_in, listed, excluded, claimed)
-    grid.axis = orientation.axis
+    is_free = not (listed or grid.layout.samples_in)
+    stated = samples_in or ("columns" if sample_columns and is_free else None)
+    grid.axis, settled = orient(grid, stated, listed, excluded, claimed)
+    grid.as_read, numberless = dict(grid.names(grid.axis)), without_numbers(grid)
     layer = None if grid.layout.has_layers or find_layer(layer, grid.worksheets) else layer
-    rank = find_layer(layer, RANKS)
-    if sample_columns:
-        setattr(grid, grid.axis, named_by(sample_columns, grid.names(grid.axis)))
-    choose_family(grid, None if rank else layer)
-    excluded = _name_samples(grid, listed, keys, excluded)
+    if rank := find_layer(layer, RANKS):
+        layer = None
+    if grid.axis == "columns" and not (sample_columns or grid.layout.has_layers):
+        ignored = {j for j, name in grid.columns.items() if name in excluded}
+        ignored |= numberless.worded["columns"]
+        if choose_family(grid, layer, listed.identifiers if listed else (), ignored):
+            layer = None
+    if layer is not None:
+        raise _unused_layer(grid, layer)
+    own_names = _own_names(grid, keys) if keys and not listed else None
+    excluded = name_samples(grid, listed, own_names, excluded, sample_columns)
     there = set(grid.names(grid.axis).values())
     lacking = [name for name in excluded if may_lack_excluded and name not in there]
     excluded = [name for name in excluded if name not in lacking]
 
-    select(grid, excluded, listed, claimed)
+    select(grid, numberless, excluded, listed, claimed, bool(sample_columns))
+    if not grid.layout.has_layers:
+        note_measure(grid)
     controls, ranks = set_controls_apart(grid, keeps_controls), stated_ranks(grid)
     joined = _joined(grid, listed, excluded, claimed) if listed else _own_sheet(grid, wanted)
     sheet_notes, named = joined.table.notes, grid.samples
@@ -145,14 +173,15 @@ def read_samples(
         for name in names:
             table.place(name, setting)  # A slip is refused before the numbers are read.
 
-    name_the_rest(grid, named, excluded)
+    if not sample_columns:
+        name_the_rest(grid, named, excluded)
     read = to_matrix(grid, numbers)
     if isinstance(read, Matrix):
         read = one_level(without_unassigned(read, grid.notes), rank, ranks, grid.notes)
     if listed:
         read = without_sheet_columns(read, joined, claimed, grid.notes)
-    odd = orientation.doubt(read.samples, read.features)
-    notes = [*grid.notes, *sheet_notes, orientation.remark(read.samples, read.features), odd]
+    odd = doubt(grid.axis, read.samples, read.features, not stated) if is_free else None
+    notes = [*grid.notes, *sheet_notes, settled and settled(read.samples, read.features), odd]
     return Reading(
         read,
         joined,
@@ -186,7 +215,17 @@ def _is_from_humann(grid: Grid) -> bool:
     return any(map(marks_humann, [*titles, *features[:_ROWS_JUDGED], *features[-_ROWS_JUDGED:]]))
 
 
-def _read_sheet_for(grid: Grid, paths: list[Path], encoding: str | None, keys: list[str]) -> Sheet:
+def _unused_layer(grid: Grid, layer: str) -> CoassignError:
+    offered = f"the worksheets {some(grid.worksheets, 20)}"
+    return CoassignError(
+        f"{called('input.layer')} is {layer!r}, but {grid.source} has only "
+        f"{offered if grid.worksheets else 'one set of values'}. Correct or remove the setting."
+    )
+
+
+def _read_sheet_for(
+    grid: Grid, paths: list[Path], encoding: str | None, keys: list[str], pattern: str | None
+) -> Sheet:
     if not grid.layout.has_names:
         raise CoassignError(
             f"{grid.source} has no header, and a sample sheet is never joined by position. Add a "
@@ -194,33 +233,21 @@ def _read_sheet_for(grid: Grid, paths: list[Path], encoding: str | None, keys: l
         )
     sides = [grid.layout.samples_in] if grid.layout.samples_in else OTHER_AXIS
     ways = [way for side in sides for way in namings(grid.names(side))] + [*grid.other_names]
+    ways += [named_by(pattern, way) for way in ways] if pattern else []
+    ways += [without_common_ending(grid.columns)] if grid.columns else []
     return read_sheet(paths, encoding, keys, [set(way.values()) for way in ways])
 
 
-def _name_samples(grid: Grid, sheet: Sheet | None, keys: list[str], old: list[str]) -> list[str]:
-    """Of the names that each sample has, take the sheet's. Give those for `old`, which use any."""
-    written = grid.names(grid.axis)
-    ways = [*namings(written), *grid.other_names]
-    names = ways[0]
-    if sheet:
-        listed = [set(cells) for cells in sheet.keys.values()]
-        names = max(ways, key=lambda way: max(len(key & set(way.values())) for key in listed))
-    elif keys:
-        table = _own_sheet(grid, {"input.sample_id": keys}).table
-        parts = [grid.metadata[table.header[table.place(key, "input.sample_id")]] for key in keys]
-        names = {i: "_".join(part[i] for part in parts) for i in parts[0]}
-    if new := [i for i in written if names[i] != written[i]]:
-        grid.notes.append(say.renamed_samples(len(new), written[new[0]], names[new[0]]))
-    setattr(grid, grid.axis, names)
-    now = {
-        was: names[i] for way in [without_folders(names), *ways, names] for i, was in way.items()
-    }
-    return list(dict.fromkeys(now.get(name, name) for name in old))
+def _own_names(grid: Grid, keys: list[str]) -> dict[int, str]:
+    """Name the samples by what the matrix's own file says of them, such as their accessions."""
+    table = _own_sheet(grid, {"input.sample_id": keys}).table
+    parts = [grid.metadata[table.header[table.place(key, "input.sample_id")]] for key in keys]
+    return {i: "_".join(part[i] for part in parts) for i in parts[0]}
 
 
 def _joined(grid: Grid, sheet: Sheet, excluded: list[str], claimed: set[str]) -> JoinedSheet:
     """Join the sheet, and add the columns that a setting names and only the matrix's file has."""
-    table, rows = join(sheet, list(grid.samples.values()), excluded, grid.axis)
+    table, rows = join(sheet, list(grid.samples.values()), excluded, grid.axis, grid)
     places = dict(zip(rows, grid.samples, strict=True))
     own = {
         n: each for n, each in grid.metadata.items() if n.casefold() in claimed and not table.has(n)

@@ -41,8 +41,7 @@ def namings(written: dict[int, str]) -> list[dict[int, str]]:
     """Give the ways to call the samples, the plainest first. Each keeps different names apart."""
     paths = {i: re.split(r"[/\\]", name) for i, name in written.items() if is_file_name(name)}
     if not paths:
-        bare = without_common_ending(written) if written else written
-        return [without_folders(written), written, bare]
+        return [without_folders(written), written]
     stems = {i: _EXTENSION.sub("", parts[-1]) for i, parts in paths.items()}
     ways = [
         {i: without_file_parts(written[i]) for i in paths},

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from itertools import groupby, islice, takewhile
+from itertools import islice
+from typing import NamedTuple
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import (
-    as_number,
     clean,
     is_missing_number,
     is_number,
@@ -17,17 +17,13 @@ from coassign.inputs.cells import (
 from coassign.inputs.controls import marked_as_controls, named_as_controls, says_class
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.margins import in_margins
-from coassign.inputs.sample_names import is_file_name
+from coassign.inputs.samples import find_samples
 from coassign.inputs.sheet import Sheet
 from coassign.inputs.vocabulary import (
-    could_be_a_sample,
     describes_samples,
     is_id_column,
     is_not_a_feature,
-    is_not_a_sample,
-    is_probability,
     is_tally,
-    lone_peak_words,
     names_features,
 )
 from coassign.notes import files as say
@@ -41,13 +37,35 @@ _NOT_DETECTED = re.compile(
 _says_rank = label_test("(?:tax(?:on|onomy|onomic)?)?(?:rank|level|lvl)(?:code)?")
 
 
-def select(grid: Grid, excluded: list[str], sheet: Sheet | None, claimed: set[str]) -> None:
+class Numberless(NamedTuple):
+    """The places that hold no number."""
+
+    worded: dict[str, set[int]]
+    """Of the rows, and of the columns."""
+    empty: set[int]
+    """Of the columns."""
+
+
+def select(
+    grid: Grid,
+    numberless: Numberless,
+    excluded: list[str],
+    sheet: Sheet | None,
+    claimed: set[str],
+    is_stated: bool,
+) -> None:
     """Set the grid's samples and features, and add to its metadata what lay among the features.
 
-    A name in the sheet is a sample, however it looks. Without one, a `claimed` name is no feature.
+    Where a pattern `is_stated`, all that is left are samples. Without a sheet, a `claimed` name is
+    no feature.
     """
     names = grid.names(grid.axis)
-    known = {*names.values(), *grid.columns.values(), *(grid.table.header if grid.table else ())}
+    known = {
+        *names.values(),
+        *grid.as_read.values(),
+        *grid.columns.values(),
+        *(grid.table.header if grid.table else ()),
+    }
     if absent := [name for name in excluded if name not in known]:
         raise CoassignError(
             f"{called('input.exclude_samples')}: {some(absent)} not found among the samples in "
@@ -56,13 +74,19 @@ def select(grid: Grid, excluded: list[str], sheet: Sheet | None, claimed: set[st
         )
     if excluded:
         grid.notes.append(say_excluded(excluded))
-    worded = _worded(grid)
-    in_sheet = set[str]().union(*sheet.keys.values()) if sheet else set()
+    worded = numberless.worded
+    in_sheet = sheet.closest_to(names.values()) if sheet else set()
     wanted = {i: name for i, name in names.items() if name not in excluded}
     wells = [i for i in wanted if i in grid.wells and (grid.wells[i] or names[i] not in in_sheet)]
     if wells:
         grid.notes.append(say.control_wells(len(wells), dict.fromkeys(map(wanted.pop, wells))))
-    grid.samples = _samples(grid, wanted, worded[grid.axis], in_sheet)
+    if grid.layout.only_samples and wanted:
+        grid.samples = wanted
+    else:
+        vouched = {wanted[i] for i in wanted.keys() - worded[grid.axis]} if is_stated else in_sheet
+        empty = numberless.empty if grid.axis == "columns" else set()
+        grid.samples = find_samples(grid, wanted, worded[grid.axis], empty, vouched)
+    _refuse_unusable_names(grid, grid.samples)
     if dropped := [name for i, name in wanted.items() if i not in grid.samples]:
         grid.notes.append(say.not_samples(grid.axis, dropped))
     unwanted = set(excluded).difference(names.values()) if grid.axis == "rows" else set()
@@ -144,74 +168,6 @@ def _margins(grid: Grid, worded: set[int], known: set[int]) -> set[int]:
     return sure - known
 
 
-def _samples(
-    grid: Grid, names: dict[int, str], worded: set[int], listed: set[str]
-) -> dict[int, str]:
-    vouched = set(names.values()) if grid.layout.only_samples else listed
-    unlisted = {i: name for i, name in names.items() if name not in vouched}
-    suspects = {i for i, name in unlisted.items() if i in worded or is_not_a_sample(name)}
-    suspects |= (leading := _before_the_files(grid, names).intersection(unlisted))
-    samples = {i: name for i, name in names.items() if i not in suspects}
-    doubtful = {i for i in suspects - worded - leading if could_be_a_sample(names[i])}
-    if samples and doubtful != suspects:
-        doubtful = {i for i in doubtful if i > min(samples) and i - 1 not in suspects}
-    if lone := lone_peak_words([names[i] for i in suspects]):
-        doubtful |= {i for i in suspects - worded - leading if names[i] in lone}
-    runs = [list(run) for apart, run in groupby(names, suspects.__contains__) if not apart]
-    longest = max(runs, key=len, default=[])
-    if 2 * len(longest) > len(samples) and len(longest) > 2:
-        doubtful |= set(samples).difference(longest).intersection(unlisted)
-    doubtful |= _unlike_statistics(grid, {i: names[i] for i in suspects - worded}, samples)
-    if doubtful:
-        raise CoassignError(
-            f"{grid.source} has {grid.axis} that may be annotation, not samples, by their name or "
-            f"place: {some((names[i] for i in sorted(doubtful)), 20)}. Delete them, or name them "
-            f"in {called('input.exclude_samples')}. If they are samples, list them in a sample "
-            "sheet."
-        )
-    if not samples:
-        cause = f"{some(names.values(), 12)} look like annotation. If they are samples, list them"
-        cause = f"{cause} in a sample sheet" if names else "all are excluded"
-        raise CoassignError(f"{grid.source} has no samples left: {cause}.")
-    _refuse_unusable_names(grid, samples)
-    return samples
-
-
-def _before_the_files(grid: Grid, names: dict[int, str]) -> set[int]:
-    """Find annotation of any name: tools write it first, and then a column for each file."""
-    if grid.axis == "rows" or not (table := grid.table):
-        return set()
-    leading = set(takewhile(lambda j: not is_file_name(table.header[j]), names))
-    files = [j for j in names if j not in leading]
-    are_files = len(files) > 2 and all(is_file_name(table.header[j]) for j in files)
-    # Without known annotation among them, they may be samples that were renamed.
-    return leading if are_files and any(is_not_a_sample(names[j]) for j in leading) else set()
-
-
-def _unlike_statistics(grid: Grid, suspects: dict[int, str], samples: dict[int, str]) -> set[int]:
-    """A name may mislead: `FDR_1` is also a first-degree relative, and `median_1` a nerve."""
-    features = list(islice(grid.names(OTHER_AXIS[grid.axis]), _FEATURES_JUDGED))
-
-    def within_0_and_1(place: int) -> bool:
-        texts = grid.texts(grid.axis, place, features).values()
-        return all(0 <= (as_number(text) or 0) <= 1 for text in texts)
-
-    stems = {i: re.sub(r"[\W_]*\d+$", "", name).casefold() for i, name in suspects.items()}
-    series = Counter(stems[i] for i in suspects if suspects[i][-1:].isdigit())
-    found = set()
-    for i, name in suspects.items():
-        like_replicates = series[stems[i]] > 2
-        if not is_probability(name):
-            is_unlike = like_replicates and stems[i] in ("mean", "median", "average", "total")
-        elif like_replicates and samples and within_0_and_1(min(samples)):
-            is_unlike = True
-        else:
-            is_unlike = not within_0_and_1(i)
-        if is_unlike:
-            found.add(i)
-    return found
-
-
 def name_the_rest(grid: Grid, samples: Collection[int], excluded: Collection[str]) -> None:
     """Name whatever could be a sample, is not one, and is in no note, whichever step dropped it.
 
@@ -264,17 +220,20 @@ def _refuse_unusable_names(grid: Grid, samples: dict[int, str]) -> None:
             f" If the samples are in the {OTHER_AXIS[grid.axis]}, set {called('input.samples_in')}."
         )
         hint = "" if grid.layout.samples_in else turn
+        if len(alike := set(grid.written(i for i in samples if samples[i] == name))) > 1:
+            exclude = called("input.exclude_samples")
+            hint = f" It stands for {some(sorted(alike))}. To keep one, name the rest in {exclude}."
         raise CoassignError(
             f"{grid.source}: the sample name {name!r} is used {times} times, first in {places[0]} "
             f"and {places[1]}. Give each sample its own name.{hint}"
         )
 
 
-def _worded(grid: Grid) -> dict[str, set[int]]:
-    """Find the first rows, and any columns, that hold words and not a single number."""
+def without_numbers(grid: Grid) -> Numberless:
+    """Find the first rows, and any columns, that hold not a single number."""
     found: dict[str, set[int]] = {"rows": set(), "columns": set()}
     if not grid.table:
-        return found
+        return Numberless(found, set())
     numberless, at_top = set(grid.columns), True
     words_in: Counter[int] = Counter()
     for i in grid.rows:
@@ -299,4 +258,4 @@ def _worded(grid: Grid) -> dict[str, set[int]]:
             f"{grid.source} holds words and no numbers. A sample sheet goes in "
             f"{called('input.sample_sheet')}."
         )
-    return found
+    return Numberless(found, {j for j in numberless if not words_in[j]})

@@ -1,7 +1,6 @@
 """Read a sample sheet, and join it to the matrix's samples by name."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +10,11 @@ from pathlib import Path
 from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import clean
 from coassign.inputs.files import InputFile
+from coassign.inputs.grid import Grid
+from coassign.inputs.patterns import joining, offer, part_in
 from coassign.inputs.sample_names import explain, loose
 from coassign.inputs.sheets import combined, merged, rows_by_name
-from coassign.inputs.tables import Table, read_table
+from coassign.inputs.tables import Table, may_number_rows, read_table
 from coassign.notes import sheet as say
 
 _JOINED = -1
@@ -39,6 +40,17 @@ class Sheet:
         """Count the names in the column that holds most, even if they were rewritten."""
         tally = Counter(map(loose, names))
         return max(sum(tally[key] for key in keys) for keys in self._loose_keys)
+
+    def closest_to(self, names: Collection[str]) -> set[str]:
+        """Give the cells of the column that holds most of these names, just as they are."""
+        return set(max(self.keys.values(), key=lambda cells: len(set(cells).intersection(names))))
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """The cells of the columns that tell the rows apart, and not merely by numbering them."""
+        filled = (list(filter(None, cells)) for cells in self.keys.values())
+        unique = (cells for cells in filled if 2 * len(set(cells)) > len(self.table.rows))
+        return set[str]().union(*(cells for cells in unique if not may_number_rows(cells)))
 
     @cached_property
     def _loose_keys(self) -> list[set[str]]:
@@ -80,12 +92,19 @@ def _keyed(table: Table, sample_id: Sequence[str]) -> Sheet:
 
 
 def join(
-    sheet: Sheet, samples: list[str], excluded: Collection[str], samples_in: str
+    sheet: Sheet,
+    samples: list[str],
+    excluded: Collection[str],
+    samples_in: str,
+    grid: Grid | None = None,
 ) -> tuple[Table, list[int]]:
-    """Give the sheet with one row for each name, and its row for each sample."""
+    """Give the sheet with one row for each name, and its row for each sample.
+
+    With the samples' `grid`, a refusal can offer the pattern that makes their names the sheet's.
+    """
     complete = [j for j, cells in sheet.keys.items() if set(cells).issuperset(samples)]
     if not complete:
-        raise CoassignError(_mismatch(sheet, samples, samples_in))
+        raise CoassignError(_mismatch(sheet, samples, samples_in) + _cure(sheet, samples, grid))
     key, *rivals = complete
     groups = rows_by_name(sheet.keys[key])
     for rival in rivals:
@@ -118,7 +137,7 @@ def _overlap(names: Collection[str], cells: list[str]) -> int:
 
 
 def _other_key(sheet: Sheet, samples: list[str]) -> str:
-    """Point out names that two columns make together, or that begin as a column's do."""
+    """Point out names that two columns make together, or that hold a column's."""
     table, sample = sheet.table, samples[0]
     for row in table.rows:
         parts = {cell: j for j, cell in enumerate(row.cells()) if cell and table.header[j]}
@@ -130,16 +149,12 @@ def _other_key(sheet: Sheet, samples: list[str]) -> str:
                     f"give --sample-id {first} --sample-id {second}",
                 )
                 return f"Two columns make {sample!r} together, so {cure}. "
-    for j, cells in sheet.keys.items():
-        known = set(cells)
-        starts = [[s[: m.start()] for m in re.finditer(r"(?<=.)[\W_]", s)] for s in samples]
-        if 2 * sum(not known.isdisjoint(own) for own in starts) > len(samples):
-            i, start = next((i, s) for i, own in enumerate(starts) for s in own if s in known)
-            return (
-                f"The samples' names begin with those in its {sheet.title(j)}, as {samples[i]!r} "
-                f"does with {start!r}. If another sheet links the two, "
-                f"{for_config('list both in input.sample_sheet', 'give --samples for each')}. "
-            )
+    if part := part_in(sample, sheet.identifiers):
+        return (
+            f"The samples' names may hold the sheet's, as {sample!r} does with "
+            f"{sample[part.start() : part.end()]!r}. If another sheet links the two, "
+            f"{for_config('list both in input.sample_sheet', 'give --samples for each')}. "
+        )
     return ""
 
 
@@ -162,7 +177,25 @@ def _mismatch(sheet: Sheet, samples: list[str], samples_in: str) -> str:
         f"{table.source} has no row for {len(absent):,} of the {count(len(samples), 'sample')} in "
         f"the matrix's {samples_in}: {some(absent)}. "
         f"{other_side}{explain(absent, spare) or _other_key(sheet, absent)}Rows are joined by "
-        "exact name, never by position. Make the names the same, add the rows, or name what is "
-        f"not wanted in {called('input.exclude_samples')}. If the wrong names were compared, set "
-        f"{called('input.sample_id')} or {called('input.samples_in')}."
+        "exact name, never by position. "
+    )
+
+
+def _cure(sheet: Sheet, samples: list[str], grid: Grid | None) -> str:
+    """Give the pattern that makes the names the sheet's, or else the samples to leave out."""
+    if grid:
+        written = grid.written(grid.samples)
+        for j, cells in sheet.keys.items():
+            if pattern := joining(written, grid.numbers_beside(written), set(cells)):
+                return (
+                    f"Each name matches just one in its {sheet.title(j)} if you give "
+                    f"{offer([(pattern, written)])}"
+                )
+    listed = sheet.closest_to(samples)
+    absent = [name for name in samples if name not in listed]
+    unwanted = json.dumps(absent, ensure_ascii=False) if len(absent) < len(samples) else ""
+    return (
+        f"Make the names the same, add the rows, or name what is not wanted in "
+        f"{called('input.exclude_samples')}{f': {unwanted}' * bool(unwanted)}. If the wrong names "
+        f"were compared, set {called('input.sample_id')} or {called('input.samples_in')}."
     )

@@ -157,7 +157,18 @@ def to_table(page: Page, setting: str) -> Table:
     header = page.rows[start]
     if start:
         page.notes.append(say.skipped_titles(start, header.line, called(setting)))
-    return table_under(page, header, page.rows[start + 1 :])
+    body = page.rows[start + 1 :]
+    if remarks := {
+        row.line for row in body if row.text.startswith("#") and _is_comment(row, header)
+    }:
+        page.notes.append(say.skipped_comments(len(remarks), called(setting)))
+    return table_under(page, header, [row for row in body if row.line not in remarks])
+
+
+def _is_comment(row: Row, header: Row) -> bool:
+    """QIIME allows them below the header. A row whose name starts with # fills its cells."""
+    is_short = row.width < header.width or (header.width > 1 and not any(row.cells()[1:]))
+    return is_short or row.text.startswith("#q2:")
 
 
 def table_under(page: Page, header: Row, body: list[Row]) -> Table:
@@ -193,13 +204,13 @@ def _find_header(rows: list[Row], source: str) -> int:
     below = top[comments] if comments < len(top) else [""]
     lacks_one = below[0] and not is_id_label(below[0]) and is_number(below[-1])
     for i in reversed(range(comments)):
+        if top[i][0].startswith("#q2:"):
+            continue
         label = top[i][0].lstrip("# ")
         # Any label will do over names, if the line below holds values: HUMAnN has `# Gene Family`.
         heads_values = lacks_one and len(top[i]) == len(below) and all(map(is_word, top[i][1:]))
         if len(filled[i]) >= fullest > 1 and (not label or is_id_label(label) or heads_values):
             return i
-        if len(top[i]) != len(top[-1]) or not any(map(is_number, top[i])):
-            break
     for i in range(comments, len(top)):
         # With two columns, R's header has one name too, but no empty cell or line after it.
         stands_alone = not top[i][-1] or (i + 1 < len(rows) and rows[i + 1].line > rows[i].line + 1)

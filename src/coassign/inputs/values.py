@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import product
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,14 +15,16 @@ from coassign.inputs.entries import recorded
 from coassign.inputs.files import check_shape
 from coassign.inputs.grid import Grid
 from coassign.inputs.numbers import parse_numbers
+from coassign.inputs.probe import Kind
 from coassign.inputs.sparse import SparseMatrix, dense
-from coassign.inputs.vocabulary import is_date
+from coassign.inputs.vocabulary import is_date, is_probability
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
 Read = TypeVar("Read", bound=Matrix | SparseMatrix)
 # Among fewer, one may be the sum of the others by chance.
 _FEWEST_FOR_A_TOTAL = 5
+_MOST_STATISTICS, _SAMPLES_JUDGED, _ROUNDING = 6, 50, 0.005
 
 
 def to_matrix(grid: Grid, missing_codes: Collection[float]) -> Matrix | SparseMatrix:
@@ -45,6 +48,8 @@ def to_matrix(grid: Grid, missing_codes: Collection[float]) -> Matrix | SparseMa
         by_layout = say.gaps_by_layout(cells, code, grid.layout.name)
         grid.notes.append(by_layout if code in found else say.coded_gaps(cells, code))
     matrix = _without_totals(_without_empty(Matrix(values, *names), grid), grid)
+    matrix = without(matrix, _beside_shares(matrix), say.beside_shares, grid.notes)
+    matrix = without(matrix, _second_block(matrix), say.second_block, grid.notes)
     grid.notes += _about_names(matrix.features)
     if missing := int(np.isnan(matrix.values).sum()):
         grid.notes.append(say.gaps(missing, matrix.values.size))
@@ -132,6 +137,36 @@ def _total_among(rows: Floats) -> int | None:
         if not np.allclose(part[largest], sums / 2, rtol=1e-6, atol=0):
             return None
     return largest if np.count_nonzero(np.nansum(rows, axis=1)) >= _FEWEST_FOR_A_TOTAL else None
+
+
+def _beside_shares(matrix: Matrix) -> list[int]:
+    """Find the statistics of a fit: those from its p-value on, or around shares of one whole."""
+    size = len(matrix.features)
+    near = range(max(size - _MOST_STATISTICS, size // 2 + 1), size)
+    chances = (j for j in near if is_probability(matrix.features[j]))
+    end = next((j for j in chances if not (matrix.values[:, j] > 1).any()), size)
+    if len(matrix.samples) >= _FEWEST_FOR_A_TOTAL:
+        sums = np.nancumsum(matrix.values[:_SAMPLES_JUDGED], axis=1)
+        spans = product(range(min(_MOST_STATISTICS, size // 3)), range(end, near.start - 1, -1))
+        for (start, stop), whole in product(spans, (1, 100)):
+            totals = sums[:, stop - 1] - (sums[:, start - 1] if start else 0)
+            if stop - start > 2 and (np.abs(totals / whole - 1) < _ROUNDING).all():
+                return [*range(start), *range(stop, size)]
+    return list(range(end, size))
+
+
+def _second_block(matrix: Matrix) -> list[int]:
+    """Find every feature again, under one suffix and with another kind of value, as in GISTIC."""
+    names, places = matrix.features, list(range(len(matrix.features)))
+    half = len(names) // 2
+    for first, second in ((places[:half], places[half:]), (places[::2], places[1::2])):
+        if half < 2 or len(names) % 2:
+            break
+        suffix = names[second[0]].removeprefix(names[0])
+        if all(names[i] + suffix == names[j] for i, j in zip(first, second, strict=True)):
+            one, other = (Kind.of(matrix.values[:_SAMPLES_JUDGED, own]) for own in (first, second))
+            return second if one.is_unlike(other) else []
+    return []
 
 
 def _without_empty(matrix: Matrix, grid: Grid) -> Matrix:

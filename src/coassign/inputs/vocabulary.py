@@ -30,11 +30,12 @@ _describes_peaks = label_test(
     "|.*dotproduct|fragmentpresence|annotationtag.*|isotopetracking.*"
 )
 # A statistic of a group or of a contrast, such as `mean_ctrl` or `KO.vs.WT.padj`.
-_STATISTIC = re.compile(
+names_statistic = re.compile(
     r"(?:^|[\W_])(?:mean|avg|average|median|stdev|log2?.?fc|log2.?fold.?change|fold.?change"
     r"|[pq].?val(?:ue)?|p.?adj|fdr)(?:$|[\W_])",
     re.IGNORECASE,
-)
+).search
+names_average = re.compile(r"(?i)(?:^|[\W_])(?:mean|avg|average|median)(?:$|[\W_])").search
 _LABELS_SAMPLES = re.compile("class|label|group|batch|cluster|condition|subtype")
 _SHEET_WORD = re.compile(
     "age|sex|gender|bmi|weight|height|years?|yrs?|months?|weeks?|days?|hours?|date|time|timepoint"
@@ -125,7 +126,7 @@ _LATIN = re.compile(
     r"|ales|plasma|clostridium)(?:$|[ _.])"
 )
 says_taxa = label_test(
-    "(?:otu|asv|taxon|clade)s?(?:id|name)?|taxa|taxonomy|consensuslineage|genus|phylum"
+    "(?:otu|asv|taxon|clade)s?(?:id|name)?|taxa|taxonomy(?:id)?|consensuslineage|genus|phylum"
 )
 """The heads of a column of taxa, such as `#OTU ID` and `taxonomy`."""
 _FEATURE_WORD = re.compile(r"(?:gene|feature|probe|protein|otu|asv|pc)[ _.-]?\d+$", re.IGNORECASE)
@@ -146,15 +147,8 @@ def is_id_label(name: str) -> bool:
 def is_not_a_sample(name: str) -> bool:
     """Tell whether this names an annotation or a summary of features, such as `Length`."""
     return any(
-        test(name)
-        for test in (is_id_label, _describes_features, _describes_peaks, _STATISTIC.search)
+        test(name) for test in (is_id_label, _describes_features, _describes_peaks, names_statistic)
     )
-
-
-def lone_peak_words(names: Collection[str]) -> set[str]:
-    """Give the names such as `MZ` that may be initials, if no other suggests a table of peaks."""
-    short = {name for name in names if re.fullmatch("M[Zz]|(?i:rts|ccs|fill)", name)}
-    return set() if any(map(_describes_peaks, set(names) - short)) else short
 
 
 def is_id_column(name: str) -> bool:
@@ -242,4 +236,6 @@ def look_like_samples(names: Collection[str]) -> bool:
 
 def _most(names: Collection[str], pattern: re.Pattern[str], share: float = 0.5) -> bool:
     tried = list(names)[:: max(1, len(names) // _NAMES_TRIED)]
+    if not any(map(pattern.match, tried[:: 1 + len(tried) // 40])):
+        return False
     return sum(bool(pattern.match(name)) for name in tried) > share * len(tried)

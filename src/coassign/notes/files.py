@@ -11,6 +11,7 @@ skipped_fence = Wording[str]("Skipped the Markdown fence round the table in {0}.
 skipped_titles = Wording[int, int, str](
     "Skipped {0:title or comment line} above the header (line {1}) of {2}."
 )
+skipped_comments = Wording[int, str]("Skipped {0:comment line} below the header of {1}.")
 broken_names = Wording[Names]("Read a tab or a line break in a name as a space<: {0:20}>.")
 unfinished_line = Wording[()](
     "The matrix has no final line end. Its last value was taken to be complete."
@@ -27,6 +28,9 @@ other_layer = Wording[str](
 )
 lacking_family = Wording[Names, str]("Left out <{0:*}|{0:sample}>, for want of a column of {1!r}.")
 in_no_family = Wording[Names]("Dropped the columns that are in no family<: {0:20}>.")
+other_measures = Wording[Names](
+    "Dropped {0:column} of other kinds of value for the same samples<: {0:20}>."
+)
 decimal_commas = Wording[()]("Commas in the matrix's numbers were read as decimal commas.")
 coded_gaps = Wording[int, float]("Read {0:value} of {1:g} as missing, as input.missing asks.")
 gaps_by_layout = Wording[int, float, str](
@@ -44,6 +48,9 @@ control_wells = Wording[int, Names](
 )
 not_samples = Wording[str, Names](
     "Dropped the matrix's {0} {1:20}, as annotation or totals rather than samples."
+)
+outside_pattern = Wording[Names, str](
+    "Left out {0:,} of the matrix's {1}, which input.sample_columns does not match<: {0:20}>."
 )
 not_in_layout = Wording[str, Names, str](
     "Left out the {0} {1:*}, as annotation in this layout ({2}), not samples."
@@ -72,6 +79,14 @@ repeated_from_sheet = Wording[Names](
     "are annotation rather than features."
 )
 dropped_total = Wording[Names]("Dropped the feature {0}, the sum of all the others.")
+beside_shares = Wording[Names](
+    "Dropped <{0:20}|{0:name}> from the matrix, as statistics beside the features rather than "
+    "features.< To keep a measurement, move it to the middle of the features.>"
+)
+second_block = Wording[Names](
+    "Each feature is listed twice, with two kinds of value. Read the first block, and dropped the "
+    "second: {0:2}. To cluster on those instead, delete the first."
+)
 shared_feature_names = Wording[Names](
     "Features that share a name were kept apart, not merged: {0}."
 )
@@ -85,9 +100,9 @@ _SHAPE = "{0:sample} ({0:3}) and {1:feature}"
 orientation_from_sheet = Wording[Names, Names](
     f"The sample sheet's names are in the matrix's rows, which gives {_SHAPE}."
 )
-orientation_from_header = Wording[Names, Names, str](
-    f"Took the matrix's rows for the samples<, since {{2}}. That gives|:> {_SHAPE}.< If they are "
-    "its columns, set input.samples_in to columns.>"
+orientation_from_header = Wording[str, Names, Names](
+    "Took the matrix's rows for the samples<, since {0}. That gives|:> {1:sample} ({1:3}) and "
+    "{2:feature}.< If they are its columns, set input.samples_in to columns.>"
 )
 orientation_assumed = Wording[Names, Names](
     f"Assumed that the samples are the matrix's columns, which gives {_SHAPE}. If they are its "
@@ -97,19 +112,10 @@ orientation_assumed = Wording[Names, Names](
 orientation_fixed = Wording[str, str](
     "Ignored input.samples_in: {0} always has the samples in {1}."
 )
-orientation_suspected = Wording[str](
-    "The orientation looks wrong<: {0}>. Set input.samples_in to rows if those are the samples, or "
-    "else to columns.",
+orientation_suspected = Wording[str, str](
+    "The orientation looks wrong: {0}. Unless that is meant, set input.samples_in to {1}.",
     warning="input",
 )
-_DOUBT = "The orientation looks wrong: %s. Unless that is meant, set input.samples_in to {0}."
-samples_like_features = Wording[str, Names](
-    _DOUBT % "the samples ({1:3}) are named as features are"
-)
-features_like_samples = Wording[str, Names](
-    _DOUBT % "the features ({1:3}) are named as samples are"
-)
-too_many_samples = Wording[str](_DOUBT % "there are many more samples than features")
 same_names_on_both_sides = Wording[()](
     "Both sides of the matrix have the same names, as in a matrix of distances. Give the features "
     "that they were computed from."

@@ -31,13 +31,15 @@ summary_for_sample = _Warning[str, str](
     "input.exclude_samples. If it is one, list it in a sample sheet.",
     name="summary_for_sample",
 )
-sample_on_another_scale = _Warning[str, float, float](
-    "The sample {0!r} is on another scale: its values average {1:.3g} in size, not {2:.3g}. If it "
-    "is no sample, delete it or name it in input.exclude_samples."
-)
-samples_on_another_scale = _Warning[Names](
-    "The samples {0:10} are on another scale. If they are no samples, delete them or name them in "
+on_another_scale = _Warning[Names, float, float](
+    "The values of {0:10} are on another scale: they average {1:.3g} in size, not {2:.3g}. Check "
+    "that all samples were logged and scaled alike. Name any that is no sample in "
     "input.exclude_samples."
+)
+two_depths = _Warning[Names, float, float](
+    "The libraries differ greatly in depth. The size of {0:sample} is at most {1:,.0f} ({0}), and "
+    "that of the others at least {2:,.0f}. Normalising does not make up for so few reads, so the "
+    "clusters may follow the depth."
 )
 
 # Steps that may not suit the values.

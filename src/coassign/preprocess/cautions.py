@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from coassign.arrays import Matrix
+from coassign.arrays import Floats, Ints, Matrix
 from coassign.errors import CoassignError
 from coassign.inputs.sparse import SparseMatrix
 from coassign.notes import values as say
@@ -68,6 +68,11 @@ def lost_kind(read: Matrix | SparseMatrix, kept: Collection[str]) -> list[Note]:
     start, stop = edges[np.diff(edges).argmax() :][:2] + np.array([1, 0])
     if not len(places) or stop - start < max(_KIND_FROM, _KIND_SHARE * len(read.features)):
         return []
+    # The rare taxa or genes at the end of a sorted table are of the same kind as the rest.
+    rare, rest = (_stored(read, each) for each in (np.arange(start, stop), places))
+    is_rare = 2 * rare.size < len(read.samples) * (stop - start)
+    if is_rare and (rare % 1).any() == (rest % 1).any():
+        return []
     spreads = np.nan_to_num(feature_spreads(read))
     lost, others = np.quantile(spreads[start:stop], 0.9), np.delete(spreads, np.s_[start:stop])
     # In a file that is sorted by size, those that are lost reach up to those that are kept.
@@ -77,6 +82,13 @@ def lost_kind(read: Matrix | SparseMatrix, kept: Collection[str]) -> list[Note]:
     if lost >= np.quantile(others[others > 0], 0.1):
         return []
     return [say.lost_kind(stop - start, read.features[start], read.features[stop - 1])]
+
+
+def _stored(read: Matrix | SparseMatrix, columns: Ints) -> Floats:
+    """Give these features' values, without zeros and gaps."""
+    part = read.values[:, columns]
+    values = part.data if isinstance(read, SparseMatrix) else part
+    return np.asarray(values)[np.abs(values) > 0]
 
 
 def about_result(matrix: Matrix) -> list[Note]:

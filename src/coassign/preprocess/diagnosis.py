@@ -250,6 +250,16 @@ def _large_values(seen: Survey, features: int, named: str | None, ends: str) -> 
     if seen.whole_share > 0.3 or seen.totals.max() > 2 * seen.totals.min() > 2e5:
         return of_counts(seen, f"{unlogged} and look like estimated counts")
     found = Diagnosis("linear", "linear_expression", f"{unlogged} and have a long upper tail")
-    if seen.totals.max() <= 1.5 * seen.totals.min():
+    if seen.totals.max() <= 1.5 * seen.totals.min() or not _differ_in_depth(seen):
         return found
     return found._replace(doubt=say.may_be_counts(seen.totals.min(), seen.totals.max()))
+
+
+def _differ_in_depth(seen: Survey) -> bool:
+    """Tell whether the typical feature rises with the total, and not just a few large ones."""
+    common = seen.values[:, (seen.values > 0).all(axis=0)]
+    if not common.size:
+        return False
+    logs = np.log(common)
+    sizes = np.median(logs - logs.mean(axis=0), axis=1)
+    return bool(np.ptp(sizes) > np.log(1.5) and np.corrcoef(sizes, np.log(seen.totals))[0, 1] > 0.9)

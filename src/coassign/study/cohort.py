@@ -1,5 +1,6 @@
 """Read new samples as an earlier analysis read its own."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -79,6 +80,9 @@ def read_alike(
     given["long"] = parsed(Long, given["long"]) if given.get("long") else None
     keys = _OF_THE_LAYOUT[2:] if given["long"] or given.get("feature_id") else _OF_THE_LAYOUT
     layout = {key: own for key in keys if (own := getattr(old.input, key)) and not given.get(key)}
+    # A pattern without a group only lists the old samples, and could leave new ones out.
+    if not re.compile(layout.get("sample_columns", "()")).groups:
+        del layout["sample_columns"]
     most_first = (p for n in range(len(layout), -1, -1) for p in combinations(layout.items(), n))
     for part in map(dict, most_first):
         try:

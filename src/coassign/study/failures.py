@@ -22,13 +22,14 @@ _MAD_TO_SD = 1.4826
 
 
 def faults(
-    measures: Mapping[str, Floats], groupings: Sequence[Ints]
+    measures: Mapping[str, Floats], groupings: Sequence[Ints], are_communities: bool = False
 ) -> tuple[Bools, Bools, dict[str, Bools]]:
     """Mark the samples that failed, those like no other, and by measure those that are poor in it.
 
     A library failed if one measure is gravely poor, and a second is poor too. It must be so beside
     all samples, and beside the rest of its group in each of the `groupings`, where a negative
-    number is no group: a whole class with small libraries has not failed.
+    number is no group: a whole class with small libraries has not failed. Nor has a community with
+    few taxa, unless its library is small too.
     """
     grave, poor = {}, {}
     for name, values in measures.items():
@@ -36,7 +37,13 @@ def faults(
         grave[name], poor[name] = (times >= limit for limit in WORSE_BY[name])
     best = measures["best_correlation"]
     unlike, nobody = grave.pop("best_correlation"), np.zeros(len(best), bool)
-    failed = np.any([nobody, *grave.values()], axis=0) & (np.sum([*poor.values()], axis=0) > 1)
+    signs = np.sum([*poor.values()], axis=0)
+    if "top_share" in poor and "features_detected" in poor:
+        # Where the top features are all that was detected, the two measures are one.
+        signs -= poor["top_share"] & poor["features_detected"] & (measures["top_share"] > 0.9999)
+    failed = np.any([nobody, *grave.values()], axis=0) & (signs > 1)
+    if are_communities:
+        failed &= poor.get("library_size", nobody)
     # Where features were centred, sound samples need not correlate at all.
     alike = np.mean(best >= _ALIKE_FROM) > 0.5
     return failed, unlike & alike & (best < _ALIKE_FROM) & ~failed, poor

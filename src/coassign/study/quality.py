@@ -39,7 +39,10 @@ def check_samples(view: View, sheet: Sheet, units: Ints | None) -> tuple[list[Ro
     measures = {key: np.array(values, float) for key, values in view.prepared.quality().items()}
     measures["correlation"], measures["best_correlation"] = correlations(view.wide.values)
     judged = {name: values for name, values in measures.items() if MEASURES[name]}
-    failed, dissimilar, poor = faults(judged, [each.codes for each in (*classes, *batches)])
+    groupings = [each.codes for each in (*classes, *batches)]
+    is_rarefied = "library_size" in judged and not np.ptp(judged["library_size"])
+    are_communities = is_rarefied or view.prepared.preset == "compositional"
+    failed, dissimilar, poor = faults(judged, groupings, are_communities)
     flags: dict[int, str] = {}
     evidence = defaultdict(list)
     for i in np.flatnonzero(failed | dissimilar).tolist():

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -65,8 +65,8 @@ def read(file: MatrixFile) -> Grid | None:
         return None
     table = file.table.without(file.missing_words)
     value = table.matrix_column(named.value, "input.long", "for the value, ")
-    by_sample = [table.matrix_column(n, "input.long", "for the sample, ") for n in named.sample]
-    by_feature = [table.matrix_column(n, "input.long", "for the feature, ") for n in named.feature]
+    by_sample = _places(table, named.sample, "for the sample, ")
+    by_feature = _places(table, named.feature, "for the feature, ")
     samples, features = _names(table, by_sample), _names(table, by_feature)
     others = {
         table.header[j]: table.column(j)
@@ -108,6 +108,12 @@ def read(file: MatrixFile) -> Grid | None:
     return grid
 
 
+def _places(table: Table, names: Sequence[str], role: str) -> list[int]:
+    """On the command line, commas part several columns."""
+    parts = (part for name in names for part in ([name] if table.has(name) else name.split(",")))
+    return [table.matrix_column(part, "input.long", role) for part in parts]
+
+
 def _omits_zeros(
     values: Floats, absent: Bools, table: Table, column: int, features: Sequence[str]
 ) -> bool:
@@ -145,58 +151,78 @@ def has_keys(titles: Sequence[str]) -> bool:
 
 
 def refuse_if_long(table: Table) -> None:
-    """Refuse a table in which two columns of repeated names say where each value belongs."""
+    """Refuse a table in which columns of repeated names say where each value belongs."""
     if len(table.header) > _WIDEST:
         return
     ends = [row.cells() for row in (table.rows[0], table.rows[-1])]
-    titles, keys = table.header, {}
-    for j, title in enumerate(titles):
-        is_named = is_id_label(title) or min(_rank(title, _SAMPLE), _rank(title, _FEATURE)) == 0
-        if title and (j == 0 or is_named or any(is_word(cells[j]) for cells in ends)):
-            cells = table.column(j, _ROWS_JUDGED)
-            if all(cells) and 1 < len(set(cells)) <= len(cells) / 2:
-                keys[j] = cells
+    titles = table.header
+
+    def repeating(places: Iterable[int]) -> dict[int, list[str]]:
+        columns = ((j, table.column(j, _ROWS_JUDGED)) for j in places if titles[j])
+        return {j: own for j, own in columns if all(own) and 1 < len(set(own)) <= len(own) / 2}
+
+    keys = repeating(
+        j
+        for j, title in enumerate(titles)
+        if j == 0
+        or is_id_label(title)
+        or min(_rank(title, _SAMPLE), _rank(title, _FEATURE)) == 0
+        or any(is_word(cells[j]) for cells in ends)
+    )
+    if len(keys) < 2:
+        return
+    # Replicates are numbered from 0 or 1.
+    counters = repeating(j for j, cell in enumerate(ends[0]) if cell in ("0", "1"))
     found = []
     for one, other in combinations(keys, 2):
         sample, feature = _roles(table, keys, one, other)
         ranks = _rank(titles[sample], _SAMPLE), _rank(titles[feature], _FEATURE)
         is_named = ranks[0] < len(_SAMPLE) and ranks[1] < len(_FEATURE)
-        pairs, rows = len(set(zip(keys[one], keys[other], strict=True))), len(keys[one])
-        # Counts of 0 may have no row.
-        is_crossed = len(set(keys[one])) * len(set(keys[other])) <= 2 * rows
-        if (is_crossed or is_named) and pairs >= _FEW_REPEATS * rows:
-            found.append((-pairs, sum(ranks), sample, feature, is_named))
+        # A sample may be named by two columns, such as its condition and its replicate.
+        for more in [[], *([j] for j in keys | counters if j not in (one, other))]:
+            names = list(zip(keys[sample], *((keys | counters)[j] for j in more), strict=True))
+            pairs = len(set(zip(names, keys[feature], strict=True)))
+            # Counts of 0 may have no row.
+            is_crossed = len(set(names)) * len(set(keys[feature])) <= (1.1 if more else 2) * len(
+                names
+            )
+            if (is_crossed or (is_named and not more)) and pairs >= _FEW_REPEATS * len(names):
+                rank = (pairs < len(names) and not is_named, len(more), -pairs, sum(ranks))
+                found.append((rank, [sample, *more], feature, names, is_named))
     if not found:
         return
-    *_, sample, feature, is_named = min(found)
+    _, by_sample, feature, names, is_named = min(found)
     measures = [
         j
         for j, title in enumerate(titles)
         if title
-        and j not in (sample, feature)
+        and j not in (*by_sample, feature)
         and not is_id_label(title)
         and _are_numbers(cells := table.column(j, _ROWS_JUDGED))
-        and not (_follows(cells, keys[sample]) or _follows(cells, keys[feature]))
+        and not (_follows(cells, names) or _follows(cells, keys[feature]))
     ]
     measures.sort(key=lambda j: _rank(titles[j], _VALUE))
-    if not measures or not (is_named or len(measures) <= _MOST_MEASURES):
+    is_plain = is_named or by_sample[1:] or any(_rank(titles[j], _VALUE) < 2 for j in measures)
+    if not measures or not (is_plain or len(measures) <= _MOST_MEASURES):
         return
-    guess = [titles[j] for j in (sample, feature, measures[0])]
+    samples = [titles[j] for j in by_sample]
     rest = f" The values may also be {some((titles[j] for j in measures[1:]), 8)}."
     raise CoassignError(
-        f"{table.source} is a long table, with a row for each {guess[0]!r} and {guess[1]!r}. "
-        f"{_cure(*guess)}{rest * (len(measures) > 1)}"
+        f"{table.source} is a long table, with a row for each {some(samples)} and "
+        f"{titles[feature]!r}. {_cure(samples, titles[feature], titles[measures[0]])}"
+        f"{rest * (len(measures) > 1)}"
     )
 
 
-def _cure(sample: str, feature: str, value: str) -> str:
+def _cure(samples: Sequence[str], feature: str, value: str) -> str:
     def quoted(name: str) -> str:
         is_bare = re.fullmatch(r"(?!(?i:yes|no|on|off|true|false|null)$)[A-Za-z][\w.]*", name)
         return name if is_bare else json.dumps(name, ensure_ascii=False)
 
-    sample, feature, value = map(quoted, (sample, feature, value))
+    parts, feature, value = list(map(quoted, samples)), quoted(feature), quoted(value)
+    sample = f"[{', '.join(parts)}]" if parts[1:] else parts[0]
     setting = f"set input.long: {{sample: {sample}, feature: {feature}, value: {value}}}, or "
-    return f"To read it, {for_config(setting)}give --long {sample} {feature} {value}."
+    return f"To read it, {for_config(setting)}give --long {','.join(parts)} {feature} {value}."
 
 
 def _roles(table: Table, keys: dict[int, list[str]], one: int, other: int) -> tuple[int, int]:
@@ -220,7 +246,7 @@ def _are_numbers(cells: Iterable[str]) -> bool:
     return 2 * sum(map(is_number, filled)) > len(filled)
 
 
-def _follows(cells: Sequence[str], keys: Sequence[str], ignored: Iterable[str] = ()) -> bool:
+def _follows(cells: Sequence[str], keys: Sequence[Hashable], ignored: Iterable[str] = ()) -> bool:
     """Tell whether each key has one value."""
     kept = set(keys).difference(ignored)
     return sum(key in kept for key, _ in set(zip(keys, cells, strict=True))) == len(kept)

@@ -54,7 +54,7 @@ def read(file: MatrixFile) -> Grid | None:
             f"{channels[0]!r}. Make those into rows first, as Perseus's Expand site table does."
         )
     grid = Grid.of(table, _LAYOUT, {}, dict(enumerate(table.header)))
-    family = keep_family(grid, families, file.free_layer)
+    family = keep_family(grid, families, file.free_layer, file.sample_columns)
     if file.free_layer or len(families) == 1:
         grid.notes.append(say.only_family(family))
     names_column = next(places[label] for label in _NAMES if label in places)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_missing_number, is_number, is_word
@@ -10,7 +11,7 @@ from coassign.inputs.formats.long import has_keys, refuse_if_long
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.rds import is_frame
 from coassign.inputs.rows import Page, Row
-from coassign.inputs.tables import Table, table_under
+from coassign.inputs.tables import Table, may_number_rows, table_under
 from coassign.inputs.vocabulary import is_id_label, is_not_a_feature, is_not_a_sample, is_tally
 from coassign.notes import layouts as say
 
@@ -20,7 +21,7 @@ _MOST_CLASSES = 5
 
 def read(file: MatrixFile) -> Grid:
     """Read a table that is in no tool's layout."""
-    return plain_grid(file.table, feature_id=file.feature_id)
+    return plain_grid(file.table, feature_id=file.feature_id, is_wide=bool(file.sample_columns))
 
 
 def read_r_matrix(file: MatrixFile) -> Grid | None:
@@ -31,7 +32,9 @@ def read_r_matrix(file: MatrixFile) -> Grid | None:
     return Grid(str(file), Layout("RDS", samples_in=None), found.to_numpy(), rows, columns, [])
 
 
-def plain_grid(table: Table, layout: Layout | None = None, feature_id: str | None = None) -> Grid:
+def plain_grid(
+    table: Table, layout: Layout | None = None, feature_id: str | None = None, is_wide: bool = False
+) -> Grid:
     """Find the names in the header and the first column, and refuse values in their place."""
     notes = table.notes
     if empty := table.empty_columns():
@@ -42,16 +45,17 @@ def plain_grid(table: Table, layout: Layout | None = None, feature_id: str | Non
             f"{table.source} has only one column. A matrix needs a column of names and columns of "
             "numbers, separated by tabs, commas or semicolons."
         )
-    if len(used) > 2 and table.numbers_rows(used[0]) and is_id_label(table.header[used[1]]):
-        notes.append(say.dropped_row_numbers())
-        used = used[1:]
+    if counters := _row_numbers(table, used):
+        notes.append(say.dropped_row_numbers(counters))
+        used = used[counters:]
     first, *others = used
     if feature_id is None:
         _check_header(table, table.header[first], [table.header[j] for j in others])
     top = table.column(first, _ROWS_JUDGED)
     are_numbers, naming = all(is_number(cell) or is_missing_number(cell) for cell in top), first
     if are_numbers or 2 * len(set(top)) <= len(top) or has_keys(table.header[first + 1 :]):
-        refuse_if_long(table)
+        if not is_wide:
+            refuse_if_long(table)
         if feature_id:
             naming = table.matrix_column(feature_id, "input.feature_id") if are_numbers else first
         elif (naming := _naming_column(table, first, others)) != first:
@@ -123,6 +127,23 @@ def row_names(table: Table, column: int, spare: Sequence[int] = ()) -> dict[int,
     if dropped := len(table.rows) - len(names):
         table.notes.append(say.empty_rows(dropped))
     return names
+
+
+def _row_numbers(table: Table, used: list[int]) -> int:
+    """Count the columns that number the rows, of which each saving from R or pandas adds one."""
+    if not is_number(table.rows[0].cell(used[0])):
+        return 0
+    counters = len(list(takewhile(lambda j: may_number_rows(table.column(j)), used[:-2])))
+    title = table.header[used[0]]
+    if not counters or (title and counters == 1 and not table.numbers_rows(used[0])):
+        return 0
+    # Without an identifier after them, the last may be one itself.
+    for place in (counters, counters - 1):
+        cells = table.column(used[place], _ROWS_JUDGED)
+        are_names = 2 * len(set(filter(is_word, cells))) > len(cells)
+        if are_names or is_id_label(table.header[used[place]]):
+            return place
+    return 0
 
 
 def _check_header(table: Table, corner: str, names: list[str]) -> None:

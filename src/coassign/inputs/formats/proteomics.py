@@ -53,7 +53,7 @@ def read_fragpipe(file: MatrixFile) -> Grid | None:
         )
     order = sorted(found, key=lambda name: ("Count" in name, "MaxLFQ" not in name, len(name)))
     grid = Grid.of(table, _OF_FRAGPIPE, {}, dict(enumerate(table.header)))
-    keep_family(grid, {name: found[name] for name in order}, file.free_layer)
+    keep_family(grid, {name: found[name] for name in order}, file.free_layer, file.sample_columns)
     return replace(grid, rows=_proteins(table, 0), missing_code=0 if grid.layout.holds else None)
 
 

@@ -1,0 +1,255 @@
+"""The sheet or a pattern says which columns are samples, and each refusal's cure reads the file."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from click.testing import CliRunner
+from numpy.testing import assert_allclose
+from told import said, texts
+
+from coassign import CoassignError, read_matrix
+from coassign.cli.main import main
+from coassign.inputs.reading import read_samples
+from coassign.settings.study import Long
+
+RNG = np.random.default_rng(0)
+FEATURES = [f"f{j}" for j in range(120)]
+NUMBERED = [f"S{i}" for i in range(1, 9)]
+NAMED = ["root", "stem", "leaf", "bud", "seed", "petal", "pod", "node"]
+AMOUNTS = np.exp(RNG.normal(5, 1.5, (120, 1)) + RNG.normal(0, 0.4, (120, 8)))
+COUNTS, LOGS, CHANCES = RNG.poisson(AMOUNTS), np.log2(AMOUNTS), RNG.random((120, 8))
+PEPTIDES = RNG.poisson(5, (120, 8))
+ANNOTATION = pd.DataFrame(
+    {"tx_len": RNG.integers(300, 9000, 120), "gcpct": RNG.uniform(0.3, 0.7, 120)}, FEATURES
+)
+
+
+def table(values, names):
+    return pd.DataFrame(values, FEATURES, names)
+
+
+def interleaved(families, names):
+    columns = {
+        form.format(name): values[:, i]
+        for i, name in enumerate(names)
+        for form, values in families.items()
+    }
+    return pd.DataFrame(columns, FEATURES)
+
+
+@pytest.fixture
+def read(write):
+    def read_frame(frame, listed=None, corner="id", **options):
+        sheet = listed and write("".join(f"{n},{n}\n" for n in ["sample", *listed]), "sheet")
+        return read_samples(write(frame.to_csv(index_label=corner)), sheet, **options)
+
+    return read_frame
+
+
+@pytest.fixture
+def offered(read):
+    """Give the patterns of a refusal, as a config that holds its lines would."""
+
+    def patterns(*arguments, **options):
+        with pytest.raises(CoassignError) as refusal:
+            read(*arguments, **options)
+        lines = str(refusal.value).splitlines()[1:]
+        return [yaml.safe_load(line)["sample_columns"] for line in lines]
+
+    return patterns
+
+
+@pytest.mark.parametrize("names", [NUMBERED, NAMED])
+@pytest.mark.parametrize("is_listed", [False, True])
+@pytest.mark.parametrize(
+    "families",
+    [
+        {"{}_FPKM": AMOUNTS, "{}_conf_lo": AMOUNTS * CHANCES, "{}_conf_hi": AMOUNTS / CHANCES},
+        {"Abundances Normalized {}": AMOUNTS, "Abundance {}": 2 * AMOUNTS},
+        {"{} Area": 1e4 * AMOUNTS, "{} Count": PEPTIDES},
+        {"{}_num": COUNTS, "{}_frac": COUNTS / COUNTS.sum(axis=0)},
+        {"{}.sig": AMOUNTS, "{}.pval": CHANCES},
+        {"{}": AMOUNTS, "Detection {}": CHANCES},
+    ],
+)
+def test_the_plain_family_is_taken(read, families, names, is_listed):
+    found = read(interleaved(families, names), names if is_listed else None)
+    assert_allclose(found.matrix.values.T, next(iter(families.values())))
+
+
+@pytest.mark.parametrize("names", [NUMBERED, NAMED])
+@pytest.mark.parametrize(
+    "families",
+    [
+        {"{}_est": AMOUNTS, "{}_lo": AMOUNTS * CHANCES, "{}_hi": AMOUNTS * (1 + CHANCES)},
+        {"{}": LOGS, "{} (lower)": LOGS - CHANCES, "{} (upper)": LOGS + CHANCES},
+        {"Quant {}": 1e4 * AMOUNTS, "Peps {}": PEPTIDES},
+        {"{} Abundance": 1e4 * AMOUNTS, "{} Count": PEPTIDES},
+        {"{}_mean": AMOUNTS, "{}_sd": AMOUNTS * CHANCES / 3},
+        {"{}_value": LOGS, "{}_error": 2 * CHANCES},
+        {"{}_a": AMOUNTS, "{}_b": AMOUNTS * np.linspace(0.8, 1.2, 8)},
+    ],
+)
+def test_other_families_are_offered_and_each_line_reads_its_own(read, offered, families, names):
+    frame = pd.concat([ANNOTATION[["gcpct"]], interleaved(families, names)], axis=1)
+    patterns = offered(frame)
+    assert len(patterns) == len(families) + 1
+    for pattern, values in zip(patterns, families.values(), strict=False):
+        found = read(frame, sample_columns=pattern).matrix
+        assert found.samples == names
+        assert_allclose(found.values.T, values)
+    assert len(read(frame, sample_columns=patterns[-1]).matrix.samples) == 8 * len(families)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"{group}_{i}" for group in ("WT", "KO") for i in range(1, 5)],
+        [f"P{i}_{tissue}" for i in range(4) for tissue in ("tumour", "normal")],
+        [f"{group}_{i}" for group in ("Poor", "Average") for i in range(1, 5)],
+        [f"{nerve}_nerve_{i}" for nerve in ("median", "ulnar") for i in range(1, 5)],
+        [f"{group}_{i}" for group in ("Area", "Control") for i in range(1, 5)],
+        ["CP", "CP.1", "CP.2", "CP.3", "VZ", "VZ.1", "VZ.2", "VZ.3"],
+    ],
+)
+def test_a_crossed_design_is_all_samples_however_deep_its_replicates(read, names):
+    assert read(table(COUNTS * [1, 1, 1, 9, 1, 1, 1, 9], names)).matrix.samples == names
+
+
+def test_true_means_are_dropped_although_they_are_numbered(read):
+    means = {"mean_day1": AMOUNTS[:, :4].mean(axis=1), "mean_day2": AMOUNTS[:, 4:].mean(axis=1)}
+    assert read(table(AMOUNTS, NUMBERED).assign(**means)).matrix.samples == NUMBERED
+
+
+@pytest.mark.parametrize("names", [NUMBERED, NAMED])
+@pytest.mark.parametrize("form", ["{}", "{}_S1_L001", "my run.{}"])
+def test_the_sheet_says_who_the_samples_are(read, names, form):
+    chromosomes = pd.Series(["X", *map(str, range(1, 20))] * 6, FEATURES, name="gene_chr")
+    frame = pd.concat([ANNOTATION, table(COUNTS, map(form.format, names)), chromosomes], axis=1)
+    found = read(frame, names)
+    assert found.matrix.samples == names
+    assert "'tx_len', 'gcpct', 'gene_chr'" in " ".join(said(found))
+    # A row may have been forgotten.
+    with pytest.raises(CoassignError, match="no row for 2 of the 8") as refusal:
+        read(frame, names[:-2])
+    unwanted = json.loads(re.search(r"exclude_samples: (\[.*?\])", str(refusal.value))[1])
+    assert read(frame, names[:-2], exclude_samples=unwanted).matrix.samples == names[:-2]
+
+
+def test_a_failed_library_without_a_row_is_no_annotation(read):
+    with pytest.raises(CoassignError, match=r"no row for 1 of the 9 .*'S9'"):
+        read(table(AMOUNTS, NUMBERED).assign(S9=0), NUMBERED)
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [(NAMED, ANNOTATION), (NUMBERED, table(CHANCES[:, :3], ["score1", "score2", "score3"]))],
+)
+def test_columns_of_another_kind_are_named_at_once(read, offered, names, others):
+    frame = pd.concat([table(COUNTS, names), others], axis=1)
+    found = read(frame, sample_columns=offered(frame)[0])
+    assert found.matrix.samples == names
+    assert read(frame, exclude_samples=list(others)).matrix.samples == names
+
+
+PATIENTS = [f"TCGA-{site}{i}-A{i}B{site}" for site in "AB" for i in range(4)]
+ALIQUOTS = [f"{name}-01A-1{i}R-A08{i}-07" for i, name in enumerate(PATIENTS)]
+ACCESSIONS = [f"GSM{37 * i}" for i in range(1, 9)]
+
+
+@pytest.mark.parametrize(
+    ("written", "listed"),
+    [
+        (ALIQUOTS, PATIENTS),
+        ([name.replace("-", ".") for name in ALIQUOTS], PATIENTS),
+        ([f"{a}_{b}_x.CEL.gz" for a, b in zip(ACCESSIONS, NAMED, strict=True)], ACCESSIONS),
+        (
+            ["X1.A", "X2.B", "X007", "T.8", "Xen", "a.b", "c", "X9"],
+            ["1-A", "2-B", "007", "T+8", "Xen", "a'b", "c", "9"],
+        ),
+        ([f"[{i}] 2024_{name}_run{i}.raw" for i, name in enumerate(NUMBERED)], NUMBERED),
+        ([f"Sample_{i}" for i in range(1, 9)], list("12345678")),
+    ],
+)
+def test_longer_or_rewritten_names_get_the_pattern_that_joins_them(read, offered, written, listed):
+    frame = table(COUNTS, written).assign(Length=900)
+    [pattern] = offered(frame, listed[::-1])
+    found = read(frame, listed[::-1], sample_columns=pattern)
+    assert found.matrix.samples == listed
+    assert found.sheet.table.column(1)[found.sheet.rows[0]] == listed[0]
+
+
+def test_two_aliquots_of_one_patient_get_no_pattern_and_are_never_merged(read, offered):
+    frame = table(COUNTS, [*ALIQUOTS[:7], f"{PATIENTS[0]}-11A"])
+    assert offered(frame, PATIENTS[:7]) == []
+    with pytest.raises(CoassignError, match=r"is used 2 times.*-11A'.*exclude_samples"):
+        read(frame, PATIENTS, sample_columns="(.{12}).*")
+    found = read(frame, PATIENTS, sample_columns="(.{12}).*", exclude_samples=[frame.columns[7]])
+    assert found.matrix.samples == PATIENTS[:7]
+
+
+def test_rs_names_are_joined_by_the_offered_pattern(formats, clean_counts):
+    paths = formats / "r_check_names.tsv", formats / "samples.tsv"
+    with pytest.raises(CoassignError) as refusal:
+        read_samples(*paths)
+    found = read_samples(*paths, **yaml.safe_load(str(refusal.value).splitlines()[1]))
+    assert found.matrix.samples == list(clean_counts.index)
+    assert texts(found, "group") == {"group": list("ABBABAABABBA")}
+
+
+def test_a_pattern_serves_python_the_command_and_a_tools_layout(write, formats):
+    path = write(interleaved({"{}_count": COUNTS, "{}_TPM": AMOUNTS}, NAMED).to_csv())
+    frame = read_matrix(path, sample_columns="(.*)_TPM")
+    pd.testing.assert_frame_equal(frame, table(AMOUNTS, NAMED).T, check_names=False)
+    assert read_samples(path, sample_columns="(.*)_TPM").holds == "normalised"
+    said = CliRunner().invoke(main, ["check", str(path), "--sample-columns", "(.*e.*)_TPM"]).output
+    assert "Samples: 'stem', 'leaf', 'seed', 'petal', 'node'." in said
+    proteins = formats / "maxquant_proteinGroups.txt"
+    chosen = read_matrix(proteins, sample_columns="Intensity (.*)")
+    pd.testing.assert_frame_equal(chosen, read_matrix(proteins, layer="Intensity"))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"), [("_TPM", "matches none.*whole name"), ("*_TPM", "no regular")]
+)
+def test_a_pattern_that_cannot_work_is_refused(read, pattern, message):
+    with pytest.raises(CoassignError, match=message):
+        read(table(AMOUNTS, NAMED).add_suffix("_TPM"), sample_columns=pattern)
+
+
+def test_a_header_and_values_that_agree_turn_the_table_and_values_alone_ask(read):
+    names = [f"{a}{b}ine" for a in NAMED for b in "xyz"]
+    levels = pd.DataFrame(LOGS[:24].T, NUMBERED, names)
+    assert read(levels, corner="sample").matrix.samples == NUMBERED
+    with pytest.raises(CoassignError, match="the columns differ in level"):
+        read(levels)
+    assert read(levels.T, corner="sample").matrix.samples == NUMBERED
+
+
+@pytest.mark.parametrize("title", ["X", "Unnamed: 0", "No", "ID"])
+def test_two_columns_of_row_numbers_name_no_features(write, title):
+    frame = table(COUNTS, NUMBERED).reset_index(names="gene")
+    frame.insert(0, title, range(1, 121))
+    found = read_samples(write(frame[5:].to_csv())).matrix
+    assert (found.features, found.samples) == (FEATURES[5:], NUMBERED)
+
+
+def test_a_long_table_whose_samples_have_two_keys(write):
+    wide = table(AMOUNTS, pd.MultiIndex.from_product([["ctl", "drug"], range(4)]))
+    rows = wide.stack([0, 1], future_stack=True).rename_axis(["id", "condition", "replicate"])
+    others = {name: rows * i for i, name in enumerate(["raw", "scaled", "inner", "outer"], 2)}
+    path = write(pd.DataFrame({**others, "FPKM": rows}).to_csv())
+    with pytest.raises(CoassignError) as refusal:
+        read_samples(path)
+    in_config, flags = re.search(
+        r"input\.long: ({.*}).*--long (.*?)\. ", str(refusal.value)
+    ).groups()
+    for long in (
+        yaml.safe_load(in_config),
+        dict(zip(Long.model_fields, flags.split(), strict=True)),
+    ):
+        assert_allclose(read_samples(path, long=Long(**long)).matrix.values.T, AMOUNTS)
