@@ -84,7 +84,7 @@ def test_the_target_verdict_has_the_factors_too(study):
 
 def test_by_default_only_the_figures_of_the_story_are_drawn(study):
     drawn = {path.stem for path in study("noise").out.glob("figures/*")}
-    assert drawn == {"answer", "consensus", "correlation", "variance"}
+    assert drawn == {"answer", "consensus", "correlation", "cuts", "variance"}
 
 
 def test_warnings_of_one_cause_are_one_and_three_at_most_lead_but_none_is_lost():

@@ -236,5 +236,5 @@ def test_a_feature_that_is_mostly_missing_is_no_marker():
 
 def test_a_cluster_of_outliers_is_called_unreal():
     given = verdict(np.append(LABELS, 4), values=np.vstack([VALUES, np.full(6, 50)]))
-    given = replace(given, grouping=replace(given.grouping, chosen_by="user"))
+    given = replace(given, grouping=replace(given.grouping, method="pam", chosen_by="user"))
     assert "Cluster 4 holds only outliers" in str(warnings(given))

@@ -25,16 +25,19 @@ def variant(labels, samples=SAMPLES, pattern="clusters"):
     return fixed | {"labels": list(labels), "samples": samples}
 
 
-def repeats(chosen=MAIN, **found):
+def repeats(chosen=None, refit=None, **found):
     verdict = SimpleNamespace(
         annotation=SimpleNamespace(variants=[Variant(n, n) for n in found]),
         matrix=SimpleNamespace(samples=SAMPLES),
-        grouping=SimpleNamespace(labels=chosen),
+        grouping=SimpleNamespace(labels=MAIN if chosen is None else chosen),
         data=SimpleNamespace(views=()),
         found=SimpleNamespace(status="structure", pattern="clusters", candidate=MAIN),
         has_structure=True,
+        is_described=True,
+        is_chosen=chosen is not None,
+        k=2,
     )
-    return Repeats(verdict, found)
+    return Repeats(verdict, found, {} if refit is None else dict.fromkeys(found, refit))
 
 
 def rows(found, table):
@@ -64,10 +67,23 @@ def test_what_was_adjusted_away_is_expected_to_differ():
     assert list(repeats(unadjusted=variant(np.arange(12) % 2 + 1)).cautions()) == []
 
 
-def test_a_solution_of_the_users_choice_does_not_make_the_answer_sensitive():
+def test_a_chosen_grouping_holds_only_if_its_own_method_finds_it_again():
+    chosen, other = MAIN.clip(max=2), np.arange(12) % 2 + 1
+    found = repeats(chosen, chosen, vanished=variant(MAIN, pattern="none"))
+    [row] = rows(found, "sensitivity")
+    assert (row["ari_chosen"], row["holds"], list(found.cautions())) == (1, True, [])
+    found = repeats(chosen, other, same=variant(MAIN))
+    [row], [warning] = rows(found, "sensitivity"), found.cautions()
+    assert (row["k"], row["ari"], row["holds"], warning.remark) == (3, 1, False, False)
+    assert row["ari_chosen"] == pytest.approx(adjusted_rand_score(chosen, other))
+    assert "2 chosen clusters were not found again" in warning.message
+    assert "automatic answer holds under 1" in warning.message
+
+
+def test_given_labels_are_neither_said_to_hold_nor_to_be_sensitive():
     found = repeats(MAIN.clip(max=2), same=variant(MAIN))
     [row] = rows(found, "sensitivity")
-    assert (row["ari"], row["holds"], list(found.cautions())) == (1, True, [])
+    assert (row["ari"], row["holds"], list(found.cautions())) == (1, None, [])
     assert row["ari_chosen"] == pytest.approx(adjusted_rand_score(MAIN, MAIN.clip(max=2)))
 
 

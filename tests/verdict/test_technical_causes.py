@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from chain import afresh
 from scipy.spatial.distance import pdist, squareform
-from synthetic import blobs
+from synthetic import blobs, counts
 
 import coassign
 
@@ -89,6 +89,17 @@ def test_a_named_batch_is_in_the_sentence_only_if_the_clusters_follow_it(tmp_pat
     assert ("They follow 'plate'" in sentence) == ("technical" in sentence) != is_crossed
 
 
+def test_a_slight_difference_in_depth_is_no_cause_for_the_sentence():
+    groups = np.arange(20) // 10
+    reads = counts(groups, effect=1.0)
+    shares = reads / reads.sum(axis=1, keepdims=True)
+    rng = np.random.default_rng(0)
+    reads = rng.poisson(shares * 1e6 * (1 + 0.2 * groups[:, None]))
+    found = coassign.assess(reads, preprocess="auto", datasets=39)
+    assert (found.k, found.explained_by) == (2, [])
+    assert [each.kind for each in found.warnings if not each.remark][:1] == ["technical"]
+
+
 def test_distances_are_not_taken_for_measurements_in_silence():
     distances = squareform(pdist(np.random.default_rng(0).normal(size=(40, 100))))
     halves = np.arange(40) // 20
@@ -104,3 +115,12 @@ def test_distances_are_not_taken_for_measurements_in_silence():
 @pytest.mark.filterwarnings("error")
 def test_sound_data_give_no_warning():
     assert coassign.assess(blobs(features=30)[0], datasets=39).warnings == []
+
+
+def test_the_share_of_variance_of_standardised_profiles_is_that_of_their_components():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(300, 20))
+    values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
+    test = coassign.assess(values, datasets=19).evidence
+    squares = np.linalg.svd(values - values.mean(axis=0), compute_uv=False) ** 2
+    assert test.variance_share == pytest.approx(squares[: test.components].sum() / squares.sum())

@@ -87,7 +87,7 @@ def touching(pairs: Sequence[tuple[int, int]]) -> Note:
 
 
 def unstable(clusters: Sequence[int]) -> Note:
-    text = "{0} {1:30} often fell apart when the samples were redrawn."
+    text = "{0} {1:30} did not come back reliably when the samples were redrawn."
     return note(text, "Clusters" if clusters[1:] else "Cluster", clusters, warning="unstable")
 
 

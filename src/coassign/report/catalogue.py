@@ -188,6 +188,13 @@ _CAPTIONS = {
         "deviations. At the top right and the bottom left, it goes the same way in both cohorts.",
         "These features also assigned the new samples, so most would agree even without clusters.",
     ),
+    "cuts": Caption(
+        _EVIDENCE,
+        "Every cut of the tree",
+        "Each row divides the same samples into k clusters, and the numbers are their sizes. A "
+        "match with known groups is the adjusted Rand index: 1 if perfect, and 0 by chance.",
+        "A k that was picked for its match with a column cannot then be tested against it.",
+    ),
     "choice": Caption(
         _EVIDENCE,
         "The score of each k",

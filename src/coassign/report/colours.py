@@ -34,11 +34,11 @@ class Key:
     glyph: str = "■"
 
 
-def cluster_key(cluster: int, supported: bool) -> Key:
-    """Clusters that the test does not support get no colour."""
+def cluster_key(cluster: int, described: bool) -> Key:
+    """A grouping that is only kept for inspection gets no colour."""
     if cluster < 1:
         return Key("no cluster", ABSENT)
-    palette = _CLUSTERS if supported else _NEUTRAL
+    palette = _CLUSTERS if described else _NEUTRAL
     cycle, place = divmod(cluster - 1, len(palette))
     return Key(str(cluster), palette[place], _glyph(cycle))
 
@@ -55,7 +55,7 @@ def ink_on(colour: str) -> str:
 
 
 def tint(colour: str, share: float) -> str:
-    """So much of the way to white."""
+    """Mix a colour with this share of white."""
     return (
         "#" + bytes(round(part + share * (255 - part)) for part in bytes.fromhex(colour[1:])).hex()
     )

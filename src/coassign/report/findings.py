@@ -13,7 +13,7 @@ from coassign.store.tables import read_table
 class Findings:
     """`looks` is the setting `report.clusters`."""
 
-    supported = True
+    described = True
     noun, measured = "sample", "feature"
     """What was clustered, and what each of those has a value for."""
 
@@ -29,8 +29,8 @@ class Findings:
 
     def key(self, cluster: int) -> Key:
         """A name never hides the number, which is what the tables have."""
-        usual = cluster_key(cluster, self.supported)
-        look = self.looks.get(str(cluster), {}) if self.supported else {}
+        usual = cluster_key(cluster, self.described)
+        look = self.looks.get(str(cluster), {}) if self.described else {}
         label = f"{cluster} {look['name']}" if look.get("name") else usual.label
         return Key(label, look.get("colour") or self._unclaimed(usual.colour), usual.glyph)
 
@@ -38,7 +38,7 @@ class Findings:
         """If the user gave this colour to another cluster, the one which that cluster gave up."""
         given = {look["colour"].lower(): n for n, look in self.looks.items() if look.get("colour")}
         while colour in given:
-            colour = cluster_key(int(given.pop(colour)), self.supported).colour
+            colour = cluster_key(int(given.pop(colour)), self.described).colour
         return colour
 
     def table(self, name: str, **equal: Any) -> Any:

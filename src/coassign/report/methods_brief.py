@@ -5,6 +5,7 @@ from typing import Any
 
 from coassign.errors import count
 from coassign.report.gene_sets_text import gene_set_sentences
+from coassign.report.grouping_text import chosen_sentences, grade_sentences
 from coassign.report.outcome import Outcome
 from coassign.report.study_text import (
     TESTS,
@@ -33,6 +34,7 @@ def brief_sentences(
             f"{cite('Alekseyenko 2016')}{', each given the others' * (len(tested) > 1)}."
         )
     yield from _verdict(outcome, cite)
+    yield from _grouping(outcome, cite)
     yield from partition_sentences(outcome, spec, cite)
     if spec["methods"]:
         yield (
@@ -55,7 +57,7 @@ def brief_sentences(
 
 def _associations(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
     tested = outcome.table("associations").dropna(subset="test")
-    target = "position" if outcome.pattern == "gradient" else "clusters"
+    target = "position" if outcome.pattern == "gradient" and not outcome.described else "clusters"
     if len(names := tested.query("role == 'covariate'")["column"]):
         named = listed(names) if len(names) < 6 else count(len(names), "variable")
         control = f", with control of the false discovery rate{cite('Benjamini & Hochberg 1995')}"
@@ -110,12 +112,17 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
     )
     if outcome.pattern == "gradient":
         yield f"The {outcome.noun}s lay along a gradient, and each was given a position on it."
-    if outcome.supported and verdict.is_chosen:
-        yield f"The reported solution ({outcome.focus}) was chosen by the analyst."
-    elif outcome.supported:
+
+
+def _grouping(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
+    if outcome.is_chosen:
+        yield from chosen_sentences(outcome, cite)
+    elif outcome.described:
         yield (
             f"The {outcome.noun}s were divided step by step with mixtures of t distributions"
             f"{cite('Peel & McLachlan 2000')}, leaving outliers unassigned, and k = "
             f"{outcome.focus.k} was chosen for the highest product of silhouette width, "
             "modularity and stability."
         )
+    if outcome.described:
+        yield from grade_sentences(outcome)

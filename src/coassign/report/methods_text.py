@@ -149,7 +149,7 @@ class MethodsText:
             "C was summarised by the proportion of ambiguous pairs"
             f"{self._cite('Șenbabaoğlu et al. 2014', 'PAC: 0.1 < C < 0.9')}."
         )
-        if outcome.supported:
+        if outcome.described:
             yield (
                 "Each cluster's stability was its mean best Jaccard overlap with the clusters of "
                 f"a run{self._cite('Hennig 2007')}."

@@ -48,6 +48,9 @@ class Outcome(Findings):
         self.verdict = read_verdict(verdict[0] / VERDICT) if verdict else None
         self.status: str = self.verdict.status if self.verdict else "untested"
         self.supported = self.status == "structure"
+        self.described = bool(self.verdict and self.verdict.solution.described)
+        """Whether the grouping is reported: it is supported, or chosen, or of features."""
+        self.is_chosen = bool(self.verdict and self.verdict.is_chosen)
         self.pattern: str = self.verdict.pattern if self.verdict else "none"
         self.levels = self.verdict.levels if self.verdict else []
 
@@ -115,12 +118,9 @@ class Outcome(Findings):
         """The focus, named so that a figure taken out of the report does not mislead."""
         if not self.verdict:
             return f"{self.focus}; clusters derived from C, not tested"
-        is_own = not self.verdict.is_chosen
-        name = (
-            count(self.focus.k, "cluster" if self.supported else "group")
-            if is_own
-            else str(self.focus)
-        )
+        name = count(self.focus.k, "cluster" if self.described else "group")
+        if self.is_chosen:
+            name += ", chosen by the analyst"
         if self.status == "too_few":
             return f"{name}; NOT tested: too few {self.noun}s"
         return name if self.supported else f"{name}; NOT supported by the test"

@@ -11,11 +11,14 @@ import yaml
 from coassign.coclustering.consensus import FEW_RUNS
 from coassign.coclustering.firmness import FAIR_CLUSTER, FIRM_CLUSTER, FIRM_SAMPLE, HOLDS
 from coassign.notes.alerts import sort_warnings
+from coassign.notes.grades import UNGRADED
 from coassign.registry.algorithms import ALGORITHMS
 from coassign.registry.indices import EXTERNAL, INDICES
 from coassign.registry.null_models import NULL_MODELS
 from coassign.report import nesting, page_rows
+from coassign.report.cut_rows import shown_cuts
 from coassign.report.gene_sets_text import leading_sets, set_label
+from coassign.report.grouping_text import claim_and_rest, status_line
 from coassign.report.groups_text import finding_words, groups_sentence
 from coassign.report.methods_text import MethodsText
 from coassign.report.outcome import Outcome, Solution
@@ -29,7 +32,9 @@ from coassign.store.files import read_json
 from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES, folder_name
 from coassign.study.factors import LEVEL
 from coassign.study.links import NOTABLE
+from coassign.verdict.cuts import FINER_FROM
 from coassign.verdict.evidence import LARGEST_K
+from coassign.verdict.grades import COMES_BACK
 from coassign.verdict.pairs import SMALLEST
 from coassign.verdict.sensitivity import HOLDS_FROM
 
@@ -44,6 +49,7 @@ def render(outcome: Outcome, spec: Mapping[str, Any], drawn: Path) -> str:
         *(page_rows.sample_rows, page_rows.crosstab, page_rows.cluster_sizes),
         *(page_rows.evidence_by_k, nesting.contacts_of, neighbours, groups_sentence),
         *(leading_sets, set_label),
+        *(claim_and_rest, status_line, shown_cuts),
         *(finding_words, cluster_track, column_tracks, first_screen_track),
     )
     environment.globals.update(
@@ -84,6 +90,9 @@ def _definitions() -> dict[str, Any]:
         "folder_name": folder_name,
         "remarks": page_rows.remarks,
         "LEVEL": LEVEL,
+        "UNGRADED": UNGRADED,
+        "FINER_FROM": FINER_FROM,
+        "COMES_BACK": COMES_BACK,
         "NOTABLE": NOTABLE,
     }
 
@@ -98,7 +107,8 @@ def _findings(outcome: Outcome) -> dict[str, Any]:
         "has_sheet": outcome.annotation.of_samples is None,
         "verdict": outcome.verdict,
         "status": outcome.status,
-        "gradient": outcome.pattern == "gradient",
+        "supported": outcome.supported,
+        "gradient": outcome.pattern == "gradient" and not outcome.described,
         "unproven": "untested" if outcome.status == "too_few" else "unsupported",
         "focus": outcome.focus,
         "n": len(outcome.samples),

@@ -20,7 +20,7 @@ def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
     for each in outcome.solutions:
         sizes = np.bincount(outcome.labels(each)[rows])[1:].tolist()
         solutions.append(each._asdict() | {"blocks": packed.get(each), "sizes": sizes})
-    tracks = [cluster_track(outcome)] * outcome.supported + column_tracks(outcome)
+    tracks = [cluster_track(outcome)] * outcome.described + column_tracks(outcome)
     components = [
         {"title": title, "scores": [float(f"{score:.4g}") for score in scores]}
         for title, scores in outcome.components().items()
@@ -38,7 +38,7 @@ def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
         "colourings": [_colouring(each, outcome) for each in _all_tracks(outcome)],
         "fewRuns": FEW_RUNS,
         "colours": {
-            "C": colours.BLUES if outcome.supported else colours.GREYS,
+            "C": colours.BLUES if outcome.described else colours.GREYS,
             "E": colours.GREYS,
             "undefined": colours.UNDEFINED,
             "thin": colours.THIN,
@@ -47,7 +47,7 @@ def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _all_tracks(outcome: Outcome) -> Iterator[Track]:
-    if outcome.supported:
+    if outcome.described:
         yield cluster_track(outcome)
         yield from _level_tracks(outcome)
     if len(outcome.table("gradient")):

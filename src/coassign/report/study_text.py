@@ -89,6 +89,14 @@ def variant_sentences(outcome: Outcome) -> Iterator[str]:
         if results:
             yield f"The test and the choice of k were repeated {lead} ({'; '.join(results)})."
             yield "The reported result was not chosen from these."
+        if refits := [
+            row for row in outcome.rows(table) if outcome.is_chosen and row["holds"] is not None
+        ]:
+            indices = listed(number(row["ari_chosen"], 2) for row in refits)
+            yield (
+                f"The chosen method and k were also fitted {lead}, and agreed with the reported "
+                f"clusters by adjusted Rand indices of {indices}."
+            )
 
 
 def association_sentences(findings: Findings, cite: Cite) -> Iterator[str]:

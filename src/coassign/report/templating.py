@@ -36,7 +36,7 @@ def environment_for(findings: Findings, figures: Mapping[str, Any]) -> Environme
         rows=findings.rows,
         one=findings.row,
         key_of=findings.key,
-        supported=findings.supported,
+        described=findings.described,
         characteristics=partial(page_rows.characteristics, findings),
     )
     return environment

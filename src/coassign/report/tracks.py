@@ -33,10 +33,10 @@ class Track:
 
 
 def cluster_track(outcome: Outcome) -> Track:
-    """By the answer's solution. It is named `cluster` only if the test supports it."""
+    """By the answer's solution. It is named `cluster` only if it is described."""
     labels = outcome.labels(outcome.focus)
     keys = [outcome.key(cluster) for cluster in range(labels.max() + 1)]
-    name = "cluster" if outcome.supported else "candidate" if outcome.verdict else "derived"
+    name = "cluster" if outcome.described else "candidate" if outcome.verdict else "derived"
     present = [keys[c] for c in sorted(set(labels.tolist()), key=lambda c: (c == 0, c))]
     squares = [Key(key.label, key.colour) for key in present]
     return Track(name, labels, [key.colour for key in keys], squares)
@@ -55,8 +55,8 @@ def column_tracks(outcome: Outcome, most: int | None = MOST_COLUMNS) -> list[Tra
 
 def first_screen_track(outcome: Outcome) -> Track | None:
     """Give the class that colours the first figure, if one picture can hold it and the answer."""
-    crowded = outcome.supported and outcome.focus.k > _MOST_OUTLINED
-    if not outcome.lead or crowded or outcome.pattern == "gradient":
+    crowded = outcome.described and outcome.focus.k > _MOST_OUTLINED
+    if not outcome.lead or crowded or (outcome.pattern == "gradient" and not outcome.described):
         return None
     name = outcome.lead["column"]
     return next(iter(tracks_of({name: outcome.sheet.classes[name]})), None)

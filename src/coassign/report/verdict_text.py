@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from coassign.errors import count
+from coassign.report.grouping_text import chosen_sentences, grade_sentences
 from coassign.report.outcome import Outcome
 from coassign.report.wording import listed, number, percent
 from coassign.verdict.evidence import LARGEST_K, LEAST_SCORE, SEARCHES
@@ -21,7 +22,9 @@ def verdict_sentences(
         yield f"{why}, so the presence of clusters was not tested."
     else:
         yield from _test(outcome, spec, noun)
-    if outcome.supported:
+    if outcome.is_chosen:
+        yield from chosen_sentences(outcome, cite)
+    elif outcome.described:
         yield from _choice(outcome, cite)
         yield from _levels(outcome)
     if len(outcome.table("gradient")):
@@ -31,6 +34,8 @@ def verdict_sentences(
         )
     if outcome.table("cluster_pairs")["p_value"].notna().any():
         yield from _pairs(outcome)
+    if outcome.described:
+        yield from grade_sentences(outcome)
 
 
 def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]:
@@ -73,12 +78,6 @@ def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]
 def _choice(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
     assert outcome.verdict
     verdict, focus = outcome.verdict, outcome.focus
-    if verdict.is_chosen:
-        yield (
-            f"The reported solution ({focus}) was chosen by the analyst; the automatic choice was "
-            f"k = {verdict.automatic_k}."
-        )
-        return
     yield (
         "A tree was grown by dividing one cluster at a time with mixtures of t distributions"
         f"{cite('Peel & McLachlan 2000')}, on the principal components above the noise, with "
@@ -107,7 +106,7 @@ def _levels(outcome: Outcome) -> Iterator[str]:
 def _pairs(outcome: Outcome) -> Iterator[str]:
     assert outcome.verdict
     test, own = outcome.verdict.test, outcome.sheet.partitions
-    where = ["the reported clusters"] * outcome.supported + [f"those of {listed(own)}"] * bool(own)
+    where = ["the reported clusters"] * outcome.described + [f"those of {listed(own)}"] * bool(own)
     yield (
         f"Among {', and among '.join(where)}, every two with at least {SMALLEST} independent "
         "samples each were scored along their linear discriminant, on up to "

@@ -22,6 +22,7 @@ from coassign.store.table_layout import TABLES
 
 _OF_THE_SOLUTION = (
     *("assignments", "factors", "factor_pairs", "gradient", "clusters", "levels", "cluster_pairs"),
+    *("cut_clusters", "cut_classes"),
     *("own_partitions", "own_clusters"),
     *("composition", "technical", "markers", "marker_sets", "signature"),
     *("associations", "characteristics", "survival", "survival_curves", "cox"),
@@ -74,7 +75,7 @@ def _about(outcome: Outcome) -> Iterator[Sequence[str]]:
         for each in sorted(outcome.warnings, key=lambda each: each.remark):
             yield "Remark" if each.remark else "Warning", each.message
         yield "Solution", outcome.heading
-        if outcome.supported and outcome.looks:
+        if outcome.described and outcome.looks:
             clusters = range(1, outcome.focus.k + 1)
             yield "Clusters", "; ".join(outcome.key(cluster).label for cluster in clusters)
         if subset := outcome.annotation.subset:

@@ -15,17 +15,37 @@ TOPICS = {
     "The answer": {
         "assignments": Table(
             "sample cluster candidate consensus share next_cluster firmness name",
-            "Each sample's `cluster`, which is 1 for all if there is no structure. `candidate` is "
-            "its cluster in the best grouping even then. `share` is the share of its runs that "
+            "Each sample's `cluster`, which is 1 for all if no grouping is described. `candidate` "
+            "is its cluster in the best grouping even then. `share` is the share of its runs that "
             "put it there, and from 0.8 the sample is `firm`, or else `doubtful`. `consensus` is "
             "its mean C with the other members. These need a full run.",
             "verdict",
         ),
         "clusters": Table(
-            "cluster size consensus jaccard firmness core",
-            "How firm each cluster is. It is `firm` from a mean Jaccard overlap of 0.85, `fair` "
+            "cluster size consensus jaccard firmness core grade",
+            "Each cluster's `grade`: `distinct`, `overlapping` or `unstable`, or missing if it "
+            "comes back but is too small to test. In a full run, it is also `firm` from a mean "
+            "Jaccard overlap of 0.85, `fair` "
             "from 0.6, and otherwise `weak`. `core` is the mean C within its firmer half. From "
             "0.95, that makes it `fair`, unless the core nearly always joins another.",
+            "verdict",
+        ),
+        "cuts": Table(
+            "sample k cluster",
+            "Each sample's cluster at every scored cut of the tree, whatever the verdict. Each cut "
+            "numbers its clusters by size, and has its own outliers.",
+            "verdict",
+        ),
+        "cut_clusters": Table(
+            "k cluster size grade jaccard",
+            "Those clusters, with their grades and their mean Jaccard overlap in resamples. Above "
+            "k = 9, only the cuts that the verdict names are graded.",
+            "verdict",
+        ),
+        "cut_classes": Table(
+            "k column ari",
+            "The adjusted Rand index of each cut with each known class.",
+            "verdict",
         ),
         "levels": Table(
             "sample level cluster k",
@@ -206,8 +226,9 @@ TOPICS = {
         "sensitivity": Table(
             "variant status pattern k p_value ari holds samples features reason ari_chosen",
             "The verdict under each variant of the preprocessing. `ari` is the adjusted Rand "
-            "index with the main verdict's clusters, and `ari_chosen` that with the clusters of "
-            "`verdict.use`.",
+            "index between the two automatic answers. `ari_chosen` compares the clusters of "
+            "`verdict.use` with the same method's on the variant, or a partition of yours with the "
+            "variant's answer. `holds` is about the grouping that is described.",
         ),
         "views": Table(
             "view status pattern k p_value ari holds samples features reason ari_chosen",

@@ -66,7 +66,12 @@ def assess(
         cohort = Cohort(values, units, data.design)
         nulls = null_statistics(cohort, given.seed, range(given.verdict.datasets))
         found = find(cohort, nulls, ks, given.seed, given.verdict.level, graded=())
-        test = {"ks": ks, "seed": given.seed, "level": given.verdict.level}
+        test = {
+            "method": VERDICT_ALGORITHM,
+            "ks": ks,
+            "seed": given.seed,
+            "level": given.verdict.level,
+        }
         grouping = Grouping(VERDICT_ALGORITHM, found.cut_at, "verdict", found.candidate, None)
         summary = Summary(found, test, grouping, data, annotation)
         found = Conclusion(summary, study.wide, {}).assessment

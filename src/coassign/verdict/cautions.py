@@ -21,6 +21,7 @@ from coassign.settings.sections import MOST_CLUSTERS
 from coassign.study.dataset import Annotation
 from coassign.study.links import NEARLY_THE_SAME, NOTABLE
 from coassign.validation.indices.external import ari
+from coassign.verdict.grades import grades_of
 from coassign.verdict.origins import origins
 from coassign.verdict.replicates import near_duplicates, repeat_by_design
 from coassign.verdict.sex import about_sex, sex_genes
@@ -28,6 +29,8 @@ from coassign.verdict.summary import Summary
 from coassign.verdict.technical import Association
 
 _AGREES_FROM, _MIXED_FROM, _LEAST_FOLD = 0.5, 0.1, 2
+_TELLING_FOLD = 1.5
+"""A measure that differs less between the clusters is not named in the answer's sentence."""
 
 
 def cautions(
@@ -49,7 +52,7 @@ def cautions(
         yield said(say.borderline(test.p_value, test.monte_carlo_se, level))
     for note, is_remark in _about_links(summary, links):
         yield said(note, is_remark)
-    yield from map(said, _about_clusters(summary) if summary.has_structure else ())
+    yield from map(said, _about_clusters(summary) if summary.is_described else ())
     # Features with one profile are what clustering them looks for.
     if summary.units is None and summary.annotation.of_samples is None:
         with suppress(Undefined):
@@ -75,7 +78,7 @@ def study_cautions(
     idle = {
         DRIVES + link.column
         for link in links
-        if summary.has_structure and link.relation == "crossed" and (link.effect or 0) < NOTABLE
+        if summary.is_described and link.relation == "crossed" and (link.effect or 0) < NOTABLE
     }
     for note in notes:
         if note.warning:
@@ -90,13 +93,15 @@ def study_cautions(
 
 def technical_causes(summary: Summary, links: Sequence[Association]) -> list[str]:
     """Name the batches and measures that could explain the clusters, or the gradient, alone."""
-    if not (summary.has_structure or summary.found.pattern == "gradient"):
+    if not (summary.is_described or summary.found.pattern == "gradient"):
         return []
     measures = summary.annotation.sheet.measures
     return [
         f"the {link.column}" if link.column in measures else repr(link.column)
         for link in links
-        if (link.effect or 0) >= NEARLY_THE_SAME and not _is_harmless(link, summary)
+        if (link.effect or 0) >= NEARLY_THE_SAME
+        and not _is_harmless(link, summary)
+        and not _differs_little(link, summary, _TELLING_FOLD)
     ]
 
 
@@ -105,7 +110,7 @@ def _about_links(summary: Summary, links: Sequence[Association]) -> Iterator[tup
     for link in links:
         if link.relation not in say.LINKS or link.effect is None or link.p_value is None:
             continue
-        if summary.has_structure:
+        if summary.is_described:
             facts = link.column, link.effect, link.p_value, link.confounded_with
             note = say.technical(link.relation, *facts, link.effect < NOTABLE)
             yield note, _is_harmless(link, summary)
@@ -115,13 +120,16 @@ def _about_links(summary: Summary, links: Sequence[Association]) -> Iterator[tup
 
 def _about_clusters(summary: Summary) -> Iterator[Note]:
     found, labels = summary.found, summary.grouping.labels
-    if summary.grouping.chosen_by == "verdict":
+    is_automatic = summary.has_structure and not summary.is_chosen
+    if is_automatic:
         if found.best_k and found.best_k not in summary.test["ks"]:
             yield say.k_not_allowed(found.best_k)
         elif summary.k == MOST_CLUSTERS:
             yield say.k_at_most(summary.k)
     pairs = summary.levels[summary.answer.headline or 0][1]
-    if mixed := [p for p in pairs if not p.apart and (p.overlap or 0) >= _MIXED_FROM]:
+    mixed = [p for p in pairs if not p.apart and (p.overlap or 0) >= _MIXED_FROM]
+    # Any other grouping has its grades in the answer's own sentence.
+    if mixed and is_automatic:
         yield say.touching([(pair.cluster, pair.other_cluster) for pair in mixed])
     if found.coarse:
         values = summary.seen.values
@@ -141,12 +149,21 @@ def _are_as_read(annotation: Annotation) -> bool:
 
 
 def _about_resamples(summary: Summary) -> Iterator[Note]:
+    firm = (
+        {row["cluster"]: row["firmness"] for row in summary.firmness.clusters()}
+        if summary.firmness
+        else {}
+    )
+    graded = enumerate(grades_of(summary.standings), start=1)
+    weak = {c for c, grade in graded if grade == "unstable"} | {
+        c for c in firm if firm[c] == "weak"
+    }
+    if summary.is_described and weak:
+        yield say.unstable(sorted(weak))
     if not (firmness := summary.firmness):
         return
-    grades = {row["cluster"]: row["firmness"] for row in firmness.clusters()}
-    if summary.has_structure and (weak := [c for c in grades if grades[c] == "weak"]):
-        yield say.unstable(weak)
-    if summary.found.status == summary.found.pattern == "none" and set(grades.values()) == {"firm"}:
+    is_cloud = summary.found.status == summary.found.pattern == "none"
+    if is_cloud and not summary.is_described and set(firm.values()) == {"firm"}:
         yield say.stable_but_unseparated()
     if thin := firmness.thin_pairs(summary.whole.with_every_view):
         yield say.thin_pairs(thin, FEW_RUNS)
@@ -167,7 +184,7 @@ def _about_methods(
             overlap = Overlap.of(contingency(candidate.labels, fits.labels[candidate.k]))
             with suppress(Undefined):
                 agreement |= {method: ari(overlap)} if overlap.n > 1 else {}
-    if summary.has_structure and max(agreement.values(), default=1) < _AGREES_FROM:
+    if summary.is_described and max(agreement.values(), default=1) < _AGREES_FROM:
         yield say.disagreement(candidate.k, agreement)
     if failed:
         yield say.failed_fits(failed)
@@ -178,8 +195,14 @@ def _is_harmless(link: Association, summary: Summary) -> bool:
 
     It lines up perfectly with three against three in one study of ten.
     """
-    measure, labels = summary.annotation.sheet.measures.get(link.column), summary.grouping.labels
-    if measure is None or (link.p_value or 0) <= summary.test["level"]:
+    is_by_chance = (link.p_value or 0) > summary.test["level"]
+    return is_by_chance and _differs_little(link, summary, _LEAST_FOLD)
+
+
+def _differs_little(link: Association, summary: Summary, fold: float) -> bool:
+    """Say whether the column is a measure whose medians in the clusters lie within this fold."""
+    if (measure := summary.annotation.sheet.measures.get(link.column)) is None:
         return False
+    labels = summary.grouping.labels
     medians = [np.median(measure.values[labels == c]) for c in np.unique(labels[labels > 0])]
-    return bool(max(medians) < _LEAST_FOLD * min(medians))
+    return bool(max(medians) < fold * min(medians))

@@ -5,18 +5,20 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from coassign.arrays import Matrix, Tables
+from coassign.arrays import Ints, Matrix, Tables
 from coassign.clustering.labels import Clustering
+from coassign.coclustering.alignment import Alignment
 from coassign.inputs.features import FeatureInfo
 from coassign.notes.alerts import Caution
 from coassign.notes.verdict import filled_gaps
 from coassign.verdict.answer import Assessment
 from coassign.verdict.cautions import cautions, study_cautions, technical_causes
 from coassign.verdict.filled_gaps import share_of_gaps
+from coassign.verdict.grades import standings
 from coassign.verdict.record import Recommendation, Verdict
 from coassign.verdict.sensitivity import Repeats
 from coassign.verdict.summary import Summary
-from coassign.verdict.tables import verdict_tables
+from coassign.verdict.tables import cut_tables, verdict_tables
 from coassign.verdict.technical import Association, associations, technical_tables
 
 
@@ -33,6 +35,8 @@ class Conclusion:
     """The kind of cluster that each method looks for."""
     variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The verdict under each other preprocessing, by its matrix's digest."""
+    refits: Mapping[str, Ints] = field(default_factory=dict)
+    """For each of those, the labels from the method and the k that the analyst chose."""
 
     def verdict(
         self, own_partitions: Recommendation | None = None, on_survival: Sequence[Caution] = ()
@@ -47,17 +51,33 @@ class Conclusion:
         causes = technical_causes(summary, links)
         warnings = list(cautions(summary, links, self.clusterings, self.seeks))
         labels = summary.grouping.labels
-        if summary.has_structure and (share := share_of_gaps(summary.data, self.measured, labels)):
+        if summary.is_described and (share := share_of_gaps(summary.data, self.measured, labels)):
             causes.append("the pattern of missing values")
             warnings.insert(0, Caution("technical", filled_gaps(share).text))
         warnings += [*study_cautions(summary, self.features, links), *self._repeats.cautions()]
-        return replace(summary.found, explained_by=causes, warnings=warnings)
+        return replace(self._graded_by_runs(), explained_by=causes, warnings=warnings)
 
     def tables(self) -> Tables:
         summary = self.summary
         yield from verdict_tables(summary)
+        classes = summary.annotation.sheet.classes
+        yield from cut_tables(self.assessment, summary.matrix.samples, classes)
         yield from self._repeats.tables()
         yield from technical_tables(self._links, summary.annotation.sheet, summary.grouping.labels)
+
+    def _graded_by_runs(self) -> Assessment:
+        """Grade the cuts by the run's own resamples, where it has them, as the grouping is."""
+        summary, found = self.summary, self.summary.found
+        cuts, graded = dict(found.cuts), dict(found.standings)
+        tree = self.clusterings.get(summary.test["method"])
+        if tree and (runs := tree.runs):
+            for k in graded.keys() & runs.labels.keys():
+                jaccards = Alignment(runs.counted(k), cuts[k]).stability
+                graded[k] = standings([each.apart for each in graded[k]], jaccards)
+        if summary.is_chosen and summary.is_of_the_tree:
+            k = summary.grouping.k
+            cuts[k], graded[k] = summary.grouping.labels, summary.standings
+        return replace(found, cuts=cuts, standings=graded)
 
     @cached_property
     def _links(self) -> list[Association]:
@@ -67,4 +87,4 @@ class Conclusion:
 
     @cached_property
     def _repeats(self) -> Repeats:
-        return Repeats(self.summary, self.variants)
+        return Repeats(self.summary, self.variants, self.refits)

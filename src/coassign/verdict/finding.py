@@ -84,7 +84,7 @@ def find(
         position=None if position is None else extended_positions(cohort, position),
         coarse=cohort.smoothed.coarse if cohort.testable else [],
         cuts={j: cutter.labels(j) for j in cuts if nested},
-        standings={j: cutter.standings(j) for j in cuts if nested and j in wanted},
+        standings={j: cutter.standings(j, evidence.status) for j in cuts if nested and j in wanted},
         finer=finer,
     )
 

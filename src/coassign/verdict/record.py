@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from coassign.notes.alerts import Caution
+from coassign.notes.grades import finer_cut
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class ReportedSolution:
     chosen_by: str
     """`verdict`, or `user` for `verdict.use`."""
     supported: bool
+    """Whether the test found structure."""
+    described: bool
+    """Whether it gets markers, tests and colours: if it is supported, chosen, or of features."""
+    grades: list[str | None]
+    """For each of its clusters."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,8 @@ class Verdict:
     levels: list[Level]
     solution: ReportedSolution
     alternatives: list[OtherSolution]
+    finer: int | None
+    finer_grades: list[str | None]
     outliers: list[str]
     test: StructureTest
     warnings: list[Caution]
@@ -83,6 +91,14 @@ class Verdict:
     def is_chosen(self) -> bool:
         """Whether the analyst chose the grouping that is reported."""
         return self.solution.chosen_by == "user"
+
+    @property
+    def offer(self) -> str | None:
+        """The line that names the finer cut. An analyst who has chosen needs none."""
+        if self.finer is None or self.is_chosen:
+            return None
+        best = None if self.solution.described else self.solution.grades
+        return finer_cut(self.finer, self.finer_grades, self.solution.k, best)
 
     @property
     def automatic_k(self) -> int:

@@ -1,6 +1,6 @@
 """Set the verdicts of the variants, or of the single views, beside the main one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -29,45 +29,63 @@ class Repeat:
     found: Mapping[str, Any]
     """As the job `variant` gives it."""
     summary: Summary
+    refit: Ints | None = None
+    """The labels that the analyst's method and k give on the variant."""
+
+    @cached_property
+    def automatic(self) -> Ints:
+        """The variant's own answer, which is 1 for all without clusters."""
+        own = self.found["labels"] if self.found["pattern"] == "clusters" else None
+        return self._by_name(own or [1] * len(self.found["samples"]))
 
     @cached_property
     def labels(self) -> Ints:
-        """For the main analysis's samples: 0 for one that is not there, and 1 without clusters."""
-        own = self.found["labels"] if self.found["pattern"] == "clusters" else None
-        by_name = dict(
-            zip(self.found["samples"], own or [1] * len(self.found["samples"]), strict=True)
-        )
-        return np.array([by_name.get(name, 0) for name in self.summary.matrix.samples])
+        """What the described grouping is compared with."""
+        return self.automatic if self.refit is None else self._by_name(self.refit.tolist())
 
     @property
     def compares(self) -> bool:
-        return self.summary.has_structure and self.found["pattern"] == "clusters"
+        has_clusters = self.refit is not None or self.found["pattern"] == "clusters"
+        return self.summary.is_described and has_clusters
+
+    @cached_property
+    def agreement(self) -> float | None:
+        """Between the two automatic answers, each at its own k."""
+        if self.found["pattern"] == self.summary.found.pattern == "clusters":
+            return _agreement(self.summary.found.candidate, self.automatic)
+        return None
+
+    @property
+    def verdict_holds(self) -> bool | None:
+        """Whether the automatic answer is the same, or None if that cannot be told."""
+        found, test = self.found, self.summary.found
+        # Another seed could turn a borderline call, so it counts neither way.
+        is_borderline = found["borderline"] and found["status"] != test.status
+        if is_borderline or "too_few" in (found["status"], test.status):
+            return None
+        if found["pattern"] == test.pattern == "clusters":
+            return (self.agreement or 0) >= HOLDS_FROM
+        return bool(found["pattern"] == test.pattern)
 
     def row(self) -> dict[str, Any]:
-        """Compare like with like: a variant chooses its own k, whatever `verdict.use` says."""
-        found, test, shown = self.found, self.summary.found, self.summary.grouping.labels
-        own = test.candidate
-        agreement = self._agreement(own) if test.pattern == "clusters" else None
-        holds = found["pattern"] == test.pattern
-        holds &= not self.compares or (agreement or 0) >= HOLDS_FROM
-        untested = "too_few" in (found["status"], test.status)
-        # Another seed could turn a borderline call, so it counts neither way.
-        untested |= found["borderline"] and found["status"] != test.status
+        """`holds` is about the grouping that is described. No preprocessing alters given labels."""
+        found, summary, holds, chosen = self.found, self.summary, self.verdict_holds, None
+        if summary.is_chosen:
+            chosen = _agreement(summary.grouping.labels, self.labels) if self.compares else None
+            holds = None if self.refit is None else (chosen or 0) >= HOLDS_FROM
         return {key: found[key] for key in ("status", "pattern", "p_value", "features")} | {
-            "k": int(self.labels.max()),
-            "ari": agreement,
-            "ari_chosen": None if np.array_equal(own, shown) else self._agreement(shown),
-            "holds": None if untested else holds,
+            "k": int(self.automatic.max()),
+            "ari": self.agreement,
+            "ari_chosen": chosen,
+            "holds": holds,
             "samples": len(found["samples"]),
             "reason": None,
         }
 
-    def _agreement(self, main: Ints) -> float | None:
-        if self.compares:
-            with suppress(Undefined):
-                pair = (np.where(labels > 0, labels, -1) for labels in (main, self.labels))
-                return ari(Overlap.of(contingency(*pair)))
-        return None
+    def _by_name(self, labels: Sequence[int]) -> Ints:
+        """Give labels for the main analysis's samples, with 0 for one that the variant lacks."""
+        by_name = dict(zip(self.found["samples"], labels, strict=True))
+        return np.array([by_name.get(name, 0) for name in self.summary.matrix.samples])
 
     def clusters(self) -> Iterator[Row]:
         for cluster, overlaps in enumerate(self._jaccards, start=1):
@@ -78,7 +96,7 @@ class Repeat:
         main = self.summary.grouping.labels
         for i in np.flatnonzero(self.labels).tolist():
             cluster = int(self.labels[i]) if self.labels[i] > 0 else None
-            stays = bool(self._stays[i]) if self.summary.has_structure and main[i] > 0 else None
+            stays = bool(self._stays[i]) if self.summary.is_described and main[i] > 0 else None
             row = {"sample": self.summary.matrix.samples[i], "cluster": cluster, "stays": stays}
             yield row | {"variant": self.name}
 
@@ -101,9 +119,15 @@ class Repeat:
 class Repeats:
     """`found` has each variant's verdict, by the digest that the annotation lists."""
 
-    def __init__(self, summary: Summary, found: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(
+        self, summary: Summary, found: Mapping[str, Mapping[str, Any]], refits: Mapping[str, Ints]
+    ) -> None:
         self._summary, listed = summary, summary.annotation.variants if found else []
-        self._repeats = [Repeat(v.name, found[v.digest], summary) for v in listed if v.digest]
+        self._repeats = [
+            Repeat(v.name, found[v.digest], summary, refits.get(v.digest))
+            for v in listed
+            if v.digest
+        ]
         rows = {each.name: each.row() for each in self._repeats}
         nothing = dict.fromkeys(
             [
@@ -128,9 +152,9 @@ class Repeats:
         yield "views" if summary.data.views else "sensitivity", self._rows
         for each in self._repeats:
             yield "variant_samples", each.samples()
-            if summary.has_structure:
+            if summary.is_described:
                 yield "variant_clusters", each.clusters()
-        if summary.data.views and summary.has_structure and self._rows:
+        if summary.data.views and summary.is_described and self._rows:
             spans = pairwise([0, *summary.data.views])
             for row, span in zip(self._rows, spans, strict=True):
                 pairs = map(asdict, summary.pairs(summary.grouping.labels, slice(*span)))
@@ -140,6 +164,10 @@ class Repeats:
         """Views are expected to differ, and so is what the user chose to adjust away."""
         judged = [row for row in self._rows if row["variant"] != "unadjusted" and row["status"]]
         if self._summary.data.views or not (lost := [r for r in judged if r["holds"] is False]):
+            return
+        is_rare = sum(bool(row["holds"]) for row in judged) > len(lost)
+        if self._summary.is_chosen:
+            yield Caution("sensitive", self._about_choice(lost, len(judged)), remark=is_rare)
             return
         told = [f"{row['variant']}: {_outcome(row)}" for row in lost[:_NAMED]]
         advice = (
@@ -151,9 +179,26 @@ class Repeats:
             "sensitive",
             f"The answer changes under {len(lost)} of {count(len(judged), 'other way')} to "
             f"preprocess ({'; '.join(told)}). {advice}",
-            remark=sum(bool(row["holds"]) for row in judged) > len(lost)
-            or not self._summary.has_structure,
+            remark=is_rare or not self._summary.has_structure,
         )
+
+    def _about_choice(self, lost: Sequence[Row], tried: int) -> str:
+        told = [
+            f"{row['variant']}: agreement {row['ari_chosen'] or 0:.2f}" for row in lost[:_NAMED]
+        ]
+        held = sum(bool(each.verdict_holds) for each in self._repeats if each.name != "unadjusted")
+        return (
+            f"The {self._summary.k} chosen clusters were not found again under {len(lost)} of "
+            f"{count(tried, 'other way')} to preprocess ({'; '.join(told)}). The automatic answer "
+            f"holds under {held} of them."
+        )
+
+
+def _agreement(one: Ints, other: Ints) -> float | None:
+    with suppress(Undefined):
+        pair = (np.where(labels > 0, labels, -1) for labels in (one, other))
+        return ari(Overlap.of(contingency(*pair)))
+    return None
 
 
 def _outcome(row: Row) -> str:

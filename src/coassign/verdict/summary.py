@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,12 +12,15 @@ from coassign.arrays import Bools, Clustered, Ints, Matrix
 from coassign.clustering.outliers import outliers
 from coassign.clustering.placing import fitted_rows
 from coassign.clustering.points import Points
+from coassign.coclustering.alignment import Alignment
 from coassign.coclustering.firmness import Firmness
 from coassign.errors import count
+from coassign.notes.grades import graded_sentence
 from coassign.notes.verdict import could_explain
 from coassign.study.dataset import Annotation
 from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
-from coassign.verdict.pairs import PairTests
+from coassign.verdict.grades import Standing, grades_of, standings, without_structure
+from coassign.verdict.pairs import PairTests, apart_from_all
 from coassign.verdict.record import (
     Level,
     OtherSolution,
@@ -84,11 +87,36 @@ class Summary:
     def has_structure(self) -> bool:
         return self.found.status == "structure"
 
+    @property
+    def is_chosen(self) -> bool:
+        return self.grouping.chosen_by == "user"
+
+    @property
+    def is_of_the_tree(self) -> bool:
+        return self.grouping.method == self.test["method"]
+
+    @property
+    def is_described(self) -> bool:
+        """Whether the grouping is reported. Clusters of features need no gaps to be useful."""
+        is_wanted = self.is_chosen or self.annotation.of_samples is not None
+        return self.has_structure or (is_wanted and bool(self.grouping.labels.max() > 1))
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """What the grouping's grades rest on: its pairs, and its own resamples if it has any."""
+        grouping, k = self.grouping, max(0, int(self.grouping.labels.max()))
+        if grouping.runs is None:
+            return self.found.standings.get(grouping.k, [])
+        apart = without_structure(self.found.status, k)
+        if self.has_structure:
+            apart = apart_from_all(self.levels[self.answer.headline or 0][1], k)
+        return standings(apart, Alignment(grouping.runs, grouping.labels).stability)
+
     @cached_property
     def outliers(self) -> Bools:
         labels = self.grouping.labels
         found = (labels < 0) & (labels.max() > 0)
-        if self.grouping.chosen_by == "user":
+        if not self.is_of_the_tree:
             found[self.rows] |= outliers(self.seen.values, labels[self.rows])
         return found
 
@@ -107,21 +135,21 @@ class Summary:
 
     @cached_property
     def levels(self) -> list[tuple[Ints, list[Pair]]]:
-        """Each with its pairs. A solution of the user's choice is the only level."""
-        if self.has_structure and self.grouping.chosen_by == "user":
+        """Each with its pairs. A grouping that the test did not choose is the only level."""
+        if self.is_described and (self.is_chosen or not self.has_structure):
             labels, tested = self.grouping.labels, self.grouping.pairs
             return [(labels, self.pairs(labels) if tested is None else tested)]
         return list(zip(self.found.levels, self.found.pairs, strict=True))
 
     @property
     def k(self) -> int:
-        """A fit at too large a k can leave fewer clusters."""
-        return max(1, int(self.grouping.labels.max())) if self.has_structure else 1
+        """The number of clusters that are described. A fit at too large a k can leave fewer."""
+        return max(1, int(self.grouping.labels.max())) if self.is_described else 1
 
     def assignments(self) -> Iterator[dict[str, Any]]:
-        names = self.grouping.names if self.has_structure else {}
+        names = self.grouping.names if self.is_described else {}
         for row in self.firmness.samples(self.matrix.samples) if self.firmness else self._bare():
-            cluster = row["candidate"] if self.has_structure else 1
+            cluster = row["candidate"] if self.is_described else 1
             yield row | {"cluster": cluster, "name": names.get(cluster)}
 
     def _bare(self) -> Iterator[dict[str, Any]]:
@@ -140,12 +168,19 @@ class Summary:
             pattern=found.pattern,
             sentence=self.in_our_noun(self._sentence(found)),
             p_value=found.p_value,
-            k=self.k,
+            k=self.k if self.has_structure else 1,
             levels=list(self._levels()),
             solution=ReportedSolution(
-                grouping.method, grouping.k, grouping.chosen_by, self.has_structure
+                grouping.method,
+                grouping.k,
+                grouping.chosen_by,
+                supported=self.has_structure,
+                described=self.is_described,
+                grades=grades_of(self.standings),
             ),
             alternatives=self._alternatives(),
+            finer=found.finer,
+            finer_grades=found.grades.get(found.finer or 0, []),
             outliers=self.named(np.flatnonzero(self.outliers)),
             test=StructureTest(**{each.name: test[each.name] for each in fields(StructureTest)}),
             warnings=found.warnings,
@@ -158,14 +193,26 @@ class Summary:
         return re.sub(r"(?<!\w)('[^']*')|\bsample(?=s?\b)", lambda found: found[1] or noun, text)
 
     def _sentence(self, found: Assessment) -> str:
-        if not (self.has_structure and self.grouping.chosen_by == "user"):
+        """If the test did not choose the grouping, give its grades and then the test's answer."""
+        if not self.is_described or (self.has_structure and not self.is_chosen):
             return found.sentence
-        return (
-            f"The {count(len(self.matrix.samples), 'sample')} have cluster structure (p = "
-            f"{self.found.p_value:.2g} against data without clusters). The {self.grouping.k} "
-            f"clusters of {self.grouping.method} were chosen in verdict.use; the automatic "
-            f"choice is {self.found.cut_at}.{could_explain(found.explained_by)}"
-        )
+        doubt = " that may be technical" * bool(found.explained_by)
+        graded = graded_sentence(grades_of(self.standings)) + could_explain(found.explained_by)
+        tested = replace(found, explained_by=[]).sentence
+        if self.has_structure:
+            tested = (
+                f"The automatic answer, without verdict.use, is {count(found.k, 'cluster')} "
+                f"(p = {found.p_value:.2g} against data without clusters)."
+            )
+        return f"{self._naming()}{doubt}. {graded} {tested}"
+
+    def _naming(self) -> str:
+        clusters, method = count(self.k, "cluster"), self.grouping.method
+        if not self.is_chosen:
+            return f"The {count(len(self.matrix.samples), 'sample')} are summarised as {clusters}"
+        if self.grouping.pairs is not None:
+            return f"You chose the {self.k} groups of {method!r}"
+        return f"You chose {clusters}" + f" by {method}" * (not self.is_of_the_tree)
 
     def _levels(self) -> Iterator[Level]:
         before = None
@@ -177,7 +224,7 @@ class Summary:
             before = labels
 
     def _alternatives(self) -> list[OtherSolution]:
-        own = [Alternative(self.found.cut_at, "automatic")] * (self.grouping.chosen_by == "user")
+        own = [Alternative(self.found.cut_at, "automatic")] * self.is_chosen
         everyone = own + self.found.alternatives
         return [OtherSolution(self.test["method"], each.k, each.relation) for each in everyone]
 

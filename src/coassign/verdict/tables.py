@@ -1,13 +1,20 @@
 """The solution that is reported, and the tables that go with verdict.json."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-from coassign.arrays import Row, Tables, with_columns
+import numpy as np
+
+from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, Undefined
+from coassign.inputs.columns import Column
+from coassign.overlap import Overlap, contingency
+from coassign.validation.indices.external import ari
 from coassign.verdict.answer import Assessment
+from coassign.verdict.grades import Standing
 from coassign.verdict.summary import Grouping, Summary
 
 
@@ -22,9 +29,11 @@ def grouping_of(
     `own` has the user's partitions, as yet without resamples.
     """
     use = spec["use"]
-    method, k = (use["method"], use["k"]) if use else (spec["method"], found.cut_at)
+    method, k = (
+        (use["method"] or spec["method"], use["k"]) if use else (spec["method"], found.cut_at)
+    )
     k = own[method].k if method in own else k
-    if not clusterings:
+    if not (use or method in clusterings):
         return Grouping(method, k, "verdict", found.candidate, None)
     fits, runs = clusterings[method].fits, clusterings[method].runs
     assert fits and runs, "The settings let only a resampled method be chosen."
@@ -39,13 +48,41 @@ def grouping_of(
 
 def verdict_tables(summary: Summary) -> Tables:
     yield "assignments", summary.assignments()
-    yield "clusters", summary.firmness.clusters() if summary.firmness else ()
+    yield "clusters", _clusters(summary)
     yield "k_scores", map(asdict, summary.found.scores)
     yield "levels", _levels(summary)
     yield "cluster_pairs", _pairs(summary) if summary.grouping.pairs is None else ()
     if (positions := summary.found.position) is not None:
         placed = zip(summary.matrix.samples, positions.tolist(), strict=True)
         yield "gradient", ({"sample": sample, "position": place} for sample, place in placed)
+
+
+def cut_tables(found: Assessment, samples: Sequence[str], classes: Mapping[str, Column]) -> Tables:
+    """Give every cut of the tree, its clusters, and its agreement with the known classes."""
+    for k, labels in sorted(found.cuts.items()):
+        members = zip(samples, labels.clip(0).tolist(), strict=True)
+        yield "cuts", ({"sample": name, "k": k, "cluster": c or None} for name, c in members)
+        yield "cut_clusters", with_columns(_graded(labels, found.standings.get(k, [])), k=k)
+        for name, column in classes.items():
+            with suppress(Undefined):
+                if column.levels:
+                    agreement = ari(Overlap.of(contingency(column.codes, labels)))
+                    yield "cut_classes", [{"k": k, "column": name, "ari": agreement}]
+
+
+def _graded(labels: Ints, standings: Sequence[Standing]) -> Iterator[Row]:
+    for cluster in range(1, labels.max() + 1):
+        row = {"cluster": cluster, "size": int(np.sum(labels == cluster))}
+        own = standings[cluster - 1] if standings else None
+        yield row | {"grade": own and own.grade, "jaccard": own and own.jaccard}
+
+
+def _clusters(summary: Summary) -> Iterator[Row]:
+    """Give the rows of clusters.tsv. What needs a full run's resamples is missing without them."""
+    firm = summary.firmness.clusters() if summary.firmness else []
+    unknown = dict.fromkeys(["consensus", "firmness", "core"])
+    for row in _graded(summary.grouping.labels, summary.standings):
+        yield {**row, **(firm[row["cluster"] - 1] if firm else unknown)}
 
 
 def _levels(summary: Summary) -> Iterator[Row]:

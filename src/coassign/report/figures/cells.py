@@ -56,9 +56,9 @@ def map_figures(outcome: Outcome) -> Iterator[Canvas]:
 def _map_panels(outcome: Outcome) -> Iterator[_Panel]:
     """The first, which the first screen shows, is a partition of the user's if there is one."""
     name = outcome.advised
-    is_used = outcome.supported and outcome.focus.method in outcome.sheet.partitions
+    is_used = outcome.described and outcome.focus.method in outcome.sheet.partitions
     advised = list(_advised_panels(outcome, name)) if name else []
-    answer = list(_answer_panels(outcome)) if outcome.supported else []
+    answer = list(_answer_panels(outcome)) if outcome.described else []
     if is_used and outcome.row("own_partitions", method=outcome.focus.method, recommended=True):
         advised = []
     yield from answer + advised if is_used else advised + answer
@@ -67,7 +67,7 @@ def _map_panels(outcome: Outcome) -> Iterator[_Panel]:
     named = {track.name: track for track in [*others, *column_tracks(outcome)]}
     for track in named.values():
         yield f"by {track.name}", track.name, track, False
-    if not (name or outcome.supported or named):
+    if not (name or outcome.described or named):
         plain = Track("", np.zeros(len(outcome.samples), int), [MUTED], [], outcome.samples)
         yield "clusters", "No clusters are supported", plain, False
 

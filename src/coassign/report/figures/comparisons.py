@@ -36,11 +36,11 @@ def _cdf(outcome: Outcome) -> Iterator[Canvas]:
         axes = canvas.panel(method, method, margins=(0.55, 0.42, 0.12, 0.3))
         axes.axvspan(0.1, 0.9, color="#f1f3f5", linewidth=0)
         for k, curve in rows.groupby("k"):
-            width = 2.4 if outcome.supported and k == outcome.focus.k else 1
+            width = 2.4 if outcome.described and k == outcome.focus.k else 1
             axes.step(curve["consensus"], curve["cdf"], where="post", color=colours[k], lw=width)
         axes.set(xlabel="C", ylabel="share of pairs", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     canvas.legend("k", [Key(str(k), colour, "━") for k, colour in colours.items()])
-    if outcome.supported and outcome.focus.k in ks:
+    if outcome.described and outcome.focus.k in ks:
         canvas.notes.append(f"The thick line is k = {outcome.focus.k}.")
     yield canvas
 
@@ -111,7 +111,7 @@ def _agreement(outcome: Outcome) -> Iterator[Canvas]:
     )
     spare = canvas.cell[0] - margin - side
     axes = canvas.panel("agreement", f"At k = {k}", "", (margin, 0.75 * margin, spare, 0.3))
-    scale = LinearSegmentedColormap.from_list("", BLUES if outcome.supported else GREYS)
+    scale = LinearSegmentedColormap.from_list("", BLUES if outcome.described else GREYS)
     cells = scale.with_extremes(bad=UNDEFINED)(values)
     cells[np.diag_indices(len(shown))] = 1
     axes.imshow(cells, aspect="auto", interpolation="none")

@@ -168,7 +168,7 @@ def _cross_out(axes: Axes, outcome: Outcome, rows: Any, column: str) -> bool:
 
 def _finish(axes: Axes, outcome: Outcome, ks: Any) -> None:
     low, high = min(ks), max(ks)
-    if outcome.supported:
+    if outcome.described:
         axes.axvline(outcome.focus.k, color=MUTED, linewidth=0.9, linestyle=":", zorder=0)
     axes.set_xlim(low - 0.5, high + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
@@ -190,9 +190,9 @@ def _widen_scale(axes: Axes, rows: Any) -> None:
 
 def _focus_key(outcome: Outcome, ks: Any) -> list[Key]:
     k = outcome.focus.k
-    if outcome.supported and k > max(ks):
+    if outcome.described and k > max(ks):
         return [Key(f"the answer, k = {k}, lies past these k", MUTED, "")]
-    return [Key(f"the answer, k = {k}", MUTED, "⋮")] * outcome.supported
+    return [Key(f"the answer, k = {k}", MUTED, "⋮")] * outcome.described
 
 
 def _method_legend(canvas: Canvas, outcome: Outcome, rows: Any, more: list[Key]) -> None:

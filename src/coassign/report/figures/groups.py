@@ -68,7 +68,7 @@ def correlation_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
         tree = correlation_tree(matrix.values[shown])
     except Undefined:
         return
-    tracks = [cluster_track(outcome)] * outcome.supported + tracks
+    tracks = [cluster_track(outcome)] * outcome.described + tracks
     order, bars = shown[tree.order], TRACK * len(tracks)
     cell = (LEFT + SIDE + 0.1, BELOW + SIDE + bars + _TREE + 0.1)
     canvas = Canvas("correlation", 1, cell)

@@ -33,7 +33,7 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
     canvas.notes += outcome.drawn_notes
     undefined = blocks.eligible == 0
     thin = ~undefined & (blocks.eligible < FEW_RUNS)
-    shades, runs = BLUES if outcome.supported else GREYS, blocks.runs
+    shades, runs = BLUES if outcome.described else GREYS, blocks.runs
     panels = [
         ("C", "share of eligible runs together", blocks.consensus, shades, 1),
         ("E", f"eligible runs, of {runs:,}", blocks.eligible, GREYS, runs),

@@ -76,7 +76,7 @@ def technical_figures(outcome: Outcome) -> Iterator[Canvas]:
             places, colour = cluster + 0.5 * jitter(len(own)), outcome.key(cluster).colour
             axes.scatter(places, own, 0.7 * area(len(labels)), colour, linewidths=0)
             axes.hlines(np.median(own), cluster - 0.35, cluster + 0.35, INK)
-        axes.set_xlabel("cluster" if outcome.supported else "candidate cluster")
+        axes.set_xlabel("cluster" if outcome.described else "candidate cluster")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     samples = {
         "sample": [outcome.samples[i] for i in outcome.drawn],

@@ -33,7 +33,7 @@ def profile_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     x, reach, parts = np.arange(len(steps)), np.nanmax(np.abs(profiles)), []
     for cluster in clusters:
         own, key = profiles[labels == cluster], outcome.key(cluster)
-        name = f"{'Cluster' if outcome.supported else 'Candidate'} {key.label}"
+        name = f"{'Cluster' if outcome.described else 'Candidate'} {key.label}"
         axes = canvas.panel(str(cluster), name, count(len(own), "feature"), margins)
         low, mean, high = _summary(own)
         drawn = stream(0, "profiles").permutation(len(own))[:_MOST_LINES]

@@ -11,6 +11,7 @@ from coassign.report.figures.canvas import Canvas, save_figures
 from coassign.report.figures.cells import dot_figures, map_figures
 from coassign.report.figures.comparisons import comparison_figures
 from coassign.report.figures.curves import choice_figures, curve_figures
+from coassign.report.figures.cuts import cut_figures
 from coassign.report.figures.flow import flow_figures
 from coassign.report.figures.forest import forest_figures
 from coassign.report.figures.gene_sets import gene_set_figures
@@ -65,12 +66,13 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     has_genes = len(outcome.table("marker_dots"))
     yield from dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
     yield from gene_set_figures(outcome)
-    yield from profile_figures(outcome, wide) if outcome.supported or everything else ()
+    yield from profile_figures(outcome, wide) if outcome.described or everything else ()
     linked = outcome.table("technical", type="numeric")["relation"].ne("crossed").any()
     changes = len(outcome.table("views")) or outcome.warns_of("sensitive")
     needed = {
         variance_figures: True,
         choice_figures: outcome.supported,
+        cut_figures: True,
         tree_figures: True,
         map_figures: True,
         resolution_figures: True,
@@ -78,7 +80,7 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
         class_survival_figures: True,
         forest_figures: True,
         quality_figures: outcome.table("quality")["flag"].notna().any(),
-        technical_figures: outcome.supported and linked,
+        technical_figures: outcome.described and linked,
         variant_figures: changes,
         # Runs without a matrix have nothing else to show.
         curve_figures: not outcome.verdict,

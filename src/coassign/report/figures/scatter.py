@@ -84,7 +84,7 @@ class _Components:
 
 def _answer(outcome: Outcome, components: _Components) -> Canvas:
     about = {"gradient": "A gradient, not clusters", "none": "No clusters are supported"}
-    grouped = outcome.status != "none"
+    grouped = outcome.described or outcome.status != "none"
     title = outcome.heading if grouped else about[outcome.pattern]
     canvas = Canvas("answer", 1, (ONE_COLUMN, 3.5), about=title)
     axes, columns = canvas.panel("answer", margins=MARGINS), {}
@@ -93,7 +93,7 @@ def _answer(outcome: Outcome, components: _Components) -> Canvas:
     if known := first_screen_track(outcome):
         columns = {known.name: known.values}
         components.colour(canvas, axes, known)
-        if outcome.supported:
+        if outcome.described:
             points = np.vstack([points, _outline_clusters(axes, outcome, points)])
             columns["cluster"] = _clusters(outcome)
             canvas.notes.append("Colours are your groups, and each outline is a cluster.")
@@ -224,7 +224,7 @@ def _draw_clusters(
     titles = {"structure": "cluster", "too_few": "untested group"}
     canvas.legend(titles.get(outcome.status, "candidate"), keys)
     return {
-        "cluster" if outcome.supported else "candidate": _clusters(outcome),
+        "cluster" if outcome.described else "candidate": _clusters(outcome),
         "firmness": assignments["firmness"],
     }
 

@@ -18,7 +18,7 @@ def variant_figures(outcome: Outcome) -> Iterator[Canvas]:
     """One, where there are clusters and some variant or view has a verdict."""
     name, column = ("views", "view") if len(outcome.table("views")) else ("sensitivity", "variant")
     variants = [row for row in outcome.rows(name) if row["status"]]
-    if not (variants and outcome.supported):
+    if not (variants and outcome.described):
         return
     track, order = cluster_track(outcome), outcome.order(outcome.focus)
     main, names = track.codes[order], [outcome.samples[i] for i in order]
@@ -28,7 +28,7 @@ def variant_figures(outcome: Outcome) -> Iterator[Canvas]:
             outcome.table("variant_samples", variant=row[column]).set_index("sample").reindex(names)
         )
         colours = np.where(own["variant"].isna(), "#ffffff", ABSENT).astype(object)
-        if row["pattern"] == "clusters":
+        if (own["cluster"] > 1).any():
             labels = own["cluster"].to_numpy(float, na_value=0)
             for cluster in np.unique(labels[labels > 0]):
                 members = labels == cluster
@@ -38,6 +38,8 @@ def variant_figures(outcome: Outcome) -> Iterator[Canvas]:
                 colours[members] = colour if matches else tint(colour, _SPLIT)
         strips.append(colours)
         found = f"k = {row['k']}, agreement {row['ari']:.2f}" if row["ari"] is not None else None
+        if row["ari_chosen"] is not None:
+            found = f"agreement {row['ari_chosen']:.2f}"
         notes.append(found or {"gradient": "a gradient"}.get(row["pattern"], "no clusters"))
     height = _ROW * len(strips)
     canvas = Canvas(name, 1, (TWO_COLUMNS, height + 0.25), about=outcome.heading)
