@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from coassign.profiling.dots import dot_tables
+from coassign.profiling.enrichment import enrichment_tables
 from coassign.profiling.handover import Handover
 from coassign.profiling.members import member_files
 from coassign.profiling.rankings import Rankings
@@ -12,6 +13,7 @@ from coassign.store.archives import read_clustered, read_matrix
 from coassign.store.datasets import read_annotation, read_expression
 from coassign.store.files import read_json, read_rows, write_text
 from coassign.store.folders import atomic_folder
+from coassign.store.gene_sets import read_gene_sets
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_rows, write_tables
 from coassign.store.verdicts import read_verdict
@@ -42,6 +44,9 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
                 write_rows(folder / "signature/centroids.tsv", list(short.centroids()))
                 about = short.about(study.preprocessing, study.views, study.notes)
                 write_text(folder / "signature/README.txt", about)
+        if sets := read_gene_sets(annotation):
+            wide = expression or read_matrix(annotation / WIDE)
+            write_tables(folder, enrichment_tables(sets, answer, study, wide, info))
 
 
 def _advised(verdict: Path) -> dict[str, list[str | None]]:

@@ -42,8 +42,7 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
         finals[SOFTWARE].write_text(as_requirements(provenance["environment"]), "utf-8")
         if verdict:
             finals[MULTIQC] = drafts / "content"
-            title = found["settings"]["report"]["title"]
-            write_json(finals[MULTIQC], multiqc_content(verdict, title))
+            write_json(finals[MULTIQC], multiqc_content(verdict, provenance))
         publish(outdir, finals, spec["target"], provenance)
     if verdict and naming:
         print(f"\n{verdict['sentence']}", *record["groups"], *naming.notes(), sep="\n")

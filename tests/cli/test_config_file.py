@@ -33,7 +33,8 @@ def test_faults(tmp_path, content, message):
 
 def test_only_flags_that_were_given_win():
     config = {"outdir": "a", "input": {"matrix": "m", "classes": ["c"]}}
-    merged = with_flags(config, {"outdir": None}, {"matrix": "n", "classes": (), "unit": None})
+    flags = {"matrix": "n", "classes": (), "unit": None}
+    merged = with_flags(config, {"outdir": None}, {"input": flags})
     assert merged == {"outdir": "a", "input": {"matrix": "n", "classes": ["c"]}}
 
 

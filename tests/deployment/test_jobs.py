@@ -29,7 +29,7 @@ def test_the_bladders_tissues_separate_though_they_are_confounded_with_the_batch
 
 
 def test_the_subtypes_of_one_cohort_of_leukaemias_recur_in_another(tmp_path):
-    need_r("ALL", "annotate", "org.Hs.eg.db")
+    need_r("ALL", "annotate", "org.Hs.eg.db", "GO.db")
     reader = Reader(tmp_path)
     reader.follow("subtypes.md")
     results, sheet = reader.folder / "leukaemia", table(reader.folder / "leukaemia.samples.csv")
@@ -37,6 +37,9 @@ def test_the_subtypes_of_one_cohort_of_leukaemias_recur_in_another(tmp_path):
     assert clusters.to_dict() == sheet.lineage.map({"B": 1, "T": 2}).to_dict()
     markers = leading_markers(results, 10)
     assert "CD19" in markers["1"] and "CD3D" in markers["2"]
+    sets = table(results / "tables/enrichment.tsv").query("direction == 'higher' and leading <= 3")
+    assert "B cell receptor signaling pathway" in sets.set["1"].tolist()
+    assert "positive thymic T cell selection" in sets.set["2"].tolist()
     cox = table(results / "tables/cox.tsv").round(2)
     assert cox.loc["cluster 2", ["hazard_ratio", "low", "high"]].tolist() == [0.78, 0.43, 1.41]
     within = table(reader.folder / "b_cells/tables/assignments.tsv").cluster

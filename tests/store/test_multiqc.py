@@ -1,9 +1,24 @@
 from coassign.store.multiqc import multiqc_content
 
-VERDICT = {"status": "none", "pattern": "none", "k": None, "warnings": [], "sentence": "None."}
+VERDICT = {
+    "status": "none",
+    "pattern": "none",
+    "k": None,
+    "p_value": 1,
+    "warnings": [],
+    "sentence": "None.",
+}
 
 
-def test_analyses_of_one_title_get_rows_of_their_own():
-    found = [multiqc_content(VERDICT | {"p_value": p}, "Run 7")["data"] for p in (0.2, 0.3, 0.3)]
-    [one], [other], [again] = found
-    assert one != other == again and one.endswith(" Run 7")
+def name(checksum="ab", seed=1):
+    provenance = {
+        "settings": {"seed": seed, "report": {"title": "Run 7"}},
+        "inputs": {"matrix": {"path": "counts.tsv", "sha256": checksum}},
+    }
+    [(found, row)] = multiqc_content(VERDICT, provenance)["data"].items()
+    assert found.endswith(" Run 7") and row["matrix"] == "counts.tsv"
+    return found
+
+
+def test_analyses_of_one_title_and_one_answer_get_rows_of_their_own():
+    assert len({name(), name(), name(checksum="cd"), name(seed=2)}) == 3

@@ -1,5 +1,6 @@
 import json
 import runpy
+import warnings
 from itertools import combinations
 
 import numpy as np
@@ -289,3 +290,6 @@ def test_a_class_that_follows_the_library_size_is_said_to(read, tmp_path, depth,
     assert dataset.details.tables["factors"][0]["finding"] in ("none", "spread")
     found = [note.text for note in dataset.annotation.warnings]
     assert any("group follows the library size" in text for text in found) == warns
+    with warnings.catch_warnings(record=True, action="always") as raised:
+        coassign.factors(counts, {"group": group}, preprocess="auto")
+    assert any("group follows the library size" in str(each.message) for each in raised) == warns

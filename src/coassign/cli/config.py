@@ -83,12 +83,13 @@ def _merged(earlier: Any, later: Any, setting: str) -> Any:
 
 
 def with_flags(
-    config: dict[str, Any], top: dict[str, Any], inputs: dict[str, Any]
+    config: dict[str, Any], top: dict[str, Any], sections: dict[str, dict[str, Any]]
 ) -> dict[str, Any]:
-    """A flag that was given wins over the file."""
-    merged, in_file = config | _given(top), config.get("input") or {}
-    if isinstance(in_file, dict):
-        merged["input"] = in_file | _given(inputs)
+    """A flag that was given wins over the files."""
+    merged = config | _given(top)
+    for name, flags in sections.items():
+        if (given := _given(flags)) and isinstance(in_file := config.get(name) or {}, dict):
+            merged[name] = in_file | given
     return merged
 
 

@@ -53,6 +53,9 @@ _INPUTS = (
     _SAMPLE_COLUMNS,
     _FEATURE_ID,
     _LONG,
+    click.option(
+        "--gene-sets", metavar="FILE", multiple=True, help="Sets to describe clusters by."
+    ),
     click.option("--cluster", type=click.Choice(["samples", "features"]), help="What to group."),
     click.option("--preprocess", metavar="PRESET", help="A preset.  [default: auto]"),
     click.option(
@@ -88,7 +91,8 @@ def _takes_settings(command: Callable[..., None]) -> Callable[..., None]:
         try:
             inputs["partitions"] = split(flags.pop("partitions"))
             inputs["keep"] = kept_values(flags.pop("keep"))
-            settings = parse_settings(with_flags(read_configs(config), top, inputs))
+            sections = {"input": inputs, "features": {"sets": flags.pop("gene_sets")}}
+            settings = parse_settings(with_flags(read_configs(config), top, sections))
             # Snakemake's options can put the inputs on remote storage, so then it checks them.
             if not any(each.startswith("-") for each in click.get_current_context().obj or ()):
                 check_input_files(settings)

@@ -82,6 +82,8 @@ def input_files(settings: Settings) -> dict[str, str]:
         for place, name in enumerate(getattr(settings.features, key), start=1):
             is_file = isinstance(name, str) and name not in FEATURE_LISTS
             paths[f"features.{key}[{place}]"] = name if is_file else None
+    for place, name in enumerate(settings.features.sets, start=1):
+        paths[f"features.sets[{place}]"] = name
     return {setting: path for setting, path in paths.items() if path}
 
 

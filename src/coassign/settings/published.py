@@ -16,7 +16,7 @@ def for_publishing(settings: Settings) -> dict[str, Any]:
     )
     given, features = config["input"], config["features"]
     for section in (given, features, *given["views"].values()):
-        for key in section.keys() & {"matrix", "sample_sheet", "runs", "sheet"}:
+        for key in section.keys() & {"matrix", "sample_sheet", "runs", "sheet", "sets"}:
             paths = section[key]
             section[key] = (
                 list(map(_name, paths)) if type(paths) is list else paths and _name(paths)

@@ -187,6 +187,11 @@ class Features(Section):
         description="Leave out the features in these lists: files, values in a column of `sheet` "
         f"as in `{{CHR: [X, Y]}}`, or {', '.join(f'`{name}`' for name in FEATURE_LISTS)}.",
     )
+    sets: Annotated[list[Path], ONE_OR_MORE] = Field(
+        [],
+        description="Files of gene sets (`.gmt`), to describe the clusters by. Changing them "
+        "reclusters nothing.",
+    )
 
     @model_validator(mode="after")
     def _columns_have_a_sheet(self) -> Self:

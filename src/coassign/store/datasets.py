@@ -15,6 +15,7 @@ from coassign.store import archives
 from coassign.store.archives import read_archive, write_archive, write_matrix
 from coassign.store.clusterings import read_clusterings, write_clusterings
 from coassign.store.files import read_json, write_json
+from coassign.store.gene_sets import write_gene_sets
 from coassign.store.layout import (
     ANNOTATION,
     FEATURE_INFO,
@@ -38,6 +39,8 @@ def write_dataset(folder: Path, annotated: Path, dataset: Dataset) -> None:
     write_json(annotated / ANNOTATION, as_plain(dataset.annotation))
     if details := dataset.details:
         write_matrix(annotated / WIDE, details.wide)
+        if details.gene_sets:
+            write_gene_sets(annotated, details.gene_sets)
         if details.expression:
             content = sparse_content(details.expression)
             write_archive(annotated / _EXPRESSION, *content, compress=False)

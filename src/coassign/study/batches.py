@@ -1,6 +1,6 @@
 """What a batch does whether or not there are clusters: hide a class, or drive the components."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -65,8 +65,13 @@ def about_confounding(rows: Sequence[Row], adjusted: Collection[str]) -> Iterato
             yield say.confounded(batch, known, row["effect"], whole, batch in adjusted)
 
 
-def about_depth(classes: Iterable[Column], sizes: Column, units: Ints | None) -> Iterator[Note]:
-    """Say which known classes follow the library size."""
+def about_depth(
+    classes: Iterable[Column], measures: Mapping[str, Sequence[float]], units: Ints | None
+) -> Iterator[Note]:
+    """Say which known classes follow the library size, if that is among the samples' measures."""
+    if "library size" not in measures:
+        return
+    sizes = Column.of_amounts("", measures["library size"])
     for known in classes:
         with suppress(Undefined):
             if known.levels is None:

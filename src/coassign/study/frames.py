@@ -15,9 +15,17 @@ from coassign.inputs.tables import Table, read_table
 from coassign.notes.record import tell
 from coassign.settings.models import Arguments
 from coassign.settings.parse import parsed
+from coassign.study.batches import about_depth
 from coassign.study.by_name import counts_rows, in_order_of, sheet_rows
 from coassign.study.factors import COLUMNS, PAIR_COLUMNS, Factors
-from coassign.study.given import as_matrix, given_study, index_of, is_anndata
+from coassign.study.given import (
+    as_matrix,
+    given_clustered,
+    given_prepared,
+    given_values,
+    index_of,
+    is_anndata,
+)
 
 _SHARES = "r2 p_value q_value smallest_p r2_alone recognised spread_p spread_ratio"
 
@@ -60,10 +68,13 @@ def factors(
         and parsed(Arguments, {"seed": 1, "verdict": {}, "preprocess": preprocess}).preprocess
     )
     with threadpool_limits(1):
-        data, columns = given_study(X, unit, None, recipe, layer), _typed(sheet)
+        prepared = given_prepared(given_values(X, layer), recipe)
+        tell(prepared.notes, stacklevel=2)
+        data, columns = given_clustered(prepared.matrix, X, unit, None), _typed(sheet)
         if len(sheet) != len(data.matrix.samples):
             samples = count(len(data.matrix.samples), "sample")
             raise CoassignError(f"sheet has {count(len(sheet), 'row')}, but X has {samples}.")
+        tell(about_depth(columns, prepared.sample_measures, data.units), stacklevel=2)
         removed = [] if data.design is None else enumerate(data.design.T)
         tests = Factors(data, columns, [Column.of_amounts(f"design[{j}]", x) for j, x in removed])
         rows = tests.rows(dict.fromkeys(each.name for each in columns))

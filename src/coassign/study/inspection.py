@@ -9,7 +9,6 @@ import numpy as np
 
 from coassign.arrays import Clustered, Matrix, Row, with_columns
 from coassign.errors import Undefined
-from coassign.inputs.columns import Column
 from coassign.notes import design as say
 from coassign.notes.record import Note
 from coassign.pca import leading_scores
@@ -89,11 +88,11 @@ class Inspection:
         if not has_it.all():
             named = {each.name: each for each in (*sheet.batches, *sheet.classes.values())}
             self.notes += about_lacking(view.name, has_it, named.values(), self._units)
-        if sizes := view.prepared.sample_measures.get("library size"):
-            classes = (each.of_rows(view.rows) for each in sheet.classes.values())
-            units = units_among(self._units, view.rows)
-            said = about_depth(classes, Column.of_amounts("", sizes), units)
-            self.notes += (note.in_view(view.name) for note in said)
+        classes = (each.of_rows(view.rows) for each in sheet.classes.values())
+        said = about_depth(
+            classes, view.prepared.sample_measures, units_among(self._units, view.rows)
+        )
+        self.notes += (note.in_view(view.name) for note in said)
 
     def _of_components(self, matrix: Matrix, stage: str) -> None:
         complete = matrix.values[:, ~np.isnan(matrix.values).any(axis=0)]
