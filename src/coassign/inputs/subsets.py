@@ -40,7 +40,7 @@ class Subset:
     within: "Within | None" = None
     table: Path | None = None
     unit: str | None = None
-    """The column of `input.unit`, whose values the rules only count."""
+    """The column of `input.unit`, whose values the rules must not name."""
 
     def choose(
         self, sheet: JoinedSheet, samples: Sequence[str], excluded: Sequence[str] = ()
@@ -53,7 +53,8 @@ class Subset:
             else:
                 fit, rule = _between(sheet, column, wanted)
             stays = [stay and fits for stay, fits in zip(stays, fit, strict=True)]
-            rules.append(f"{column} is {rule}")
+            is_unit = self.unit is not None and column.casefold() == self.unit.casefold()
+            rules.append(f"{column} is {'one of those chosen' if is_unit else rule}")
         if self.within and self.table:
             earlier, numbers = earlier_clusters(self.table, self.within)
             members = {name for name in earlier if earlier[name] in numbers}

@@ -25,9 +25,9 @@ def for_publishing(settings: Settings) -> dict[str, Any]:
         features[key] = [_name(item) if type(item) is str else item for item in features[key]]
     if excluded := given["exclude_samples"]:
         given["exclude_samples"] = [f"{count(len(excluded), 'sample')}, not named here"]
-    for column, units in given["keep"].items():
+    for column in given["keep"]:
         if column.casefold() == (given["unit"] or "").casefold():
-            given["keep"][column] = [f"{count(len(units), 'unit')}, not named here"]
+            given["keep"][column] = ["the chosen units, not named here"]
     return config
 
 
