@@ -29,6 +29,8 @@ RECIPES = {
     **{name: [{name: NEEDED.get(name, {})}] for name in STEPS},
     **{name: preset.steps for name, preset in PRESETS.items() if preset.steps},
     "cpm with TMM": [{"cpm": {"tmm": True}}],
+    "center on medians": [{"center": {"by": "median"}}],
+    "center samples on medians": [{"center": {"each": "sample", "by": "median"}}],
     "center samples": [{"center": {"each": "sample"}}],
     "scale samples": [{"scale": {"each": "sample"}}],
     "chain": [{"log_cpm": {}}, {"impute_neighbors": {"n": 3}}, {"scale": {}}, {"pca": {"n": 3}}],

@@ -43,6 +43,7 @@ def gappy():
         (log, {"offset": 1}, lambda x: x.map(lambda value: math.log(value + 1, 2))),
         (log, {"base": 10}, lambda x: x.map(math.log10)),
         (center, {}, lambda x: x - x.mean()),
+        (center, {"by": "median"}, lambda x: x - x.median()),
         (scale, {}, lambda x: x / x.std()),
     ],
 )
@@ -58,6 +59,8 @@ def test_samples_are_centred_and_scaled_as_by_pandas(gappy):
     whole = gappy.with_values(np.nan_to_num(gappy.values))
     x = whole.to_frame()
     assert_allclose(center(whole, each="sample")[0].values, x.sub(x.mean(axis=1), axis=0))
+    on_medians = center(whole, each="sample", by="median")[0]
+    assert_allclose(on_medians.values, x.sub(x.median(axis=1), axis=0))
     assert_allclose(scale(whole, each="sample")[0].values, x.div(x.std(axis=1), axis=0))
 
 

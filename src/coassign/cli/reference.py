@@ -18,8 +18,8 @@ import pandas as pd
 import yaml
 from pydantic import BaseModel
 
-from coassign.registry.algorithms import ALGORITHMS, DISTANCES
-from coassign.registry.entries import REQUIRED, Entry
+from coassign.registry.algorithms import ALGORITHMS, DISTANCES, distances_of
+from coassign.registry.entries import REQUIRED, Algorithm, Entry
 from coassign.registry.indices import EXTERNAL, INDICES
 from coassign.registry.null_models import NULL_MODELS
 from coassign.registry.presets import PRESETS
@@ -51,9 +51,13 @@ def pages(root: Path) -> dict[str, str]:
     return {name: f"{text}\n" for name, text in texts.items()}
 
 
+def _distances(algorithm: Algorithm) -> str:
+    return "any" if algorithm.any_distance else ", ".join(distances_of(algorithm.name))
+
+
 def _settings() -> Iterable[str]:
     algorithms = (
-        (f"`{a.name}`", a.meaning, "any" if a.any_distance else "euclidean", _options(a), a.source)
+        (f"`{a.name}`", a.meaning, _distances(a), _options(a), a.source)
         for a in ALGORITHMS.values()
     )
     return (

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from coassign.arrays import Floats, divided
+from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
 
 
@@ -50,7 +51,7 @@ def like_the_real(drawn: Floats, real: Floats, distance: str) -> Floats:
 
 
 def cosine(values: Floats) -> Floats:
-    return _angular(values, lambda rows: rows)
+    return _angular(values, _TRANSFORMS["cosine"])
 
 
 def pearson(values: Floats) -> Floats:
@@ -58,9 +59,15 @@ def pearson(values: Floats) -> Floats:
 
 
 def spearman(values: Floats) -> Floats:
-    from scipy.stats import rankdata
+    return _angular(values, _centred_ranks)
 
-    return _angular(values, lambda rows: _centred(rankdata(rows, axis=1, nan_policy="omit")))
+
+def standardised(values: Floats, correlation: str) -> Floats:
+    """Give the unit vectors whose products are these correlations between the samples."""
+    unit = _unit(_TRANSFORMS[correlation](values))
+    if np.isnan(unit).any():
+        raise Undefined(f"the {correlation} distance is undefined for a constant sample")
+    return unit
 
 
 def _angular(values: Floats, transform: Callable[[Floats], Floats]) -> Floats:
@@ -85,6 +92,19 @@ def _centred(rows: Floats) -> Floats:
     # Shifting by a member first leaves a constant row exactly zero; its mean alone might not.
     shifted = rows - np.fmax.reduce(rows, axis=1, keepdims=True)
     return shifted - _scaled_sum(shifted)[:, None] / rows.shape[1]
+
+
+def _centred_ranks(rows: Floats) -> Floats:
+    from scipy.stats import rankdata
+
+    return _centred(rankdata(rows, axis=1, nan_policy="omit"))
+
+
+_TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {
+    "cosine": np.asarray,
+    "pearson": _centred,
+    "spearman": _centred_ranks,
+}
 
 
 def _unit(rows: Floats) -> Floats:

@@ -8,21 +8,22 @@ from coassign.arrays import Bools, Floats, Matrix
 from coassign.errors import CoassignError, called, count, some
 from coassign.preprocess.design import column_means
 from coassign.preprocess.fitted import Known, State
-from coassign.preprocess.spread import centred, ends, means, standard_deviations, varies
+from coassign.preprocess.spread import centred, ends, means, medians, standard_deviations, varies
 
 Each = Literal["feature", "sample"]
+Middle = Literal["mean", "median"]
 
 
 def fit_normalize_median(matrix: Matrix, known: Known) -> tuple[State, str]:
     """Learn the median of the samples' medians."""
     state = _typical(matrix)
-    medians = _medians(matrix, state)
-    shifts = np.median(medians) - medians
+    own = _medians(matrix, state)
+    shifts = np.median(own) - own
     sentence = (
         f"Shifted {count(len(shifts), 'sample')} to the same median, by {shifts.min():.3g} to "
         f"{shifts.max():.3g}."
     )
-    return state | {"median": np.array(np.median(medians))}, sentence
+    return state | {"median": np.array(np.median(own))}, sentence
 
 
 def normalize_median(matrix: Matrix, state: State) -> Matrix:
@@ -55,21 +56,22 @@ def normalize_quantile(matrix: Matrix, state: State) -> Matrix:
     return matrix.with_values(values)
 
 
-def fit_center(matrix: Matrix, known: Known, *, each: Each) -> tuple[State, str]:
-    """Learn each feature's mean, as a height above its lowest value, which keeps more digits."""
+def fit_center(matrix: Matrix, known: Known, *, each: Each, by: Middle) -> tuple[State, str]:
+    """Learn each feature's middle, as a height above its lowest value, which keeps more digits."""
     number = len(matrix.samples if each == "sample" else matrix.features)
-    sentence = f"Subtracted its mean from each of {count(number, each)}."
+    sentence = f"Subtracted its {by} from each of {count(number, each)}."
     if each == "sample":
         return _typical(matrix), sentence
     lows, varying = ends(matrix.values)[0], varies(matrix.values)
-    heights = means((matrix.values - lows) * varying)
+    heights = (means if by == "mean" else medians)((matrix.values - lows) * varying)
     return {"lows": lows, "varying": varying, "heights": heights}, sentence
 
 
-def center(matrix: Matrix, state: State, *, each: Each) -> Matrix:
+def center(matrix: Matrix, state: State, *, each: Each, by: Middle = "mean") -> Matrix:
     """A feature that was constant in training becomes exactly 0."""
     if each == "sample":
-        whole = centred(_completed(matrix, state).values.T).T
+        columns = _completed(matrix, state).values.T
+        whole = (centred(columns) if by == "mean" else columns - medians(columns)).T
         return matrix.with_values(np.where(np.isnan(matrix.values), np.nan, whole).copy("C"))
     return matrix.with_values((matrix.values - state["lows"]) * state["varying"] - state["heights"])
 

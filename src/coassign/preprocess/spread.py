@@ -26,6 +26,11 @@ def means(values: Floats) -> Floats:
     return np.nansum(values, axis=0) / np.maximum(present, 1)
 
 
+def medians(values: Floats) -> Floats:
+    """Give each column's median, or 0 where it has no value to subtract that from."""
+    return np.nanmedian(np.where(np.isnan(values).all(axis=0), 0, values), axis=0)
+
+
 def centred(values: Floats) -> Floats:
     """Subtract each column's mean. A constant column becomes exactly 0, not its round-off."""
     shifted = (values - ends(values)[0]) * varies(values)

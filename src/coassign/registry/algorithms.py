@@ -22,6 +22,9 @@ DISTANCES = by_name(
     ),
 )
 
+CORRELATIONS = ("pearson", "spearman", "cosine")
+"""Each is half the squared Euclidean distance between the samples, once they are standardised."""
+
 _COMPONENTS = Option(
     "components",
     int,
@@ -41,9 +44,11 @@ ALGORITHMS = by_name(
     Algorithm(
         "kmeans",
         "clustering.algorithms.kmeans:kmeans",
-        "k-means: the lowest sum of squares from several k-means++ starts.",
+        "k-means: the lowest sum of squares from several k-means++ starts. Under a correlation, "
+        "of the standardised samples.",
         source="Hartigan 1975; Arthur & Vassilvitskii 2007",
         options=(_starts(10, "Random starts."),),
+        correlations=True,
     ),
     Algorithm(
         "pam",
@@ -84,6 +89,16 @@ ALGORITHMS = by_name(
         "Ward's method (R's ward.D2): makes the join that adds least to the sum of squares.",
         source="Ward 1963",
         is_random=False,
+        any_distance=True,
+    ),
+    Algorithm(
+        "ward_d",
+        "clustering.algorithms.hierarchical:ward_d",
+        "Ward's method on distances that count as squared already (R's ward.D), as 1 - a "
+        "correlation does.",
+        source="Ward 1963",
+        is_random=False,
+        any_distance=True,
     ),
     Algorithm(
         "som",
@@ -251,6 +266,14 @@ ALGORITHMS = by_name(
 
 MOST_FITTED = 5_000
 MOST_FOR_DISTANCES = 20_000
+
+
+def distances_of(algorithm: str) -> list[str]:
+    """Give the distances that an algorithm takes."""
+    entry = ALGORITHMS[algorithm]
+    if entry.any_distance:
+        return list(DISTANCES)
+    return ["euclidean", *(CORRELATIONS if entry.correlations else ())]
 
 
 def fits_a_part(algorithm: str, samples: int) -> bool:

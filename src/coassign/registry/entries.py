@@ -48,6 +48,8 @@ class Algorithm(Entry):
     """Algorithms that seek the same tend to agree, so their agreement is little evidence."""
     any_distance: bool = False
     """It sees distances alone, so it takes each of them, and missing values too."""
+    correlations: bool = False
+    """Short of any distance, it takes those that are angles between vectors."""
     any_axes: bool = True
     """Rotating or shifting the data changes nothing."""
     is_random: bool = True

@@ -255,10 +255,10 @@ STEPS = by_name(
     StepEntry(
         "center",
         "preprocess.normalize:center",
-        "Subtract the mean.",
+        "Subtract the mean or the median.",
         fit="preprocess.normalize:fit_center",
         role="rescale",
-        options=(_EACH,),
+        options=(_EACH, Option("by", Literal["mean", "median"], "mean", "What is subtracted.")),
     ),
     StepEntry(
         "scale",

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import PlainValidator, TypeAdapter, field_validator, model_validator
 
-from coassign.registry.algorithms import ALGORITHMS, DISTANCES
+from coassign.registry.algorithms import ALGORITHMS, DISTANCES, distances_of
 from coassign.registry.presets import PRESETS
 from coassign.registry.steps import STEPS, Step, role
 from coassign.settings.fields import Section, Text, as_list, name_in, registered, with_options
@@ -37,10 +37,10 @@ class Method(Section):
 
     @model_validator(mode="after")
     def _distance_applies(self) -> Self:
-        if self.distance != "euclidean" and not ALGORITHMS[self.algorithm].any_distance:
+        if self.distance not in (own := distances_of(self.algorithm)):
             others = ", ".join(name for name, entry in ALGORITHMS.items() if entry.any_distance)
             raise ValueError(
-                f"{self.algorithm} is defined for the euclidean distance only, not for "
+                f"{self.algorithm} is defined for the {' or '.join(own)} distance only, not for "
                 f"{self.distance}. These algorithms take any distance: {others}."
             )
         return self

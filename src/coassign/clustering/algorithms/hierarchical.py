@@ -8,13 +8,17 @@ from coassign.arrays import Floats, Ints
 from coassign.clustering.fitting import Fit
 from coassign.clustering.points import Points
 
-LINKAGES = ("single", "average", "complete", "ward")
+LINKAGES = ("single", "average", "complete", "ward", "ward_d")
 _CROWN = 13
 
 
 def tree(points: Points, linkage: str) -> Floats:
     """The merges of these samples, as `link` gives them."""
-    return link(points.condensed(), linkage)
+    if linkage != "ward_d":
+        return link(points.condensed(), linkage)
+    merges = link(np.sqrt(points.condensed()), "ward")
+    merges[:, 2] **= 2
+    return merges
 
 
 def link(condensed: Floats, linkage: str) -> Floats:
@@ -63,4 +67,4 @@ def _algorithm(linkage: str) -> Callable[[Points], Fit]:
     return lambda points: _cuts(tree(points, linkage))
 
 
-single, average, complete, ward = map(_algorithm, LINKAGES)
+single, average, complete, ward, ward_d = map(_algorithm, LINKAGES)

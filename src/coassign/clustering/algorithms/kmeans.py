@@ -6,19 +6,23 @@ It works on squared distances alone, so a step costs the same for any number of 
 import numpy as np
 
 from coassign.arrays import Floats, Ints
+from coassign.clustering.distances import standardised
 from coassign.clustering.fitting import Fit
 from coassign.clustering.points import Points
 from coassign.kernels import kernel, subroutine, summation
-from coassign.registry.algorithms import needs_all_distances
+from coassign.registry.algorithms import CORRELATIONS, needs_all_distances
 
 _AT_ONCE = 10
 """The sums of so many starts stay in the processor's cache."""
 
 
 def kmeans(points: Points, starts: int = 10) -> Fit:
+    """Under a correlation, it clusters the standardised samples."""
+    is_plain = points.distance not in CORRELATIONS
     if not needs_all_distances("kmeans", points.size, points.dimensions):
-        return _on_features(points.complete, starts)
-    squared = points.squared
+        values = points.complete
+        return _on_features(values if is_plain else standardised(values, points.distance), starts)
+    squared = points.squared if is_plain else points.distances
     return lambda k, rng: _best_of(squared, rng.random((starts, k, 2 + int(np.log(k)))))
 
 
