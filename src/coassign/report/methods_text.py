@@ -161,7 +161,8 @@ class MethodsText:
         entry = ALGORITHMS[method["algorithm"]]
         asides = [entry.name] * (entry.name != method["name"])
         asides += ["the t mixture with outliers"] * (method["name"] == self._spec["verdict_method"])
-        asides += [f"{method['distance'].capitalize()} distance"] * entry.any_distance
+        has_choice = entry.any_distance or method["distance"] != "euclidean"
+        asides += [f"{method['distance'].capitalize()} distance"] * has_choice
         for option in entry.options:
             if method[option.name] is not None:
                 asides.append(f"{option.name} = {method[option.name]}")
