@@ -27,7 +27,7 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
         write_tables(folder, sheet_tables(answer, study.sheet, data.units, spec["seed"]))
         if expression := read_expression(annotation):
             write_tables(folder, dot_tables(expression, info, answer.clusters, _advised(verdict)))
-        # Any split of noise has markers, so only supported clusters get them.
+        # Any split of noise has markers, so only a grouping that is described gets them.
         if (clusters := answer.clusters) is not None and study.of_samples is not None:
             for name, text in member_files(data.matrix.samples, clusters, info).items():
                 write_text(folder / "markers" / name, text)

@@ -194,6 +194,12 @@ def test_test_structure(chain):
     assert (found.status, found.p_value, found.k) == ("structure", 0.05, 3)
 
 
+def test_the_early_line_names_a_technical_cause(chain, tmp_path, capsys):
+    job = next(job for job in chain.jobs("test_structure") if not job.spec["variant"])
+    call(job.rule, job.spec, **chain.inputs(job), output=tmp_path / "test.npz")
+    assert "3 clusters that may be technical" in capsys.readouterr().out
+
+
 def test_a_headline_past_the_range_of_k_has_shards_of_its_own(tmp_path):
     further = {"k": [2], "verdict": {"datasets": 19, "largest_k": 6}, "nulls": {"models": []}}
     # Every resample must keep enough of each group for it to count as a cluster.

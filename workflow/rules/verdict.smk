@@ -29,6 +29,7 @@ rule test_structure:
     """Test the matrix or a variant for structure, and find its clusters or its gradient."""
     input:
         matrix=undated(rules.extract_matrix.output),
+        annotation=annotation,
         nulls=verdict_nulls,
     output:
         WORK / "{data}/verdict/{test}.npz",
@@ -46,8 +47,8 @@ rule test_structure:
         script=command("test_structure"),
         spec=spec,
     shell:
-        "{params.script:q} --matrix {input.matrix:q} --nulls {input.nulls:q} --output {output:q}"
-        " <<< {params.spec:q} 2> {log:q}"
+        "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
+        " --nulls {input.nulls:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"
 
 
 rule judge_partitions:

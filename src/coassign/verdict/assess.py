@@ -16,7 +16,7 @@ from coassign.errors import CoassignError, count
 from coassign.notes.record import tell
 from coassign.settings.models import DEFAULT_LARGEST_K, Arguments, KRange
 from coassign.settings.parse import parsed
-from coassign.settings.resolve import VERDICT_ALGORITHM, further_ks
+from coassign.settings.resolve import further_ks
 from coassign.settings.sections import MOST_COMPARED
 from coassign.study.given import given_study, index_of, is_anndata, one_each
 from coassign.study.in_memory import study_in_memory
@@ -26,7 +26,6 @@ from coassign.verdict.conclusion import Conclusion
 from coassign.verdict.evidence import null_statistics
 from coassign.verdict.finding import find
 from coassign.verdict.pairs import PairTests
-from coassign.verdict.summary import Grouping, Summary
 
 
 def assess(
@@ -66,15 +65,8 @@ def assess(
         cohort = Cohort(values, units, data.design)
         nulls = null_statistics(cohort, given.seed, range(given.verdict.datasets))
         found = find(cohort, nulls, ks, given.seed, given.verdict.level, graded=())
-        test = {
-            "method": VERDICT_ALGORITHM,
-            "ks": ks,
-            "seed": given.seed,
-            "level": given.verdict.level,
-        }
-        grouping = Grouping(VERDICT_ALGORITHM, found.cut_at, "verdict", found.candidate, None)
-        summary = Summary(found, test, grouping, data, annotation)
-        found = Conclusion(summary, study.wide, {}).assessment
+        test = {"ks": ks, "seed": given.seed, "level": given.verdict.level}
+        found = Conclusion.automatic(found, test, data, annotation, study.wide).assessment
     told = {note.text for note in annotation.notes}
     for each in found.warnings:
         if not (each.remark or each.message in told):

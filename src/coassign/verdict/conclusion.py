@@ -5,19 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from coassign.arrays import Ints, Matrix, Tables
+from coassign.arrays import Clustered, Ints, Matrix, Tables
 from coassign.clustering.labels import Clustering
 from coassign.coclustering.alignment import Alignment
 from coassign.inputs.features import FeatureInfo
 from coassign.notes.alerts import Caution
 from coassign.notes.verdict import filled_gaps
+from coassign.settings.resolve import VERDICT_ALGORITHM
+from coassign.study.dataset import Annotation
 from coassign.verdict.answer import Assessment
 from coassign.verdict.cautions import cautions, study_cautions, technical_causes
 from coassign.verdict.filled_gaps import share_of_gaps
 from coassign.verdict.grades import standings
 from coassign.verdict.record import Recommendation, Verdict
 from coassign.verdict.sensitivity import Repeats
-from coassign.verdict.summary import Summary
+from coassign.verdict.summary import Grouping, Summary
 from coassign.verdict.tables import cut_tables, verdict_tables
 from coassign.verdict.technical import Association, associations, technical_tables
 
@@ -38,6 +40,24 @@ class Conclusion:
     refits: Mapping[str, Ints] = field(default_factory=dict)
     """For each of those, the labels from the method and the k that the analyst chose."""
 
+    @staticmethod
+    def automatic(
+        found: Assessment,
+        test: Mapping[str, Any],
+        data: Clustered,
+        annotation: Annotation,
+        measured: Matrix,
+    ) -> "Conclusion":
+        """Conclude from the test alone, before any resampling and without the analyst's choice."""
+        grouping = Grouping(VERDICT_ALGORITHM, found.cut_at, "verdict", found.candidate, None)
+        summary = Summary(found, {**test, "method": grouping.method}, grouping, data, annotation)
+        return Conclusion(summary, measured, {})
+
+    @property
+    def sentence(self) -> str:
+        """The answer in words, which needs its technical causes and none of its other warnings."""
+        return self.summary.verdict(replace(self.summary.found, explained_by=self._causes)).sentence
+
     def verdict(
         self, own_partitions: Recommendation | None = None, on_survival: Sequence[Caution] = ()
     ) -> Verdict:
@@ -48,14 +68,11 @@ class Conclusion:
     def assessment(self) -> Assessment:
         """What the test found, with its warnings and any technical causes."""
         summary, links = self.summary, self._links
-        causes = technical_causes(summary, links)
         warnings = list(cautions(summary, links, self.clusterings, self.seeks))
-        labels = summary.grouping.labels
-        if summary.is_described and (share := share_of_gaps(summary.data, self.measured, labels)):
-            causes.append("the pattern of missing values")
-            warnings.insert(0, Caution("technical", filled_gaps(share).text))
+        if self._share_of_gaps:
+            warnings.insert(0, Caution("technical", filled_gaps(self._share_of_gaps).text))
         warnings += [*study_cautions(summary, self.features, links), *self._repeats.cautions()]
-        return replace(self._graded_by_runs(), explained_by=causes, warnings=warnings)
+        return replace(self._graded_by_runs(), explained_by=self._causes, warnings=warnings)
 
     def tables(self) -> Tables:
         summary = self.summary
@@ -78,6 +95,18 @@ class Conclusion:
             k = summary.grouping.k
             cuts[k], graded[k] = summary.grouping.labels, summary.standings
         return replace(found, cuts=cuts, standings=graded)
+
+    @property
+    def _causes(self) -> list[str]:
+        of_gaps = ["the pattern of missing values"] if self._share_of_gaps else []
+        return technical_causes(self.summary, self._links) + of_gaps
+
+    @cached_property
+    def _share_of_gaps(self) -> float | None:
+        summary = self.summary
+        if not summary.is_described:
+            return None
+        return share_of_gaps(summary.data, self.measured, summary.grouping.labels)
 
     @cached_property
     def _links(self) -> list[Association]:
