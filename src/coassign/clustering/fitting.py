@@ -7,6 +7,7 @@ import numpy as np
 
 from coassign.arrays import Ints
 from coassign.clustering.labels import FAILED, NOISE, Fits, numbered_by_size, smallest_type
+from coassign.clustering.own_clusterer import OwnClusterer
 from coassign.clustering.placing import fitted_rows, placed
 from coassign.clustering.points import Points
 from coassign.errors import Undefined
@@ -40,10 +41,17 @@ def fit_each_k(points: Points, clusterer: Clusterer, *key: str | int, drawn_from
 def _fit_each_k(points: Points, clusterer: Clusterer, *key: str | int) -> Fits:
     dtype = smallest_type(max(clusterer.ks))
     labels: dict[int, Ints] = {k: np.full(points.size, FAILED, dtype) for k in clusterer.ks}
+    is_ours = clusterer.code is None
+    # Renaming or moving the user's code changes no label.
+    key = (*key, clusterer.algorithm if is_ours else "own")
     try:
         if points.distinct < min(clusterer.ks):
             raise Undefined(TOO_FEW)
-        fit: Fit = ALGORITHMS[clusterer.algorithm].load()(points, **clusterer.options)
+        fit: Fit = (
+            ALGORITHMS[clusterer.algorithm].load()(points, **clusterer.options)
+            if is_ours
+            else OwnClusterer(clusterer)(points)
+        )
     except Undefined as reason:
         return Fits(labels, dict.fromkeys(clusterer.ks, str(reason)))
     failures, is_random = {}, ALGORITHMS[clusterer.algorithm].is_random
@@ -52,7 +60,7 @@ def _fit_each_k(points: Points, clusterer: Clusterer, *key: str | int) -> Fits:
             if k > points.distinct:
                 raise Undefined(TOO_FEW)
             # Starting a stream takes longer than cutting a tree.
-            rng = stream(clusterer.seed, *key, clusterer.algorithm, k) if is_random else _NO_STREAM
+            rng = stream(clusterer.seed, *key, k) if is_random else _NO_STREAM
             found = fit(k, rng)
             labels[k][:] = np.where(found < 0, NOISE, found + 1)
         except Undefined as reason:

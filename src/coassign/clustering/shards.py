@@ -6,6 +6,7 @@ from coassign.clustering.fitting import fit_all_samples
 from coassign.clustering.labels import Fits, Runs
 from coassign.clustering.points import Points
 from coassign.clustering.resampling import cluster_runs
+from coassign.errors import CoassignError
 from coassign.settings.procedure import STAND_IN, Clusterer, Resampler
 from coassign.workers import in_parts
 
@@ -24,4 +25,15 @@ def cluster_block(
         return None, Runs.joined(in_parts(task, block, workers))
     task = partial(cluster_runs, points, clusterer, resampler)
     runs = Runs.joined(in_parts(task, block, workers))
-    return None if block.start else fit_all_samples(points, clusterer), runs
+    if block.start:
+        return None, runs
+    fits = fit_all_samples(points, clusterer)
+    has_failed = fits.failures.keys() == fits.labels.keys() and all(
+        sum(reasons.values()) == len(block) for reasons in runs.failures.values()
+    )
+    if has_failed and clusterer.code is not None:
+        raise CoassignError(
+            f"{clusterer.algorithm} failed at every k, on all samples and on each resample that "
+            f"was tried: {fits.failures[clusterer.ks[0]]}."
+        )
+    return fits, runs

@@ -5,10 +5,26 @@ the others. One of `EXTERNAL` takes an Overlap of classes and clusters.
 """
 
 from coassign.registry.consistency_indices import CONSISTENCY
-from coassign.registry.entries import ExternalIndex, by_name
+from coassign.registry.entries import ExternalIndex, Index, by_name
 from coassign.registry.geometry_indices import GEOMETRY
+from coassign.registry.own_code import LOWER, OpenRegistry, short_name
 
-INDICES = by_name(*GEOMETRY, *CONSISTENCY)
+
+def _own(name: str) -> Index:
+    return Index(
+        name,
+        "validation.own_index:own_index",
+        f"The analyst's own index, {name.removesuffix(LOWER)}.",
+        title=short_name(name),
+        type="own",
+        better="lower" if name.endswith(LOWER) else "higher",
+        range="not known",
+        bias="What it favours is not known.",
+        any_axes=False,
+    )
+
+
+INDICES = OpenRegistry(_own, *GEOMETRY, *CONSISTENCY)
 
 USUAL = (
     *("sse", "connectivity", "silhouette", "dunn", "davies_bouldin", "calinski_harabasz"),

@@ -6,6 +6,7 @@ from typing import Any
 
 from coassign.errors import AT_RANDOM, natural
 from coassign.registry.indices import INDICES
+from coassign.registry.own_code import is_own
 from coassign.report.findings import Findings
 from coassign.report.outcome import MOST_DRAWN, Outcome, Solution
 
@@ -21,7 +22,8 @@ def by_type(indices: Collection[str]) -> list[str]:
     """In the registry's order, with each type's indices together."""
     types = list(dict.fromkeys(entry.type for entry in INDICES.values()))
     known = [name for name in INDICES if name in indices]
-    return sorted(known, key=lambda name: types.index(INDICES[name].type))
+    own = sorted(set(filter(is_own, indices)))
+    return [*sorted(known, key=lambda name: types.index(INDICES[name].type)), *own]
 
 
 def sample_rows(outcome: Outcome) -> list[dict[str, Any]]:

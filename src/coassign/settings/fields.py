@@ -21,6 +21,7 @@ from pydantic import (
 from coassign.errors import unknown
 from coassign.registry.entries import Entry
 from coassign.registry.indices import INDICES
+from coassign.registry.own_code import LOWER, checked_reference, is_own
 
 LARGEST_K = 1_000
 MOST_RUNS = 1_000_000
@@ -151,14 +152,18 @@ def check_shards(total: int, size: int, key: str) -> None:
 def _parse_indices(given: Any) -> str | list[str]:
     if given in ("all", "usual"):
         return given
-    return [registered("index", name, INDICES) for name in as_list(given)]
+    return [name if name in ("all", "usual") else _index(name) for name in as_list(given)]
+
+
+def _index(name: Any) -> str:
+    return checked_reference(name, LOWER) if is_own(name) else registered("index", name, INDICES)
 
 
 def parse_fronts(given: Any) -> list[list[str]]:
     """One front may be written without the outer brackets."""
     listed = as_list(given)
     fronts = [listed] if listed and isinstance(listed[0], str) else map(as_list, listed)
-    parsed = [[registered("index", name, INDICES) for name in front] for front in fronts]
+    parsed = [list(map(_index, front)) for front in fronts]
     if any(not 2 <= len(set(front)) == len(front) <= 3 for front in parsed):
         raise ValueError(f"found {given!r}, but a front takes two or three different indices.")
     return parsed

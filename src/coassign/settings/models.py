@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -17,6 +18,7 @@ from pydantic import (
 
 from coassign.errors import unknown
 from coassign.registry.algorithms import ALGORITHMS
+from coassign.registry.own_code import is_own, without_folders
 from coassign.settings.fields import (
     ONE_OR_MORE,
     Columns,
@@ -26,6 +28,7 @@ from coassign.settings.fields import (
     Path,
     Section,
     Text,
+    as_list,
     parse_fronts,
 )
 from coassign.settings.methods import (
@@ -35,6 +38,7 @@ from coassign.settings.methods import (
     method_model,
     parse_method,
 )
+from coassign.settings.procedure import PRECOMPUTED, Resampler
 from coassign.settings.sections import Input, Nulls, Resampling, SolutionName, Verdict
 from coassign.settings.study import Features, Sensitivity, TypedColumns
 
@@ -190,7 +194,8 @@ class Settings(Section):
         ["kmeans", "average", "spectral"],
         validate_default=True,
         description="Each is an algorithm's name, or a mapping of `name`, `algorithm`, "
-        "`distance` and the algorithm's options. With `[]`, only the verdict's method is run. "
+        "`distance` and the algorithm's options. Your own, as `module:name` or `file.py:name`, "
+        "runs its code. With `[]`, only the verdict's method is run. "
         "That is the default above 10,000 samples, or above 1,000 with `input.partitions`.",
     )
     k: Ks = Field(
@@ -209,7 +214,10 @@ class Settings(Section):
         "`{top_features: [500, 5000], preprocess: [...]}`. It never changes the main result.",
     )
     indices: Indices = Field(
-        "all", description="The indices to compute: `all`, `usual`, or a list."
+        "all",
+        description="The indices to compute: `all`, `usual`, or a list, which may hold those words "
+        "too. Your own, as `module:name` or `file.py:name`, runs its code. Add `:lower` to it if "
+        "lower values are better.",
     )
     left_out_features: Count = Field(
         100,
@@ -243,6 +251,20 @@ class Settings(Section):
         "that names any runs their code.",
     )
 
+    @property
+    def has_distances(self) -> bool:
+        """Whether the matrix holds distances, and no features."""
+        return any(method.distance == PRECOMPUTED for method in self.methods)
+
+    @property
+    def own_indices(self) -> dict[str, str]:
+        """The user's indices as they were written, by their names in the tables."""
+        return {without_folders(name): name for name in self._written_indices if is_own(name)}
+
+    @property
+    def _written_indices(self) -> list[str]:
+        return list(chain(as_list(self.indices), as_list(self.nulls.indices), *self.pareto))
+
     def as_given(self) -> dict[str, Any]:
         """Give the config for another process, without the defaults that depend on the size."""
         config = self.model_dump(mode="json")
@@ -268,6 +290,30 @@ class Settings(Section):
         if isinstance(inputs, Mapping) and inputs.get("runs") and given.get("methods") is None:
             return {**given, "methods": []}
         return given
+
+    @model_validator(mode="after")
+    def _own_indices_differ(self) -> Self:
+        kept = self.own_indices
+        for name in filter(is_own, self._written_indices):
+            if (other := kept[without_folders(name)]) != name:
+                raise ValueError(f"the indices {name} and {other} would share a name. Rename one.")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_distances(self) -> Self:
+        need_features = {
+            "give every method that distance": len({m.distance for m in self.methods}) > 1,
+            "set preprocess to none": self.preprocess not in ("none", []),
+            "leave out adjust, features and cluster": self.cluster != "samples"
+            or self.adjust
+            or any(self.features.model_dump().values()),
+            "resample only the samples, with feature_fraction 1 and no noise": not Resampler(
+                self.resampling.scheme, feature_fraction=self.resampling.feature_fraction
+            ).keeps_values,
+        }
+        if self.has_distances and (fix := next(filter(need_features.get, need_features), None)):
+            raise ValueError(f"the distance is {PRECOMPUTED}, so there are no features: {fix}.")
+        return self
 
     @model_validator(mode="after")
     def _suits_features(self) -> Self:

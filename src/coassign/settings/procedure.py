@@ -8,6 +8,8 @@ from typing import Any
 
 STAND_IN = "stand_in"
 """The algorithm that resamples a partition from elsewhere, whose own is not known."""
+PRECOMPUTED = "precomputed"
+"""The distance of a matrix that holds the distances themselves."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,16 @@ class Clusterer:
     seed: int = 1
     complete_features: bool = False
     """It sees only the features that have no missing value, as the verdict's test does."""
+    code: Any = None
+    """For a clusterer of the user's, its `own_code.Code`, or a Python caller's object."""
+    takes_no_k: bool = False
+    """The user's clusterer has no parameter for the number of clusters."""
 
     @property
     def finds_its_own_k(self) -> bool:
         """Then its one k is only a placeholder, until the fit to all samples is known."""
-        return self.options.get("resolution") is not None
+        has_resolution = self.code is None and self.options.get("resolution") is not None
+        return self.takes_no_k or has_resolution
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """What the settings come to once the number of samples is known."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from coassign.errors import CoassignError, count, some, unknown
@@ -10,6 +11,8 @@ from coassign.notes.cells import fewer_runs, no_further_methods
 from coassign.notes.record import Note
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, MOST_FOR_DISTANCES, fits_a_part
 from coassign.registry.indices import INDICES, USUAL
+from coassign.registry.own_code import LOWER, Code, is_own, located, without_folders
+from coassign.settings.fields import as_list
 from coassign.settings.methods import Method, parse_method
 from coassign.settings.models import DEFAULT_LARGEST_K, KRange, Settings
 from coassign.settings.procedure import Clusterer, Resampler
@@ -39,6 +42,8 @@ class Analysis:
     further_ks: list[int]
     """Past `ks`, and open to the verdict's headline alone."""
     samples: int
+    without_k: Collection[str] = ()
+    """The user's methods that find the number of clusters themselves, by name."""
 
     def runs_per_shard(self, method: Method) -> int:
         """Starting a job takes about a second, which a few hundred quick runs would not repay."""
@@ -86,19 +91,42 @@ class Analysis:
 
     @property
     def null_indices(self) -> list[str]:
-        return self._chosen(self.settings.nulls.indices)
+        """`usual` and `all` take in the user's own."""
+        choice = as_list(self.settings.nulls.indices)
+        return self._chosen(
+            [*choice, *self.settings.own_indices] if {"usual", "all"} & {*choice} else choice
+        )
 
     @property
     def indices(self) -> list[str]:
         """Also those that only the null comparison or a Pareto front asks for."""
-        named = {*self._chosen(self.settings.indices), *self.null_indices}
-        return [name for name in INDICES if name in named.union(*self.settings.pareto)]
+        fronts = [name for front in self.settings.pareto for name in front]
+        return self._chosen([*as_list(self.settings.indices), *self.null_indices, *fronts])
+
+    def code_of(self, indices: Collection[str]) -> dict[str, Code]:
+        """Give the code of those of these indices that are the user's."""
+        own = self.settings.own_indices
+        return {name: self._code[own[name]] for name in indices if name in own}
+
+    @cached_property
+    def _code(self) -> dict[str, Code]:
+        """All the code that the config names, by the names as they were written."""
+        written = [each.algorithm for each in self.settings.methods if is_own(each.algorithm)]
+        written += self.settings.own_indices.values()
+        return {name: located(name.removesuffix(LOWER)) for name in written}
 
     def clusterer(self, method: Method) -> Clusterer:
         """All that decides the method's labels on one data set."""
         seed, complete = self.settings.seed, method.algorithm == VERDICT_ALGORITHM
         found = Clusterer(
-            method.algorithm, self.ks, method.distance, method.options, seed, complete
+            without_folders(method.algorithm),
+            self.ks,
+            method.distance,
+            method.options,
+            seed,
+            complete,
+            self._code.get(method.algorithm),
+            method.name in self.without_k,
         )
         return replace(found, ks=[2]) if found.finds_its_own_k else found
 
@@ -110,6 +138,7 @@ class Analysis:
             "resampler": asdict(self.resampler),
             "runs": settings.nulls.runs,
             "indices": self.null_indices,
+            "own_indices": self.code_of(self.null_indices),
             # The verdict's method is slow to refit, and those indices play no part in the verdict.
             "left_out_features": settings.left_out_features if method in settings.methods else 0,
             "refit_samples": settings.refit_samples,
@@ -142,7 +171,18 @@ class Analysis:
         config = for_publishing(self.settings)
         if self.ks:
             config["k"], config["verdict"]["largest_k"] = self.ks, max(self.ks + self.further_ks)
-        return config
+        if self._code:
+            config["own_code"] = list(self._code.values())
+        return self.published(config)
+
+    def published(self, settings: Any) -> Any:
+        """Give any part of the config with the user's code named without its folders."""
+        if isinstance(settings, dict):
+            return {key: self.published(value) for key, value in settings.items()}
+        if isinstance(settings, list):
+            return list(map(self.published, settings))
+        is_code = is_own(settings) and {settings, settings + LOWER} & self._code.keys()
+        return without_folders(settings) if is_code else settings
 
     def check_names(
         self, partitions: Mapping[str, int], imported_runs: Mapping[str, Sequence[int]]
@@ -170,15 +210,22 @@ class Analysis:
                     f"Accepted: 2 to {MOST_COMPARED}."
                 )
 
-    def _chosen(self, choice: str | list[str]) -> list[str]:
-        if isinstance(choice, list):
-            return [name for name in INDICES if name in choice]
-        scheme = self.settings.resampling.scheme
-        defined = [name for name, entry in INDICES.items() if entry.scheme in (None, scheme)]
-        return [name for name in defined if choice == "all" or name in USUAL]
+    def _chosen(self, choice: Collection[str]) -> list[str]:
+        own, named = self.settings.own_indices, set(map(without_folders, choice))
+        ours = named_indices(named, self.settings.resampling.scheme)
+        return [*ours, *(name for name in own if name in named)]
 
 
-def resolve(settings: Settings, samples: int, units: int | None = None) -> Analysis:
+def named_indices(choice: Collection[str], scheme: str) -> list[str]:
+    """Give our indices that these names and the words `all` and `usual` mean, in their order."""
+    defined = [name for name, entry in INDICES.items() if entry.scheme in (None, scheme)]
+    meant = [name for name in defined if "all" in choice or ("usual" in choice and name in USUAL)]
+    return [name for name in INDICES if name in choice or name in meant]
+
+
+def resolve(
+    settings: Settings, samples: int, units: int | None = None, without_k: Collection[str] = ()
+) -> Analysis:
     """`units` is the number of independent samples, where some are replicates."""
     notes: list[Note] = []
     large = LARGE_STUDY if settings.input.partitions else VERY_LARGE_STUDY
@@ -197,7 +244,7 @@ def resolve(settings: Settings, samples: int, units: int | None = None) -> Analy
     further = further_ks(settings.k, settings.verdict, ks, units or samples) if ks else []
     exports = _export_choice(settings, samples, notes)
     further = [k for k in further if k <= largest_k]
-    return Analysis(settings, ks, largest_k, exports, notes, further, samples)
+    return Analysis(settings, ks, largest_k, exports, notes, further, samples, without_k)
 
 
 def _lighter(settings: Settings, large: int, notes: list[Note]) -> Settings:

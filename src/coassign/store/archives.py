@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import numpy as np
 
 from coassign.arrays import Clustered, Floats, Ints, Matrix
+from coassign.clustering.given_distances import points_for
 from coassign.clustering.labels import Fits, Runs
 from coassign.clustering.points import Points
 from coassign.errors import CoassignError
@@ -40,12 +41,8 @@ def read_matrix(path: Path) -> Matrix:
 
 def read_points(path: Path, clusterer: Clusterer | None = None) -> tuple[list[str], Points]:
     """The samples' names, and the samples as a clusterer sees them."""
-    matrix, units, _, views = read_clustered(path)
-    values = matrix.values
-    if clusterer and clusterer.complete_features and not views:
-        values = values.compress(~np.isnan(values).any(axis=0), axis=1)
-    distance = clusterer.distance if clusterer else "euclidean"
-    return matrix.samples, Points(values, distance, units, views)
+    data = read_clustered(path)
+    return data.matrix.samples, points_for(data, clusterer)
 
 
 def read_clustered(path: Path) -> Clustered:

@@ -1,8 +1,8 @@
 """Compute registered indices for one method on one data set."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,8 @@ class Trial:
     indices: Sequence[str]
     left_out_features: int = 100
     refit_samples: int = 1000
+    own_indices: Mapping[str, Any] = field(default_factory=dict)
+    """The code of those indices that are the user's."""
 
     @staticmethod
     def from_spec(spec: Any) -> "Trial":
@@ -86,7 +88,7 @@ class Trial:
         return [
             Score(each.k, name)
             if each.k in settled and INDICES[name].type == "stability"
-            else each.score(name)
+            else each.score(name, self.own_indices.get(name))
             for each in (_Solution(solutions, k) for k in solutions.ks)
             for name in self.indices
         ]
@@ -100,6 +102,8 @@ class Solutions:
     fits: Fits | None
     runs: Runs | None
     trial: Trial | None = None
+    own_indices: Mapping[str, Any] = field(default_factory=dict)
+    """The code of the user's indices, by name."""
 
     @property
     def ks(self) -> list[int]:
@@ -108,8 +112,8 @@ class Solutions:
 
     def scores(self, indices: Sequence[str]) -> list[Score]:
         """In order of k, then of index."""
-        solutions = (_Solution(self, k) for k in self.ks)
-        return [solution.score(name) for solution in solutions for name in indices]
+        solutions, own = (_Solution(self, k) for k in self.ks), self.own_indices
+        return [solution.score(name, own.get(name)) for solution in solutions for name in indices]
 
     @cached_property
     def scored_part(self) -> Part:
@@ -154,12 +158,13 @@ class _Solution:
     method: Solutions
     k: int
 
-    def score(self, index: str) -> Score:
+    def score(self, index: str, code: Any = None) -> Score:
         entry = INDICES[index]
+        function = entry.load() if code is None else partial(entry.load(), index, code)
         try:
             needed = getattr(self, entry.needs)
             noted = needed[0] if entry.needs == "with_finest" else needed
-            return Score(self.k, index, entry.load()(needed), note=getattr(noted, "note", None))
+            return Score(self.k, index, function(needed), note=getattr(noted, "note", None))
         except Undefined as reason:
             return Score(self.k, index, reason=str(reason))
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from coassign.clustering.labels import numbered_by_size
+from coassign.clustering.own_checks import check_own_code
 from coassign.clustering.requirements import check_amounts, check_data
 from coassign.errors import CoassignError
 from coassign.hashing import content_hash, matrix_hash
@@ -23,9 +24,10 @@ class Checked:
     """A dataset with settings that suit it. Making one raises CoassignError where they do not."""
 
     def __init__(self, dataset: Dataset, key: str, settings: Settings, target: str) -> None:
-        self._key = key
+        self._key, self._without_k = key, check_own_code(settings)
         self.dataset, self.target, self._names = dataset, target, file_names(settings)
-        self.analysis = analysis = resolve(settings, self.facts.samples, self.facts.units)
+        facts = self.facts
+        self.analysis = analysis = resolve(settings, facts.samples, facts.units, facts.without_k)
         settings = analysis.settings
         imported_runs = {method: list(runs) for method, runs in dataset.runs.items()}
         analysis.check_names(self.facts.partition_ks, imported_runs)
@@ -55,6 +57,7 @@ class Checked:
             digest(content_hash(list(partitions), partitions)) if partitions else "",
             {name: int(labels.max()) for name, labels in partitions.items()},
             sum(labels.size for runs in dataset.runs.values() for labels in runs.values()),
+            self._without_k,
         )
 
     def lines(self) -> Iterator[str]:

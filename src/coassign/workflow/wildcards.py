@@ -41,6 +41,8 @@ class Facts:
     partition_ks: dict[str, int] = field(default_factory=dict)
     imported_labels: int = 0
     """The number of labels in the user's own runs."""
+    without_k: list[str] = field(default_factory=list)
+    """The user's own methods that find the number of clusters themselves."""
 
 
 def blocks(total: int, size: int) -> list[str]:
@@ -53,8 +55,9 @@ class Study:
 
     def __init__(self, given: Settings, facts: Facts, target: str) -> None:
         self._facts, self.key, self.target = facts, facts.key, target
-        self._analysis = analysis = resolve(given, facts.samples, facts.units)
+        self._analysis = analysis = resolve(given, facts.samples, facts.units, facts.without_k)
         self.settings = settings = analysis.settings
+        self._indices = {"indices": analysis.indices, "own": analysis.code_of(analysis.indices)}
         self.has_verdict = target != "coclustering" and settings.input.has_values
         self.values: dict[str, dict[str, dict[str, Any]]] = {name: {} for name in (*NAMED, "block")}
         """For each wildcard, its values and their settings."""
@@ -143,9 +146,7 @@ class Study:
         is_tested = method in self.settings.methods
         nulls = self.settings.nulls.model_dump(exclude={"datasets_per_shard"}) if is_tested else {}
         trial = analysis.trial(method)
-        scoring = self._name(
-            "scoring", "indices", trial=trial, indices=analysis.indices, nulls=nulls
-        )
+        scoring = self._name("scoring", "indices", trial=trial, **self._indices, nulls=nulls)
         if is_tested:
             # `scoring` leaves the other methods out, so that removing one of them redoes nothing.
             sharing = analysis.sharing_null_data(method)
@@ -185,7 +186,7 @@ class Study:
             "data": self.data,
             "method": self._name("method", "imported", imported=self._facts.annotation),
             "runs": runs,
-            "scoring": self._name("scoring", "indices", trial=None, indices=analysis.indices),
+            "scoring": self._name("scoring", "indices", trial=None, **self._indices),
         }
 
     def _outcome(self, given: Settings) -> dict[str, str]:
@@ -216,7 +217,7 @@ class Study:
             "page",
             "page",
             code=presenting_code(),
-            methods=[method.model_dump(mode="json") for method in methods],
+            methods=[analysis.published(method.model_dump(mode="json")) for method in methods],
             settings=config,
             files=file_names(given),
             units=facts.units,

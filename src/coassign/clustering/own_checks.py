@@ -1,0 +1,34 @@
+"""Load the user's clusterers and indices before any clustering, and refuse the unusable."""
+
+from inspect import signature
+from typing import Any
+
+from coassign.clustering.own_clusterer import OwnClusterer
+from coassign.errors import CoassignError
+from coassign.registry.own_code import LOWER, is_own, load, located
+from coassign.settings.models import Settings
+from coassign.settings.procedure import Clusterer
+
+
+def check_own_code(settings: Settings) -> list[str]:
+    """Give the names of the user's methods that find the number of clusters themselves."""
+    for name in settings.own_indices.values():
+        check_index(name, load(located(name.removesuffix(LOWER))))
+    own = {
+        method.name: Clusterer(
+            method.algorithm, [], method.distance, method.options, code=located(method.algorithm)
+        )
+        for method in settings.methods
+        if is_own(method.algorithm)
+    }
+    return [name for name, each in own.items() if OwnClusterer(each).finds_its_own_k]
+
+
+def check_index(name: str, function: Any) -> None:
+    """Refuse what cannot be called as an index is."""
+    try:
+        signature(function).bind("X", "labels")
+    except TypeError as error:
+        raise CoassignError(
+            f"{name} cannot be used as an index: {error}. It must be a function (X, labels)."
+        ) from None
