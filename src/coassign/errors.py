@@ -77,6 +77,12 @@ def first_few(texts: Sequence[str], most: int, mark: str = ",") -> str:
     return f"{shown}{mark.strip(',')} and {rest} more" if rest > 0 else shown
 
 
+def listed(items: Iterable[object]) -> str:
+    """Join items as in "a, b and c"."""
+    words = list(map(str, items))
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
 def count(number: int, noun: str) -> str:
     """The number with its noun, in the plural where needed."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 
+from coassign.errors import listed as listed
+
 UNDEFINED = "undefined"
 
 
@@ -35,12 +37,6 @@ def _rounded(value: float, digits: int, kind: str, limits: Sequence[float] = ())
     if float(text) in (-1, 1, *limits) and abs(float(text) - value) > 1e-12:
         return _rounded(value, digits + 1, kind, limits)
     return text
-
-
-def listed(items: Iterable[object]) -> str:
-    """As in "a, b and c"."""
-    words = list(map(str, items))
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def span(ks: Sequence[int]) -> str:

@@ -18,7 +18,8 @@ COMPUTING_LIBRARIES = (
 PRESENTING_LIBRARIES = ("matplotlib", "fonttools", "pillow", "jinja2", "openpyxl")
 PRESENTING_SCRIPTS = ("figures.py", "report.py")
 # These reach no job's output. A wheel has the rules and the scripts in `pipeline`.
-_NEVER_COMPUTE = {"__init__.py", "__main__.py", "api", "cli", "pipeline", "report", "workflow"}
+_NEVER_COMPUTE = {"__init__.py", "__main__.py", "pipeline"}
+_NEVER_COMPUTE |= {"api", "changes", "cli", "report", "workflow"}
 _OF_WORKFLOW = ("preparing.py", "script.py")
 _STATED = "snakemake numpy scipy numba scikit-learn fastcluster pandas matplotlib pillow jinja2"
 

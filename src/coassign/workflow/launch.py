@@ -1,6 +1,5 @@
 """Run Snakemake on the workflow, and tell the user only what they need."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -26,6 +25,14 @@ from coassign.store.publishing import refuse_foreign_files
 from coassign.workflow.failure import explain_failure
 from coassign.workflow.paths import snakefile
 from coassign.workflow.progress import show_progress
+
+try:
+    import fcntl
+except ImportError:
+    sys.exit(
+        "Error: The pipeline needs Linux or macOS. On Windows, install WSL with `wsl --install`, "
+        "and then install and run coassign inside it."
+    )
 
 Event: TypeAlias = dict[str, Any]
 

@@ -5,67 +5,15 @@ A cluster's number is its rank by size, so a small change can give it to other s
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from coassign.changes.answers import clusters_in, published_in
+from coassign.changes.matching import Matching
 from coassign.errors import CoassignError
 from coassign.notes import settings as say
 from coassign.notes.record import Note
-from coassign.store.files import read_json, read_rows
-from coassign.store.layout import ASSIGNMENTS, PROVENANCE
-
-LEAST_OVERLAP = 0.75
-"""The Jaccard index from which two clusters count as the same."""
-
-
-@dataclass(frozen=True)
-class Clusters:
-    """The clusters of one result, as assignments.tsv numbers them."""
-
-    by_sample: dict[str, str]
-    labels: dict[str, str]
-    """The user's name for a number, or else the colour."""
-
-    @property
-    def numbers(self) -> list[str]:
-        """There are none without structure."""
-        found = sorted(set(self.by_sample.values()) - {"NA"}, key=int)
-        return found if len(found) > 1 else []
-
-    def members(self, *numbers: str) -> set[str]:
-        wanted = set(numbers).intersection(self.numbers)
-        return {sample for sample, own in self.by_sample.items() if own in wanted}
-
-    def bearing(self, label: str) -> list[str]:
-        """Give the numbers that have this label, in any letter case."""
-        return [n for n in self.numbers if self.labels.get(n, "").casefold() == label.casefold()]
-
-    def successor(self, number: str, now: "Clusters") -> str | None:
-        """Find the cluster of `now` that is this one, by the samples that both results have."""
-        old = self.members(number).intersection(now.by_sample)
-        for each in now.numbers:
-            new = now.members(each).intersection(self.by_sample)
-            if old and len(old & new) >= LEAST_OVERLAP * len(old | new):
-                return each
-        return None
-
-
-def clusters_in(table: Path, settings: Mapping[str, Any]) -> Clusters:
-    """Read an assignments.tsv, and label its clusters as these settings do."""
-    looks = settings["report"].get("clusters", {})
-    labels = {n: label for n, look in looks.items() if (label := look["name"] or look["colour"])}
-    return Clusters({row["sample"]: row["cluster"] for row in read_rows(table)}, labels)
-
-
-def published_in(folder: Path) -> tuple[dict[str, Any], Clusters]:
-    """Give the provenance and the clusters of a folder's results, both empty if it has none."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        provenance = read_json(folder / PROVENANCE)
-        return provenance, clusters_in(folder / ASSIGNMENTS, provenance["settings"])
-    return {}, Clusters({}, {})
 
 
 def code_of(samples: Iterable[str]) -> str:
@@ -128,7 +76,7 @@ class Naming:
         if not meant or last.by_sample == now.by_sample:
             return number if number in now.numbers and not pin else None
         # Several clusters may share a label: each then follows the one in its own place.
-        found = sorted(filter(None, (last.successor(n, now) for n in meant)), key=int)
+        found = sorted(filter(None, map(Matching(last, now).successor, meant)), key=int)
         sharing = [n for n, label in self._labels.items() if label == self._labels[number]]
         free = [each for each in found if each not in sharing]
         waiting = [each for each in sharing if each not in found]

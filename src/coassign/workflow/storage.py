@@ -7,16 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from coassign.changes.answers import ANSWER_FILES
 from coassign.errors import CoassignError
 from coassign.store.files import read_json
-from coassign.store.layout import (
-    ASSIGNMENTS,
-    PROVENANCE,
-    TABLE_FOLDER,
-    VERDICT,
-    published_files,
-    published_folders,
-)
+from coassign.store.layout import PROVENANCE, TABLE_FOLDER, published_files, published_folders
 from coassign.store.publishing import refuse_to_replace
 
 
@@ -51,7 +45,7 @@ class OutputFolder:
     def copy_of_last_answer(self) -> Path:
         """Fetch what a run compares its answer with, which Snakemake removes before `publish`."""
         shutil.rmtree(copy := self.local / "logs/last_results", ignore_errors=True)
-        for name in filter(self.exists, (PROVENANCE, VERDICT, ASSIGNMENTS)):
+        for name in filter(self.exists, (PROVENANCE, *ANSWER_FILES)):
             os.renames(self.fetched(name), copy / name)
         return copy
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from coassign.changes.answers import published_in
+from coassign.changes.matching import Clusters
 from coassign.errors import CoassignError, some
 from coassign.inputs.subsets import earlier_clusters
 from coassign.settings.study import Within
-from coassign.workflow.naming import Clusters, code_of, published_in
+from coassign.workflow.naming import code_of
 
 
 def members_code(within: Within | None, files: Mapping[str, Path], last: Path) -> str | None:
@@ -14,7 +16,7 @@ def members_code(within: Within | None, files: Mapping[str, Path], last: Path) -
     if not within:
         return None
     by_sample, numbers = earlier_clusters(files["input.within"], within)
-    now = Clusters(by_sample, {})
+    now = Clusters(by_sample)
     members, code = now.members(*numbers), code_of(now.members(*numbers))
     provenance, before = published_in(last)
     asked = provenance.get("settings", {}).get("input", {}).get("within") or {}

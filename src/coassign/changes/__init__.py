@@ -1,0 +1,1 @@
+"""Say how one result differs from another."""
