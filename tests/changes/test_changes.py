@@ -11,11 +11,15 @@ from reference import ROOT
 from coassign.changes.answers import AnswerChange, PublishedAnswer, since_last
 from coassign.changes.matching import Clusters
 from coassign.cli.main import main
+from coassign.store.archives import read_fits, read_runs, write_fits, write_runs
 from coassign.store.files import checksum, read_json, write_json
+from coassign.store.layout import stored_fits, stored_runs
 
 STORED = ROOT / "tests/data/stored"
 RELEASED = sorted(path.name for path in STORED.iterdir() if path.is_dir())
-A, B, C = ([f"{letter}{i}" for i in range(n)] for letter, n in zip("abc", (30, 12, 10), strict=True))
+A, B, C = (
+    [f"{letter}{i}" for i in range(n)] for letter, n in zip("abc", (30, 12, 10), strict=True)
+)
 
 
 def answer(*clusters, noise=(), status=None, positions=None):
@@ -38,8 +42,12 @@ def compare(old, new):
 def rewritten(folder, name, edit):
     """As if a run had written it so."""
     (folder / name).write_text(edit((folder / name).read_text()))
+    restated(folder, name)
+
+
+def restated(folder, *names):
     provenance = read_json(folder / "provenance.json")
-    provenance["files"][name] = checksum(folder / name)
+    provenance["files"] |= {name: checksum(folder / name) for name in names}
     write_json(folder / "provenance.json", provenance)
 
 
@@ -122,7 +130,8 @@ def test_two_answers_are_the_same_just_when_their_clusters_are_equal_sets():
 @pytest.mark.parametrize("new", RELEASED)
 def test_every_released_format_is_compared_with_every_other(old, new):
     status, output = compare(STORED / old, STORED / new)
-    assert status == (old != new), output
+    # The first two have the same C and E, which came from other settings.
+    assert status == (old != new and {old, new} != {"format_1", "format_2"}), output
     assert ("Settings" in output) == (old != new)
 
 
@@ -166,10 +175,20 @@ The samples that moved
     )
 
 
-def test_without_a_verdict_the_methods_labels_are_the_answer():
-    output = compare(STORED / "format_1", STORED / "format_2")[1]
-    assert "stored format: 1 -> 2" in output
-    assert "k = 2: The resamples' labels, from which C and E are counted, differ." in output
+def test_without_a_verdict_the_methods_labels_are_the_answer(tmp_path):
+    new = shutil.copytree(STORED / "format_2", tmp_path / "new")
+    fits, runs = read_fits(new / stored_fits("ward")), read_runs([new / stored_runs("ward")])
+    fits.labels[2][0] = 3 - fits.labels[2][0]
+    runs.labels[2][0] = runs.labels[2][1]
+    write_fits(new / stored_fits("ward"), fits)
+    write_runs(new / stored_runs("ward"), runs)
+    restated(new, stored_fits("ward"), stored_runs("ward"))
+    status, output = compare(STORED / "format_1", new)
+    assert status == 1 and "stored format: 1 -> 2" in output
+    assert output.endswith(
+        "Methods\n  ward, k = 2: 1 sample moved. "
+        "The resamples' labels, from which C and E are counted, differ.\n"
+    )
 
 
 def test_a_verdict_of_format_1_has_no_pattern(tmp_path):
@@ -187,5 +206,7 @@ def test_a_spoilt_result_is_neither_the_same_nor_different(tmp_path, name, spoil
     status, output = compare(STORED / "format_3", new)
     assert status == 2 and str(new) in output and new.joinpath(name).name in output
 
-    files = {name: STORED / "format_3" / name for name in ("verdict.json", "tables/assignments.tsv")}
+    files = {
+        name: STORED / "format_3" / name for name in ("verdict.json", "tables/assignments.tsv")
+    }
     assert since_last(new, files, read_json(STORED / "format_3/provenance.json")["settings"]) == []

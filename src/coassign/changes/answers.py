@@ -1,6 +1,6 @@
 """Read a result's answer without loading NumPy, and say in sentences how another differs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,12 +29,13 @@ class PublishedAnswer:
     """What was clustered: `sample` or `feature`."""
 
     @staticmethod
-    def read(files: Mapping[str, Path], settings: Mapping[str, Any]) -> "PublishedAnswer":
-        """Read those of `ANSWER_FILES` that a result has, from the paths in `files`."""
-        placed = read_rows(files[GRADIENT]) if GRADIENT in files else []
+    def read(path_of: Callable[[str], Path], settings: Mapping[str, Any]) -> "PublishedAnswer":
+        """Read a result's files. `path_of` finds each of `ANSWER_FILES` by its name."""
+        verdict = read_json(path_of(VERDICT))
+        placed = read_rows(path_of(GRADIENT)) if verdict.get("pattern") == "gradient" else []
         return PublishedAnswer(
-            read_json(files[VERDICT]),
-            clusters_in(files[ASSIGNMENTS], settings),
+            verdict,
+            clusters_in(path_of(ASSIGNMENTS), settings),
             {row["sample"]: float(row["position"]) for row in placed},
             settings.get("cluster", "samples").removesuffix("s"),
         )
@@ -142,12 +143,11 @@ def published_in(folder: Path) -> tuple[dict[str, Any], Clusters]:
 
 def since_last(last: Path, finals: Mapping[str, Path], settings: Mapping[str, Any]) -> list[str]:
     """Give a line on how the answer in `finals` differs from that in the folder `last`, or none."""
-    files = {name: last / name for name in ANSWER_FILES if (last / name).exists()}
     try:
-        old = PublishedAnswer.read(files, read_json(last / PROVENANCE)["settings"])
+        old = PublishedAnswer.read(last.joinpath, read_json(last / PROVENANCE)["settings"])
     except UNREADABLE:
         return []
     if not old.clusters.by_sample:
         return []
-    said = AnswerChange(old, PublishedAnswer.read(finals, settings)).sentences()
+    said = AnswerChange(old, PublishedAnswer.read(finals.__getitem__, settings)).sentences()
     return [" ".join(["Since the last run:", *said])] if said else []

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from coassign.changes.answers import ANSWER_FILES, AnswerChange, PublishedAnswer, regrouping
+from coassign.changes.answers import AnswerChange, PublishedAnswer, regrouping
 from coassign.changes.matching import UNCLUSTERED, Clusters, Matching, in_order
 from coassign.errors import CoassignError
 from coassign.store import archives
@@ -22,11 +22,9 @@ Solution = tuple[Clusters, Any]
 class _Result:
     def __init__(self, folder: Path) -> None:
         self.folder, self.provenance = folder.expanduser(), load(folder).provenance
-        listed = self.provenance["files"]
         self.answer = None
-        if VERDICT in listed:
-            files = {name: self._file(name) for name in ANSWER_FILES if name in listed}
-            self.answer = PublishedAnswer.read(files, self.provenance["settings"])
+        if VERDICT in self.provenance["files"]:
+            self.answer = PublishedAnswer.read(self._file, self.provenance["settings"])
 
     def solutions(self) -> dict[str, Solution]:
         """Give each method's labels at each k. Imported runs have no fit."""
@@ -75,7 +73,9 @@ def compare_results(old_folder: Path, new_folder: Path) -> tuple[list[str], bool
         parts["Methods"] = list(_solution_differences(old.solutions(), new.solutions()))
         is_same = not parts["Methods"]
         sentences = ["Neither result has a verdict, so their methods' labels were compared."]
-    lines = [" ".join(["The answer is the same." if is_same else "The answer differs.", *sentences])]
+    lines = [
+        " ".join(["The answer is the same." if is_same else "The answer differs.", *sentences])
+    ]
     for title, part in parts.items():
         lines += ["", title, *(f"  {line}" for line in part)] if part else []
     return lines, is_same
@@ -120,7 +120,7 @@ def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
-    """What only one side states is left out if it is empty, as most settings of a new version are."""
+    """An empty value counts as an absent one, since most settings of a new version are empty."""
     for key in {**old, **new}:
         before, after = (None if side.get(key) in (None, []) else side[key] for side in (old, new))
         if before != after:

@@ -262,6 +262,26 @@ def assign(
 
 
 @main.command()
+@click.argument("old", type=click.Path(path_type=Path))
+@click.argument("new", type=click.Path(path_type=Path))
+def compare(old: Path, new: Path) -> None:
+    """Say what differs between the results in two folders.
+
+    The exit status is 0 if the answer is the same, 1 if it differs, and 2 if a folder cannot be
+    read.
+    """
+    from coassign.changes.comparison import compare_results
+
+    try:
+        lines, is_same = compare_results(old, new)
+    except (CoassignError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        raise SystemExit(2) from None
+    click.echo("\n".join(lines))
+    raise SystemExit(0 if is_same else 1)
+
+
+@main.command()
 @_takes_settings
 def clean(settings: Settings) -> None:
     """Remove the work that these settings do not use. Published results stay."""

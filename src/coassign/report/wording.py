@@ -1,6 +1,6 @@
 """Numbers and lists for the reader. Only 0 reads as 0, only 1 as 1, and undefined as neither."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, groupby
 
 from coassign.errors import listed as listed
