@@ -1,7 +1,7 @@
 """All that differs between two published results, as `coassign compare` prints it."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +57,15 @@ def compare_results(old_folder: Path, new_folder: Path) -> tuple[list[str], bool
     Where neither result has a verdict, the answer is every method's clusters and resamples.
     """
     old, new = _Result(old_folder), _Result(new_folder)
+    before, after = old.provenance, new.provenance
     parts = {
-        title: list(_differences(stated(old.provenance), stated(new.provenance)))
-        for title, stated in _STATED.items()
+        "Settings": [
+            *_differences(_settings(before), _settings(after)),
+            *_of_both(_methods(before), _methods(after)),
+        ],
+        "Inputs": list(_differences(_inputs(before), _inputs(after))),
+        # Early formats state fewer libraries.
+        "Versions": list(_of_both(_versions(before), _versions(after))),
     }
     if old.answer or new.answer:
         parts["Verdicts"] = [*_verdict("Old", old.answer), *_verdict("New", new.answer)]
@@ -83,11 +89,13 @@ def compare_results(old_folder: Path, new_folder: Path) -> tuple[list[str], bool
 
 def _settings(provenance: Mapping[str, Any]) -> dict[str, Any]:
     settings = {key: value for key, value in provenance["settings"].items() if key != "outdir"}
-    methods = {each["name"]: each for each in settings["methods"]}
-    # Of a method that only one result has, its name says enough.
-    flat = _flattened({"target": provenance["target"], **settings, "methods": list(methods)})
-    steps = {"preprocessing as applied": provenance["preprocessing"]["steps"]}
-    return flat | _flattened({"methods": methods}) | steps
+    settings["methods"] = [method["name"] for method in settings["methods"]]
+    settings["preprocessing as applied"] = provenance["preprocessing"]["steps"]
+    return {"target": provenance["target"], **settings}
+
+
+def _methods(provenance: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"methods.{method['name']}": method for method in provenance["settings"]["methods"]}
 
 
 def _inputs(provenance: Mapping[str, Any]) -> dict[str, Any]:
@@ -104,27 +112,19 @@ def _versions(provenance: Mapping[str, Any]) -> dict[str, Any]:
     return {"stored format": provenance["format_version"], **software, **build}
 
 
-_STATED: dict[str, Callable[[Mapping[str, Any]], dict[str, Any]]] = {
-    "Settings": _settings,
-    "Inputs": _inputs,
-    "Versions": _versions,
-}
+def _of_both(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    shared = [key for key in old if key in new]
+    return _differences({key: old[key] for key in shared}, {key: new[key] for key in shared})
 
 
-def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for key, value in section.items():
-        is_section = isinstance(value, dict)
-        flat |= _flattened(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
-    return flat
-
-
-def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any], within: str = "") -> Iterator[str]:
     """An empty value counts as an absent one, since most settings of a new version are empty."""
     for key in {**old, **new}:
         before, after = (None if side.get(key) in (None, []) else side[key] for side in (old, new))
-        if before != after:
-            yield f"{key}: {_shown(before)} -> {_shown(after)}"
+        if isinstance(before, dict | None) and isinstance(after, dict | None):
+            yield from _differences(before or {}, after or {}, f"{within}{key}.")
+        elif before != after:
+            yield f"{within}{key}: {_shown(before)} -> {_shown(after)}"
 
 
 def _shown(value: Any) -> str:
