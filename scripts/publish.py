@@ -45,7 +45,8 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
             write_json(finals[MULTIQC], multiqc_content(verdict, provenance))
         publish(outdir, finals, spec["target"], provenance)
     if verdict and naming:
-        print(f"\n{verdict['sentence']}", *record["groups"], *naming.notes(), sep="\n")
+        answer = filter(None, [verdict["sentence"], verdict["test"]["reach"]])
+        print("", *answer, *record["groups"], *naming.notes(), sep="\n")
         if advice := verdict.get("own_partitions"):
             print(advice["sentence"], advice["reason"])
         warnings += sort_warnings(verdict["warnings"]).lines()

@@ -110,6 +110,12 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         f"data's covariance but had no clusters. There was {found} of clusters (p = "
         f"{number(verdict.p_value, 2, [test.level])})."
     )
+    if test.detectable:
+        yield (
+            "By simulation, the test had 80% power for two equal groups whose centres lay "
+            f"{number(test.detectable, 2)} standard deviations of a typical {outcome.measured} "
+            "apart."
+        )
     if outcome.pattern == "gradient":
         yield f"The {outcome.noun}s lay along a gradient, and each was given a position on it."
 

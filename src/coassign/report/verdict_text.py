@@ -73,6 +73,17 @@ def _test(outcome: Outcome, spec: Mapping[str, Any], noun: str) -> Iterator[str]
         f"{number(outcome.verdict.p_value, 2, [test.level])}, which is "
         f"{'' if outcome.supported else 'no '}evidence of clusters at the level {test.level:g}."
     )
+    if test.clearest_gap is not None and test.clearest_gap < LEAST_SCORE:
+        best = number(test.clearest_gap, 2, [LEAST_SCORE])
+        yield f"The p-value was 1 since the best score was only {best}."
+    if test.detectable and test.detectable_doubled:
+        yield (
+            "Power was estimated in simulated Gaussian studies with the data's principal "
+            "components and noise, and two equal groups that differed in a random direction. It "
+            f"was 80% where their centres lay {number(test.detectable, 2)} standard deviations of "
+            f"a typical {outcome.measured} apart, or {number(test.detectable_doubled, 2)} with "
+            f"twice as many {noun}s."
+        )
 
 
 def _choice(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:

@@ -113,6 +113,15 @@ class Assessment:
         return self.evidence.p_value
 
     @property
+    def detectable(self) -> float | None:
+        """For a "none", how far apart two equal groups must be to be found four times in five.
+
+        It is the distance between their centres, in standard deviations of a typical feature.
+        `evidence` also has it for twice the samples, and in words.
+        """
+        return self.evidence.detectable
+
+    @property
     def pattern(self) -> str:
         """clusters, gradient or none."""
         if self.status == "structure":
@@ -158,7 +167,7 @@ class Assessment:
         samples = count(len(self.candidate), "sample")
         if self.status == "too_few":
             return f"There are too few samples to test for clusters. {self.evidence.reason}"
-        evidence = f"(p = {self.p_value:.2g} against data without clusters)"
+        evidence = f"({self.evidence.in_brief})"
         doubt = " that may be technical" * bool(self.explained_by)
         if self.pattern == "gradient":
             found = f"The {samples} lie along a gradient{doubt}, and not in clusters {evidence}."

@@ -1,5 +1,6 @@
 """The principal components in which the verdict looks for clusters. See docs/verdict.md."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, starmap
 
@@ -98,10 +99,10 @@ def above_noise(points: Points, scores: Floats) -> int:
 def behind_factors(points: Points, signal: Floats) -> Floats | None:
     """Whiten the components by the spread within groups that larger factors hide, if any do."""
     searched = affordable(signal.shape[1], points.size)
-    if _hidden_groups(signal[:, :searched]) is None:
+    if hidden_groups(signal[:, :searched]) is None:
         return None
     # The steps of a coarse feature are clear gaps too.
-    if (groups := _hidden_groups(smoothed_scores(points, searched).scores)) is None:
+    if (groups := hidden_groups(smoothed_scores(points, searched).scores)) is None:
         return None
     scores = signal[:, :searched]
     centres = np.array([scores[groups == group].mean(axis=0) for group in range(groups.max() + 1)])
@@ -111,7 +112,7 @@ def behind_factors(points: Points, signal: Floats) -> Floats | None:
     return scores_from_features(whitened.astype(np.float64), searched)
 
 
-def _hidden_groups(scores: Floats) -> Ints | None:
+def hidden_groups(scores: Floats, ks: Sequence[int] = _KS) -> Ints | None:
     """Find groups that are far apart for their own spread, where k-means finds no gap.
 
     Of several such partitions, the finest is returned.
@@ -121,8 +122,7 @@ def _hidden_groups(scores: Floats) -> Ints | None:
     standard = axes / axes.std(axis=1, keepdims=True)
     peaked = _two_peaked(standard)
     draws, found = stream(0, "hidden").random((STARTS, max(_KS), 2)), None
-    ks = [k for k in _KS if k * smallest <= len(scores)]
-    for k in ks:
+    for k in [k for k in ks if k * smallest <= len(scores)]:
         start = round_partition(peaked, draws[:, :k].copy())
         labels, whitened = parallel_partition(standard, start, k)
         if worst_separation(whitened, labels, k, smallest) >= CLEAR:

@@ -1,6 +1,7 @@
 """Is there structure? One Monte Carlo p-value that pays for the search. See docs/verdict.md."""
 
 from dataclasses import dataclass
+from math import floor
 from statistics import median
 
 import numpy as np
@@ -51,6 +52,25 @@ class Evidence:
     """Whether the components were turned to show groups that larger factors hid."""
     stray_zeros: bool = False
     """Whether zeros that no other feature predicts were taken as not measured."""
+    clearest_gap: float | None = None
+    """The highest pair score in the data, but at least 0. Under `LEAST_SCORE`, p is 1."""
+    detectable: float | None = None
+    """For a "none": how far apart two equal groups must be to be found four times in five.
+
+    It is the distance between their centres, in standard deviations of a typical feature.
+    """
+    detectable_doubled: float | None = None
+    """The same, in a study of twice the size."""
+    reach: str | None = None
+    """Those two in words."""
+
+    @property
+    def in_brief(self) -> str:
+        """The p-value, with the reason if it is 1 only because no gap was clear enough to count."""
+        if self.clearest_gap is None or self.clearest_gap >= LEAST_SCORE:
+            return f"p = {self.p_value:.2g} against data without clusters"
+        score = floor(10 * self.clearest_gap) / 10
+        return f"p = 1, as the clearest gap scored {score:g} and at least {LEAST_SCORE} is needed"
 
 
 def null_statistics(cohort: Cohort, seed: int, datasets: range) -> Floats:
@@ -82,8 +102,9 @@ def weigh(cohort: Cohort, nulls: Floats, level: float) -> Evidence:
     scores = cohort.smoothed.scores
     # The seed picks the null sets alone, so the Monte Carlo error covers all that it changes.
     rng = stream(0, "verdict", "observed")
-    searches = (separations(scores, _tested_ks(cohort), rng) for _ in range(SEARCHES))
+    searches = [separations(scores, _tested_ks(cohort), rng) for _ in range(SEARCHES)]
     p = median(max(p_value(each, null) for null in nulls.swapaxes(0, 1)) for each in searches)
+    clearest = median(each.max(where=np.isfinite(each), initial=-np.inf) for each in searches)
     error = (p * (1 - p) / len(nulls)) ** 0.5
     return Evidence(
         status="structure" if p <= level else "none",
@@ -98,6 +119,7 @@ def weigh(cohort: Cohort, nulls: Floats, level: float) -> Evidence:
         set_aside=cohort.observed.set_aside,
         behind_factors=cohort.behind_factors,
         stray_zeros=cohort.has_stray_zeros,
+        clearest_gap=max(0.0, float(clearest)),
     )
 
 

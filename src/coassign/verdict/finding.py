@@ -15,6 +15,7 @@ from coassign.verdict.extension import extended_levels, extended_positions
 from coassign.verdict.gradient import Spine
 from coassign.verdict.levels import NEARLY, judged, numbered_from
 from coassign.verdict.pairs import PairTests
+from coassign.verdict.power import with_detectable
 from coassign.verdict.score import Scorer
 
 ALTERNATIVES = 2
@@ -31,13 +32,15 @@ def find(
 ) -> Assessment:
     """Give the verdict. `ks` are those that the headline may have.
 
-    `nested` asks for the other cuts. The best cut, the levels and the finer cut are then graded,
-    and so are those in `graded`.
+    `nested` asks for the other cuts, and for what a "none" could have found. The best cut, the
+    levels and the finer cut are then graded, and so are those in `graded`.
     """
     if cohort.points.distinct < 2:
         evidence, failed = weigh(cohort, nulls, level), np.full(cohort.whole.size, FAILED)
         return Assessment(evidence, failed, min(ks), 0, [], [], [], [], None, [])
     evidence, scorer = weigh(cohort, nulls, level), Scorer(cohort.components)
+    if nested:
+        evidence = with_detectable(evidence, cohort, nulls, level)
     tree, cuts, rows = scorer.tree, scorer.cuts(), cohort.observed.rows
     if cuts.keys().isdisjoint(ks):
         cuts |= {j: scorer.score(j) for j in range(len(cuts) + 2, tree.cut(max(ks)).max() + 2)}

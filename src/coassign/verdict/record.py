@@ -55,6 +55,10 @@ class StructureTest:
     scope: str | None
     """What the test looked at, and what it can miss."""
     stray_zeros: bool = False
+    clearest_gap: float | None = None
+    detectable: float | None = None
+    detectable_doubled: float | None = None
+    reach: str | None = None
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,8 @@ class Summary:
     def verdict(self, found: Assessment, own_partitions: Recommendation | None = None) -> Verdict:
         """Make the record. `found` is what the test found, now with its warnings."""
         grouping, scope = self.grouping, self._scope()
-        test = {**self.test, **vars(found.evidence), "scope": scope and self.in_our_noun(scope)}
+        test = {**self.test, **vars(found.evidence), "scope": scope}
+        test |= {key: self.in_our_noun(test[key]) for key in ("scope", "reach") if test[key]}
         return Verdict(
             status=found.status,
             pattern=found.pattern,
