@@ -21,17 +21,23 @@ def variant(labels, samples=SAMPLES, pattern="clusters"):
         "p_value": 0.01,
         "features": 5,
         "borderline": False,
+        "stray_zeros": False,
     }
     return fixed | {"labels": list(labels), "samples": samples}
 
 
-def repeats(chosen=None, refit=None, **found):
+def repeats(chosen=None, refit=None, stray_zeros=False, **found):
     verdict = SimpleNamespace(
         annotation=SimpleNamespace(variants=[Variant(n, n) for n in found]),
         matrix=SimpleNamespace(samples=SAMPLES),
         grouping=SimpleNamespace(labels=MAIN if chosen is None else chosen),
         data=SimpleNamespace(views=()),
-        found=SimpleNamespace(status="structure", pattern="clusters", candidate=MAIN),
+        found=SimpleNamespace(
+            status="structure",
+            pattern="clusters",
+            candidate=MAIN,
+            evidence=SimpleNamespace(stray_zeros=stray_zeros),
+        ),
         has_structure=True,
         is_described=True,
         is_chosen=chosen is not None,
@@ -61,6 +67,15 @@ def test_clusters_that_merge_or_vanish_are_warned_of():
     [(kind, message, _)] = map(astuple, found.cautions())
     assert kind == "sensitive"
     assert "2 of 2" in message
+
+
+def test_a_variant_that_hides_the_stray_zeros_is_not_held_against_the_answer():
+    seen = variant(MAIN) | {"stray_zeros": True}
+    found = repeats(stray_zeros=True, scaled=variant(MAIN, pattern="none"), fewer=seen)
+    scaled, fewer = rows(found, "sensitivity")
+    assert (scaled["status"], scaled["holds"], fewer["holds"]) == (None, None, True)
+    assert "stray zeros" in scaled["reason"]
+    assert list(found.cautions()) == []
 
 
 def test_what_was_adjusted_away_is_expected_to_differ():

@@ -104,6 +104,7 @@ def headline(
         "p_value": found.p_value,
         "pattern": found.pattern,
         "borderline": found.evidence.borderline,
+        "stray_zeros": found.evidence.stray_zeros,
         "labels": found.candidate.tolist(),
         "samples": data.matrix.samples,
         "features": len(data.matrix.features),

@@ -13,6 +13,7 @@ from coassign.arrays import Bools, Floats, Ints, Row, Tables, with_columns
 from coassign.errors import Undefined, count
 from coassign.notes.alerts import Caution
 from coassign.overlap import Overlap, contingency
+from coassign.study.dataset import Variant
 from coassign.validation.indices.external import ari
 from coassign.verdict.summary import Summary
 
@@ -123,6 +124,7 @@ class Repeats:
         self, summary: Summary, found: Mapping[str, Mapping[str, Any]], refits: Mapping[str, Ints]
     ) -> None:
         self._summary, listed = summary, summary.annotation.variants if found else []
+        listed = [_if_comparable(each, found, summary) for each in listed]
         self._repeats = [
             Repeat(v.name, found[v.digest], summary, refits.get(v.digest))
             for v in listed
@@ -192,6 +194,17 @@ class Repeats:
             f"{count(tried, 'other way')} to preprocess ({'; '.join(told)}). The automatic answer "
             f"holds under {held} of them."
         )
+
+
+def _if_comparable(
+    variant: Variant, found: Mapping[str, Mapping[str, Any]], summary: Summary
+) -> Variant:
+    """Scaling hides which values were 0, and stray zeros would then make the variant's answer."""
+    if not (variant.digest and summary.found.evidence.stray_zeros):
+        return variant
+    if found[variant.digest]["stray_zeros"]:
+        return variant
+    return Variant(variant.name, reason="stray zeros could not be allowed for in these values.")
 
 
 def _agreement(one: Ints, other: Ints) -> float | None:
