@@ -1,14 +1,16 @@
 """Make a config from files and the command line's flags."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from coassign.errors import CoassignError
+from coassign.settings.parse import check_input_files, parse_settings
 
 _SECTIONS = ("input", "features", "resampling", "nulls", "verdict", "report")
 _ONE_VALUE = (
@@ -49,6 +51,8 @@ def read_config(path: Path) -> dict[str, Any]:
     """YAML as typed: a key that is set twice is refused, and 007 stays text."""
     try:
         config = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise CoassignError(f"The config {path} cannot be read: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise CoassignError(
@@ -67,6 +71,20 @@ def read_configs(paths: Sequence[Path]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for path in paths:
         merged = _merged(merged, read_config(path), "")
+    return merged
+
+
+def checked_config(*layers: str | PathLike[str] | Mapping[str, Any]) -> dict[str, Any]:
+    """Merge YAML files and dicts as `--config` does, and give the config for a Snakemake module.
+
+    A wrong setting or a missing file raises CoassignError. The caller can then leave out that one
+    study, where the module would stop the whole workflow.
+    """
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        given = dict(layer) if isinstance(layer, Mapping) else read_config(Path(layer))
+        merged = _merged(merged, given, "")
+    check_input_files(parse_settings(merged))
     return merged
 
 

@@ -10,7 +10,7 @@ from coassign.notes.record import Note
 def answer_lines(verdict: Mapping[str, Any], remarks: Iterable[object]) -> Iterator[str]:
     """Give the content of verdict.json in words, with these `remarks` under its sentence."""
     yield f"\n{verdict['sentence']}"
-    if reach := verdict["test"].get("reach"):
+    if reach := verdict["test"]["reach"]:
         yield reach
     yield from map(str, remarks)
     if advice := verdict.get("own_partitions"):
