@@ -20,7 +20,7 @@ rule reduce:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(lambda job: 2 * job.matrix + 4 * job.exported + job.labels),
+        mem_mb=memory(lambda job: 2 * job.matrix + job.distances + 4 * job.exported + job.labels),
         runtime=minutes(),
     params:
         script=command("reduce"),

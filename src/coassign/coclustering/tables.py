@@ -7,12 +7,21 @@ import numpy as np
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import NOISE, Clustering, Fits, Runs, clusters_in
 from coassign.coclustering.consensus import Summary, diagnose, summarise
+from coassign.coclustering.derived import derived_partition
+from coassign.registry.algorithms import MOST_FOR_DISTANCES
 
 
 def consensus_tables(
-    clustering: Clustering, samples: Sequence[str], chances: tuple[float, float] | None = None
+    clustering: Clustering,
+    samples: Sequence[str],
+    chances: tuple[float, float] | None = None,
+    as_classes: bool = False,
 ) -> Tables:
-    """`chances` is what `expected_eligibility` gives, where the scheme is known."""
+    """Summarise C at each k, within the fit's clusters and within the consensus classes.
+
+    `chances` is what `expected_eligibility` gives, where the scheme is known. `as_classes` says
+    that the consensus classes have already taken the place of the fits.
+    """
     method, fits, runs = clustering.method, clustering.fits, clustering.runs
     for k, labels in fits.labels.items() if fits else ():
         rows = partition_rows(samples, labels, clustering.own_labels)
@@ -23,7 +32,7 @@ def consensus_tables(
     areas: dict[int, float] = {}
     for k in runs.labels:
         labels = runs.counted(k)
-        partition = fits.labels[k] if fits else _derived(labels, k)
+        partition = fits.labels[k] if fits else derived_partition(labels, k)
         summary = summarise(labels, partition)
         areas[k] = summary.histogram.area()
         cdf = ({"consensus": t / 100, "cdf": summary.histogram.cdf(t / 100)} for t in range(101))
@@ -34,7 +43,13 @@ def consensus_tables(
             "cluster_consensus": _clusters(summary, partition),
             "sample_consensus": _samples(samples, summary, partition, labels),
         }
-        origin = "fit" if fits else "derived"
+        origin = "fit" if fits and not as_classes else "derived"
+        if origin == "derived":
+            tables |= _class_tables(samples, summary, partition)
+        elif len(samples) <= MOST_FOR_DISTANCES:
+            classes = derived_partition(labels, k)
+            of_classes = summary if (classes == partition).all() else summarise(labels, classes)
+            tables |= _class_tables(samples, of_classes, classes)
         for name, content in tables.items():
             yield name, with_columns(content, method=method, k=k, partition=origin)
 
@@ -48,11 +63,24 @@ def partition_rows(
         yield {"sample": sample, "cluster": cluster if cluster > 0 else None, "label": label}
 
 
-def _derived(labels: Ints, k: int) -> Ints:
-    # This loads numba, which only imported runs need here.
-    from coassign.coclustering.derived import derived_partition
-
-    return derived_partition(labels, k)
+def _class_tables(
+    samples: Sequence[str], summary: Summary, classes: Ints
+) -> dict[str, Iterable[Row]]:
+    """Give the consensus classes, with their cluster and item consensus."""
+    items = (
+        {"sample": sample, "cluster": cluster, "consensus": mean}
+        for sample, means in zip(samples, summary.sample_consensus.tolist(), strict=True)
+        for cluster, mean in enumerate(means, start=1)
+    )
+    tables = {
+        "derived_partitions": partition_rows(samples, classes),
+        "derived_cluster_consensus": _clusters(summary, classes),
+        "derived_item_consensus": items,
+    }
+    return {
+        name: ({**row, "derived_cluster": row["cluster"]} for row in rows)
+        for name, rows in tables.items()
+    }
 
 
 def _overall(summary: Summary, runs: Runs, k: int, areas: dict[int, float]) -> Row:

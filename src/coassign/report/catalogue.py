@@ -64,6 +64,23 @@ _CAPTIONS = {
         "C describes this procedure. It is not the probability of belonging to a subtype, and "
         "data without clusters can also give dark squares.",
     ),
+    "consensus_by_k": Caption(
+        _CLUSTERS,
+        "The consensus matrix at every k",
+        "C is the share of runs that put two samples together, among those that held both. In each "
+        "panel the samples are ordered by their cluster at that k, which the lowest bar numbers, "
+        "and then from the firmest to the least firm.",
+        "Data without clusters can also give dark squares, so the cleanest panel need not be the "
+        "true k.",
+    ),
+    "silhouettes": Caption(
+        _CLUSTERS,
+        "Each sample's silhouette",
+        "A sample's width is near 1 if it lies much closer to its own cluster than to the next, "
+        "and below 0 if it lies closer to another.",
+        "With many noisy features even distinct clusters have small widths. Keeping only the "
+        "samples above 0 makes any grouping look clearer than it is.",
+    ),
     "pca": Caption(
         _CLUSTERS,
         "The clusters on the principal components",
@@ -234,6 +251,13 @@ _CAPTIONS = {
         "Each line is the share of pairs with at most this C. A stable solution is flat across "
         "the shaded zone, and the rise across that zone is its PAC.",
         "A gradient that is cut in the same place every time also gives a flat line.",
+    ),
+    "delta_area": Caption(
+        _EVIDENCE,
+        "The change in area under the distribution of C",
+        "Each point is the area's relative gain over k - 1, and at k = 2 the area itself. It is "
+        "usual to take the last k with an appreciable gain.",
+        "The gain shrinks with k in any data, and the curve cannot say that there are no clusters.",
     ),
     "pac": Caption(
         _EVIDENCE,

@@ -275,7 +275,8 @@ TOPICS = {
         ),
         "cluster_consensus": Table(
             "method k cluster size consensus partition",
-            "The mean C within each cluster.",
+            "The mean C within each cluster of `partitions.tsv`. `partition` is `fit`, or "
+            "`derived` for imported runs and where you chose the consensus classes.",
             "coclustering",
         ),
         "sample_consensus": Table(
@@ -298,9 +299,27 @@ TOPICS = {
             "sample method k cluster share",
             "The share of each sample's runs that put it in each cluster.",
         ),
+        "silhouettes": Table(
+            "sample method k cluster other_cluster width",
+            "Each clustered sample's silhouette width under the method's distance. Below 0, it "
+            "is nearer on average to `other_cluster` than to its own. Above 20,000 samples, "
+            "5,000 random ones are scored.",
+        ),
         "derived_partitions": Table(
             "sample method k derived_cluster",
-            "Partitions cut from C by average link. No index scores them.",
+            "The consensus classes, which are cut from C by average link, for up to 20,000 "
+            "samples. Class 1 is the largest.",
+            "coclustering",
+        ),
+        "derived_cluster_consensus": Table(
+            "method k derived_cluster size consensus",
+            "The mean C within each consensus class.",
+            "coclustering",
+        ),
+        "derived_item_consensus": Table(
+            "sample method k derived_cluster consensus",
+            "Each sample's mean C with the members of every consensus class, itself left out.",
+            "coclustering",
         ),
         "indices": Table(
             "method k index value clusters noise_share reason note",

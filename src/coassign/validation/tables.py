@@ -1,6 +1,7 @@
 """The tables that judge solutions: by indices, by null data and by their resamples."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 import numpy as np
@@ -9,14 +10,14 @@ from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import Clustering, Fits
 from coassign.clustering.points import Points
 from coassign.coclustering.alignment import Alignment
-from coassign.coclustering.derived import derived_partition
-from coassign.coclustering.tables import partition_rows
-from coassign.registry.algorithms import MOST_FOR_DISTANCES
+from coassign.errors import Undefined
 from coassign.registry.indices import INDICES
 from coassign.validation.best_solutions import best_and_knee, gap_statistic
 from coassign.validation.comparisons import coverage
+from coassign.validation.indices.geometry import nearest_clusters, silhouette_widths
 from coassign.validation.null_scores import NullScores
 from coassign.validation.nulls import compare
+from coassign.validation.partition import Part, Partition
 from coassign.validation.scores import Score, Solutions, Trial
 
 
@@ -56,21 +57,33 @@ def null_tables(
 
 
 def stability_tables(clustering: Clustering, samples: Sequence[str]) -> Tables:
-    """The partitions cut from C, and how the fit's clusters and samples fare in the runs."""
+    """How the fit's clusters and samples fare in the runs."""
     runs, fits = clustering.runs, clustering.fits
     if runs is None:
         return
     for k in runs.labels:
         labels, solution = runs.counted(k), {"method": clustering.method, "k": k}
-        if len(samples) <= MOST_FOR_DISTANCES:
-            derived = partition_rows(samples, derived_partition(labels, k))
-            cut = ({**row, "derived_cluster": row["cluster"]} for row in derived)
-            yield "derived_partitions", with_columns(cut, **solution)
         if fits and fits.labels[k].max() > 0:
             alignment = Alignment(labels, fits.labels[k])
             rows = _clusters(alignment, fits.labels[k])
             yield "cluster_stability", with_columns(rows, **solution)
             yield "aligned", with_columns(_shares(alignment, samples), **solution)
+
+
+def silhouette_tables(clustering: Clustering, part: Part, samples: Sequence[str]) -> Tables:
+    """Give the silhouette width of each sample in the part, wherever it is defined."""
+    for k, labels in clustering.fits.labels.items() if clustering.fits else ():
+        with suppress(Undefined):
+            rows = list(_silhouettes(part, labels, samples))
+            yield "silhouettes", with_columns(rows, method=clustering.method, k=k)
+
+
+def _silhouettes(part: Part, labels: Ints, samples: Sequence[str]) -> Iterator[Row]:
+    partition, scored = Partition(part.points, labels[part.rows]), part.rows[labels[part.rows] >= 0]
+    widths = silhouette_widths(partition)
+    others = np.unique(labels[scored])[nearest_clusters(partition)]
+    for i, other, width in zip(scored, others, widths.tolist(), strict=True):
+        yield {"sample": samples[i], "cluster": labels[i], "other_cluster": other, "width": width}
 
 
 def _as_one_cluster(points: Points, indices: Sequence[str]) -> list[Score]:

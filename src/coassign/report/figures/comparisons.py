@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.colors import LinearSegmentedColormap
 
 from coassign.registry.indices import INDICES
 from coassign.report.colours import ABSENT, BANDS, BLUES, GREYS, INK, MARKERS, UNDEFINED, Key
 from coassign.report.figures.canvas import ONE_COLUMN, Canvas, drawable, label_points
-from coassign.report.figures.curves import MEDIUM, SMALL, UNTITLED, ring
+from coassign.report.figures.curves import MEDIUM, UNTITLED, ring
 from coassign.report.outcome import Outcome, Solution
 from coassign.report.wording import share
 
@@ -18,31 +17,9 @@ _MOST_LABELS = 12
 
 
 def comparison_figures(outcome: Outcome) -> Iterator[Canvas]:
-    """The distribution of C, Pareto fronts, agreement and tendency, where they have data."""
-    for draw in (_cdf, _pareto, _agreement, _tendency):
+    """Draw Pareto fronts, agreement and tendency, where they have data."""
+    for draw in (_pareto, _agreement, _tendency):
         yield from draw(outcome)
-
-
-def _cdf(outcome: Outcome) -> Iterator[Canvas]:
-    defined = outcome.table("cdf").dropna(subset="cdf")
-    if defined.empty:
-        return
-    ks = sorted(set(defined["k"]))
-    shades = colormaps["viridis"](np.linspace(0, 0.92, len(ks)))
-    colours = dict(zip(ks, map(to_hex, shades), strict=True))
-    canvas = Canvas("cdf", defined["method"].nunique(), SMALL, 4)
-    canvas.table = defined
-    for method, rows in defined.groupby("method", sort=False):
-        axes = canvas.panel(method, method, margins=(0.55, 0.42, 0.12, 0.3))
-        axes.axvspan(0.1, 0.9, color="#f1f3f5", linewidth=0)
-        for k, curve in rows.groupby("k"):
-            width = 2.4 if outcome.described and k == outcome.focus.k else 1
-            axes.step(curve["consensus"], curve["cdf"], where="post", color=colours[k], lw=width)
-        axes.set(xlabel="C", ylabel="share of pairs", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-    canvas.legend("k", [Key(str(k), colour, "━") for k, colour in colours.items()])
-    if outcome.described and outcome.focus.k in ks:
-        canvas.notes.append(f"The thick line is k = {outcome.focus.k}.")
-    yield canvas
 
 
 def _pareto(outcome: Outcome) -> Iterator[Canvas]:

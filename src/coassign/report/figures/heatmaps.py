@@ -31,8 +31,6 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
     canvas = Canvas("consensus", 2, (LEFT + SIDE + 0.1, BELOW + SIDE + above), 2, outcome.heading)
     canvas.table = _cells_table(outcome, blocks)
     canvas.notes += outcome.drawn_notes
-    undefined = blocks.eligible == 0
-    thin = ~undefined & (blocks.eligible < FEW_RUNS)
     shades, runs = BLUES if outcome.described else GREYS, blocks.runs
     panels = [
         ("C", "share of eligible runs together", blocks.consensus, shades, 1),
@@ -40,22 +38,32 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
     ]
     for name, meaning, values, stops, most in panels:
         axes = canvas.panel(name, f"{name}: {meaning}", margins=(LEFT, BELOW, 0.1, above))
-        scale = LinearSegmentedColormap.from_list(name, stops).with_extremes(bad=UNDEFINED)
-        cells = scale(np.where(undefined, np.nan, values / most), bytes=True)
-        show_cells(axes, dotted(cells, thin), smooth=thin.any() and len(thin) > 150)
+        scale = draw_pairs(canvas, axes, blocks, values / most, stops)
         ends = ("0: always apart", "1: always together") if name == "C" else ("0", f"{runs:,}")
         draw_scale(canvas, scale, ends, LEFT, SIDE)
         label_square(canvas, outcome, tracks, blocks.order, blocks.edges)
+    if not blocks.exact:
+        canvas.notes.append(
+            f"The {count(len(blocks.order), outcome.noun)} are averaged in "
+            f"{len(blocks.eligible)} rows, so a cell is a mean over many pairs, and a single "
+            "undefined or thinly supported pair does not show."
+        )
+    return canvas
+
+
+def draw_pairs(
+    canvas: Canvas, axes: Axes, blocks: Blocks, shares: Floats, stops: Sequence[str]
+) -> Colormap:
+    """Shade cells from 0 to 1, mark the undefined and thinly supported ones, and give the scale."""
+    undefined = blocks.eligible == 0
+    thin = ~undefined & (blocks.eligible < FEW_RUNS)
+    scale = LinearSegmentedColormap.from_list("pairs", stops).with_extremes(bad=UNDEFINED)
+    cells = scale(np.where(undefined, np.nan, shares), bytes=True)
+    show_cells(axes, dotted(cells, thin), smooth=thin.any() and len(thin) > 150)
     marks = [Key("undefined: never eligible together", UNDEFINED)] * bool(undefined.any())
     marks += [Key(f"fewer than {FEW_RUNS} eligible runs", THIN, "▪")] * bool(thin.any())
     canvas.legend("pairs", marks)
-    if not blocks.exact:
-        canvas.notes.append(
-            f"The {count(len(blocks.order), outcome.noun)} are averaged in {len(thin)} rows, so a "
-            "cell is a mean over many pairs, and a single undefined or thinly supported pair does "
-            "not show."
-        )
-    return canvas
+    return scale
 
 
 def label_square(

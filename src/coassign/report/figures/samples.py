@@ -18,6 +18,7 @@ from coassign.report.figures.gene_sets import gene_set_figures
 from coassign.report.figures.groups import correlation_figures, variance_figures
 from coassign.report.figures.heatmaps import consensus_figure, marker_figures
 from coassign.report.figures.measures import quality_figures, technical_figures
+from coassign.report.figures.paper import paper_figures
 from coassign.report.figures.profiles import profile_figures
 from coassign.report.figures.resolutions import resolution_figures
 from coassign.report.figures.scatter import sample_figures
@@ -40,7 +41,7 @@ def draw_samples(
     everything: bool,
 ) -> None:
     """Draw the figures, and pack C and E. `matrices` has the clustered features, then all."""
-    packed, heat_maps, exact = [], [], None
+    packed, heat_maps, exact, by_k = [], [], None, {}
     for each in clusterings:
         if each.runs is None:
             continue
@@ -50,13 +51,18 @@ def draw_samples(
             order, clusters = outcome.order(solution), outcome.labels(solution)
             blocks = blocks_of(each.runs.counted(k), order, clusters, rows)
             packed.append([each.method, k, blocks.packed()])
+            if each.method == outcome.focus.method:
+                by_k[k] = blocks
             if solution == outcome.focus:
                 heat_maps.append(consensus_figure(outcome, blocks))
                 shown = each.runs.counted(k)[:, outcome.drawn]
                 if not blocks.exact and shown.size <= _MOST_LABELS and shown.itemsize == 1:
                     exact = deflated(shown.tobytes())
     write_json(folder / PAGE_BLOCKS, {"solutions": packed, "runs": exact})
-    save_figures(folder, chain(heat_maps, _figures(outcome, *matrices, everything)), outcome.noun)
+    # Whoever chooses a grouping has to justify it, and these are the figures that readers expect.
+    for_paper = paper_figures(outcome, by_k, everything) if outcome.is_chosen or everything else ()
+    others = _figures(outcome, *matrices, everything)
+    save_figures(folder, chain(heat_maps, for_paper, others), outcome.noun)
 
 
 def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -> Iterator[Canvas]:

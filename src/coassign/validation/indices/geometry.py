@@ -83,11 +83,20 @@ def silhouette_widths(partition: Partition) -> Floats:
     own = partition.members > 0
     companions = partition.sizes[partition.labels] - 1
     within = partition.summed_distances[own] / np.maximum(companions, 1)
-    nearest = np.where(own, np.inf, partition.summed_distances / partition.sizes).min(axis=1)
+    nearest = _to_other_clusters(partition).min(axis=1)
     larger = np.maximum(within, nearest)
     return np.divide(
         nearest - within, larger, out=np.zeros(partition.n), where=(companions > 0) & (larger > 0)
     )
+
+
+def nearest_clusters(partition: Partition) -> Ints:
+    """Give each sample the other cluster whose members are nearest on average."""
+    return _to_other_clusters(partition).argmin(axis=1)
+
+
+def _to_other_clusters(partition: Partition) -> Floats:
+    return np.where(partition.members > 0, np.inf, partition.summed_distances / partition.sizes)
 
 
 def silhouette(partition: Partition) -> float:
