@@ -19,7 +19,9 @@ from coassign.errors import CoassignError
 from coassign.settings.parse import check_input_files, input_files, parse_settings
 from coassign.store.files import read_json
 from coassign.store.layout import published_files
+from coassign.workflow import fork_client
 from coassign.workflow.failure import marked_in
+from coassign.workflow.fork_server import ONE_THREAD, SERVER
 from coassign.workflow.launch import EVERY_TIME, FORESEEN
 from coassign.workflow.memory import usable_megabytes
 from coassign.workflow.paths import for_snakemake, refuse_lost_characters, snakefile, unaliased
@@ -29,8 +31,6 @@ from coassign.workflow.script import marked
 from coassign.workflow.storage import OutputFolder, top_names
 from coassign.workflow.wildcards import Facts, Study
 
-# With several threads, BLAS rounds differently, and that could reach a label.
-_ONE_THREAD = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 _RUN = uuid4().hex
 
 
@@ -81,7 +81,9 @@ class Binding:
             files = input_files(settings).items()
             self.files = [ancient(for_snakemake(path, key, on_storage)) for key, path in files]
             is_pinned = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-            self._python = use_pins() if is_pinned else [sys.executable]
+            self._python = [*use_pins(), "-P"] if is_pinned else [sys.executable, "-P"]
+            if SERVER in os.environ and workflow.is_main_process and not (is_pinned or on_storage):
+                self._python = [sys.executable, "-IS", fork_client.__file__, os.environ[SERVER]]
             self._flags = ["--pinned"] * is_pinned
         self.custom_rule_files = [str(Path(file).absolute()) for file in settings.custom_rules]
         self._requests: dict[str, int] = {}
@@ -164,9 +166,9 @@ class Binding:
 
     def command(self, name: str) -> Callable[..., list[str]]:
         """Give the words that start a script, with Snakemake's Python or the pinned one."""
-        env = ["env", *(f"{library}_THREADS=1" for library in _ONE_THREAD)]
+        env = ["env", *(f"{variable}={value}" for variable, value in ONE_THREAD.items())]
         path = snakefile().parent / "scripts" / f"{name}.py"
-        words = [*env, *self._python, "-P", str(path), *self._flags]
+        words = [*env, *self._python, str(path), *self._flags]
         return lambda wildcards, input, threads: [*words, "--threads", str(threads)]
 
     def spec(self, wildcards: Any, input: Any) -> str:

@@ -15,6 +15,7 @@ from contextlib import suppress
 
 import psutil
 
+from coassign.workflow import fork_server
 from coassign.workflow.script import exit_quickly
 
 _FIELDS = {"event", "rule_name", "rule_msg", "output", "log", "benchmark", "shellcmd"}
@@ -74,9 +75,12 @@ def _cancel_timers() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_command, args=[int(sys.argv.pop(1))], daemon=True).start()
+    lifeline, events = int(sys.argv.pop(1)), int(sys.argv.pop(1))
+    if "--dry-run" not in sys.argv:
+        fork_server.start(lifeline, events)
+    threading.Thread(target=_end_with_command, args=[lifeline], daemon=True).start()
     # Snakemake clears the handlers of its own logger, which is below this one.
-    logging.getLogger("snakemake").addHandler(_Events(int(sys.argv.pop(1))))
+    logging.getLogger("snakemake").addHandler(_Events(events))
     signal.signal(signal.SIGINT, _interrupt)
     exit_quickly()
     # Importing Snakemake makes many objects and no garbage.
