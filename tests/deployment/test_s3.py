@@ -55,7 +55,7 @@ class Cloud:
         folder = self.scratch / uuid4().hex
         for each in self.bucket.objects.filter(Prefix="study/results/"):
             path = folder / each.key.removeprefix("study/results/")
-            if not path.is_relative_to(folder / "work"):
+            if path.relative_to(folder).parts[0] not in ("work", "logs"):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(each.get()["Body"].read())
         return folder

@@ -23,6 +23,7 @@ from coassign.settings.models import Settings
 from coassign.store.files import write_json, writing_in
 from coassign.store.publishing import refuse_foreign_files
 from coassign.workflow.failure import explain_failure
+from coassign.workflow.fork_server import correct_benchmarks
 from coassign.workflow.paths import snakefile
 from coassign.workflow.progress import show_progress
 
@@ -60,6 +61,7 @@ def launch(
         with log.open("wb", buffering=0) as file:
             run = _Run(file, verbose)
             status = run.follow([*options, *arguments], show_progress)
+        correct_benchmarks(outdir / "logs")
     if status and run.interrupted:
         raise CoassignError("Interrupted. The same command will continue from the finished jobs.")
     if status:
