@@ -77,7 +77,7 @@ def _serve(listener: socket.socket, lifeline: int) -> socket.socket | None:
     gc.disable()  # Imports make no garbage, and a search would copy every page in each fork.
     waiting = list(_MODULES)
     while True:
-        ready, _, _ = select.select([listener, lifeline], [], [], 0 if waiting else None)
+        ready, _, _ = select.select([listener.fileno(), lifeline], [], [], 0 if waiting else None)
         if lifeline in ready:
             return None
         if not ready:
