@@ -26,7 +26,7 @@ rule coclustering:
 
 
 rule verdict:
-    """The answer and each sample's cluster, with no resampling."""
+    """The answer and each sample's cluster. Only a grouping of your choice is resampled."""
     input:
         published,
 

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+from coassign.arrays import Ints
+from coassign.clustering.fitting import fit_all_samples
 from coassign.partitions.advice import Advice
 from coassign.profiling.cox_cautions import survival_cautions
+from coassign.settings.procedure import Clusterer
 from coassign.store.answers import write_answer
-from coassign.store.archives import read_clustered, read_matrix, read_record
+from coassign.store.archives import read_clustered, read_matrix, read_points, read_record
 from coassign.store.clusterings import read_clusterings
 from coassign.store.datasets import read_annotation
 from coassign.store.files import read_json
@@ -27,6 +30,7 @@ def main(
     test: Path,
     reduced: list[Folder],
     variants: list[Path],
+    others: list[Path],
     judged: Path | None,
     output: Path,
 ) -> None:
@@ -40,17 +44,29 @@ def main(
     )
     summary = Summary(found, tested, grouping, data, study)
     repeated = {each["variant"]: each for each in map(read_record, variants)}
+    refits = dict(zip(repeated, _refitted(spec["used"], others), strict=False))
     features, samples = read_json(annotation / FEATURE_INFO), data.matrix.samples
     measured = read_matrix(annotation / WIDE)
     on_survival = survival_cautions(summary.answer, study.sheet, data.units)
-    conclusion = Conclusion(summary, measured, features, clusterings, spec["seeks"], repeated)
+    seeks = spec["seeks"]
+    conclusion = Conclusion(summary, measured, features, clusterings, seeks, repeated, refits)
+    verdict = conclusion.verdict(advice.recommendation(grouping.method), on_survival)
     with atomic_folder(output) as folder:
-        write_verdict(folder / VERDICT, conclusion.verdict(advice.recommendation(), on_survival))
+        write_verdict(folder / VERDICT, verdict)
         write_answer(folder / STORED_ANSWER, summary.answer)
         write_tables(folder, conclusion.tables())
         write_tables(folder, advice.tables(samples, grouping.method if summary.levels else None))
         if spec["export"] and grouping.runs is not None:
             write_matrices(folder, grouping.method, grouping.k, grouping.runs, samples)
+
+
+def _refitted(used: Spec | None, variants: list[Path]) -> list[Ints]:
+    """Fit the method and the k that the analyst chose, if any, to each variant's matrix."""
+    if not used:
+        return []
+    clusterer = Clusterer(**used)
+    fits = (fit_all_samples(read_points(path, clusterer)[1], clusterer) for path in variants)
+    return [each.labels[clusterer.ks[0]] for each in fits]
 
 
 if __name__ == "__main__":

@@ -128,11 +128,12 @@ def validated(wildcards):
 
 
 def evidence(wildcards):
-    """The verdict's test, the same test on each variant, and that of the user's partitions."""
+    """The verdict's test, each variant's test and matrix, and the test of the user's partitions."""
     test, partitions = study().test, study().partitions
     return {
         "test": undated(rules.test_structure.output, test=test),
         "variants": undated(rules.test_structure.output, data=study().variants, test=test),
+        "others": undated(rules.extract_matrix.output, data=study().variants),
         "judged": undated(rules.judge_partitions.output, partitions=partitions),
     }
 

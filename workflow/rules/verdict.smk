@@ -104,7 +104,8 @@ rule conclude:
     shell:
         "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
         " --test {input.test:q} --reduced {input.reduced:q} --variants {input.variants:q}"
-        " --judged {input.judged:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"
+        " --others {input.others:q} --judged {input.judged:q} --output {output:q}"
+        " <<< {params.spec:q} 2> {log:q}"
 
 
 rule profile:

@@ -64,6 +64,11 @@ _INPUTS = (
         multiple=True,
         help="A YAML file. Several are merged: the later wins, and flags win over all.",
     ),
+    click.option(
+        "--use",
+        metavar="CHOICE",
+        help="The grouping to describe, whatever the verdict: 4, pam:4, or a column of classes.",
+    ),
     click.option("--outdir", metavar="DIR", help="Where the results go.  [default: results]"),
 )
 _INPUT_KEYS = (
@@ -92,6 +97,7 @@ def _takes_settings(command: Callable[..., None]) -> Callable[..., None]:
             inputs["partitions"] = split(flags.pop("partitions"))
             inputs["keep"] = kept_values(flags.pop("keep"))
             sections = {"input": inputs, "features": {"sets": flags.pop("gene_sets")}}
+            sections["verdict"] = {"use": flags.pop("use")}
             settings = parse_settings(with_flags(read_configs(config), top, sections))
             # Snakemake's options can put the inputs on remote storage, so then it checks them.
             if not any(each.startswith("-") for each in click.get_current_context().obj or ()):

@@ -131,13 +131,14 @@ class Advice:
         self.partitions = {
             name: OwnPartition(name, labels[name], judged[name], sheet) for name in names
         }
+        self._classes = set(sheet.classes)
         best = advised({name: judged[name] for name in names})
         self._best = None if best is None else self.partitions[best]
         self._recommended = None if self._best is None or self._best.fault else best
 
-    def recommendation(self) -> Recommendation | None:
-        """Give its part of the verdict, or None if there are no partitions."""
-        if not self.partitions:
+    def recommendation(self, used: str | None = None) -> Recommendation | None:
+        """Give its part of the verdict. A known class that is `used` asks for no advice."""
+        if self.partitions.keys() <= {used} & self._classes:
             return None
         sentence, reason = self._sentences()
         reason += self._about_left_out() + self._about_origins()

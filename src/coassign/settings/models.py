@@ -19,6 +19,7 @@ from pydantic import (
 from coassign.errors import unknown
 from coassign.registry.algorithms import ALGORITHMS
 from coassign.registry.own_code import is_own, without_folders
+from coassign.settings.choice import with_choice
 from coassign.settings.fields import (
     ONE_OR_MORE,
     Columns,
@@ -43,6 +44,7 @@ from coassign.settings.sections import Input, Nulls, Resampling, SolutionName, V
 from coassign.settings.study import Features, Sensitivity, TypedColumns
 
 DEFAULT_LARGEST_K = 8
+USUAL_METHODS = ["kmeans", "average", "spectral"]
 _OF_SAMPLES = "it describes samples, and the clusters hold features."
 _NOT_FOR_FEATURES = {
     "input.views": "each view has features of its own. Cluster one matrix at a time.",
@@ -191,7 +193,7 @@ class Settings(Section):
         ],
         ONE_OR_MORE,
     ] = Field(
-        ["kmeans", "average", "spectral"],
+        USUAL_METHODS,
         validate_default=True,
         description="Each is an algorithm's name, or a mapping of `name`, `algorithm`, "
         "`distance` and the algorithm's options. Your own, as `module:name` or `file.py:name`, "
@@ -285,6 +287,11 @@ class Settings(Section):
 
     @model_validator(mode="before")
     @classmethod
+    def _spell_out_the_choice(cls, given: Any) -> Any:
+        return with_choice(given, USUAL_METHODS) if isinstance(given, Mapping) else given
+
+    @model_validator(mode="before")
+    @classmethod
     def _own_runs_replace_resampling(cls, given: Any) -> Any:
         inputs = given.get("input") if isinstance(given, Mapping) else None
         if isinstance(inputs, Mapping) and inputs.get("runs") and given.get("methods") is None:
@@ -337,6 +344,8 @@ class Settings(Section):
             raise ValueError("methods is set, but they need input.matrix.")
         if (self.adjust or any(self.features.model_dump().values())) and not self.input.has_values:
             raise ValueError("adjust and features need input.matrix.")
+        if self.verdict.use and not self.input.has_values:
+            raise ValueError("verdict.use needs input.matrix.")
         if self.input.views and self.preprocess != "auto":
             raise ValueError("with input.views, give preprocess in each view.")
         if self.input.views and self.sensitivity not in ("auto", "none"):

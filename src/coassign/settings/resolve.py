@@ -12,6 +12,7 @@ from coassign.notes.record import Note
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, MOST_FOR_DISTANCES, fits_a_part
 from coassign.registry.indices import INDICES, USUAL
 from coassign.registry.own_code import LOWER, Code, is_own, located, without_folders
+from coassign.settings.choice import VERDICT_ALGORITHM as VERDICT_ALGORITHM
 from coassign.settings.fields import as_list
 from coassign.settings.methods import Method, parse_method
 from coassign.settings.models import DEFAULT_LARGEST_K, KRange, Settings
@@ -25,7 +26,6 @@ MOST_EXPORT_SAMPLES = 10_000
 LARGE_STUDY, VERY_LARGE_STUDY, FEWER_RUNS = 1_000, 10_000, 75
 STAND_IN_RUNS = 24
 """At most so many resamples give the stability of the user's partitions."""
-VERDICT_ALGORITHM = "trimmed"
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Analysis:
     further_ks: list[int]
     """Past `ks`, and open to the verdict's headline alone."""
     samples: int
+    largest_cut: int
+    """Of the verdict's tree that can be described."""
     without_k: Collection[str] = ()
     """The user's methods that find the number of clusters themselves, by name."""
 
@@ -79,11 +81,25 @@ class Analysis:
         use = self.settings.verdict.use
         return use.method if use and use.method in self.settings.input.partitions else None
 
+    @property
+    def used_method(self) -> Method | None:
+        """The method that `verdict.use` names, which is the verdict's own for a k alone."""
+        if not (use := self.settings.verdict.use) or not (tree := self.verdict_method):
+            return None
+        name = use.method or tree.name
+        return next((each for each in [*self.settings.methods, tree] if each.name == name), None)
+
+    @property
+    def used_clusterer(self) -> Clusterer | None:
+        """That method at the chosen k alone."""
+        use, method = self.settings.verdict.use, self.used_method
+        return replace(self.clusterer(method), ks=[use.k]) if use and use.k and method else None
+
     def methods(self, target: str) -> list[Method]:
         """Those that the target resamples: the configured, and the verdict's for `all` or alone."""
         configured, extra = self.settings.methods, self.verdict_method
         if target == "verdict":
-            return []
+            return [self.used_method] if self.used_method else []
         has_others = configured or self.settings.input.runs or self.settings.input.partitions
         if (target == "all" or not has_others) and extra and extra not in configured:
             return [*configured, extra]
@@ -202,8 +218,24 @@ class Analysis:
             _check_solution("export_matrices", method, k, resampled)
         if use := self.settings.verdict.use:
             known = dict.fromkeys(fixed, self.ks) | {name: [k] for name, k in partitions.items()}
-            size = partitions.get(use.method)
-            _check_solution("verdict.use", use.method, use.k or size, known)
+            assert self.verdict_method
+            name = use.method or self.verdict_method.name
+            if name == self.verdict_method.name and use.k:
+                # The tree is resampled at any cut that is described.
+                known[name] = [use.k]
+                if use.k > self.largest_cut:
+                    raise CoassignError(
+                        f"Setting verdict.use: {use.k} clusters are too many for these samples. "
+                        f"Accepted: 2 to {self.largest_cut}."
+                    )
+            size = partitions.get(name)
+            if name not in known and use.k is None:
+                raise CoassignError(
+                    f"Setting verdict.use: {name!r} is no column of input.classes or "
+                    "input.partitions. Name it there too, or give a number of clusters, as in 4 or "
+                    "pam:4."
+                )
+            _check_solution("verdict.use", name, use.k or size, known)
             if size and not 2 <= size <= MOST_COMPARED:
                 raise CoassignError(
                     f"Setting verdict.use: {use.method!r} has {count(size, 'cluster')}. "
@@ -228,7 +260,9 @@ def resolve(
 ) -> Analysis:
     """`units` is the number of independent samples, where some are replicates."""
     notes: list[Note] = []
-    large = LARGE_STUDY if settings.input.partitions else VERY_LARGE_STUDY
+    # A known class that is described is a partition too, but choosing it changes no default.
+    has_own = set(settings.input.partitions).difference(settings.input.classes)
+    large = LARGE_STUDY if has_own else VERY_LARGE_STUDY
     if samples > large:
         settings = _lighter(settings, large, notes)
     resampler = _resampler(settings)
@@ -244,13 +278,16 @@ def resolve(
     further = further_ks(settings.k, settings.verdict, ks, units or samples) if ks else []
     exports = _export_choice(settings, samples, notes)
     further = [k for k in further if k <= largest_k]
-    return Analysis(settings, ks, largest_k, exports, notes, further, samples, without_k)
+    largest_cut = max([*ks, min(largest_k, MOST_CLUSTERS, (units or samples) // 2)])
+    return Analysis(
+        settings, ks, largest_k, exports, notes, further, samples, largest_cut, without_k
+    )
 
 
 def _lighter(settings: Settings, large: int, notes: list[Note]) -> Settings:
     """Spare a study of over `large` samples the defaults that cost most."""
     use, exports = settings.verdict.use, settings.export_matrices
-    names_method = (use and use.method not in settings.input.partitions) or isinstance(
+    names_method = (use and use.method not in (None, *settings.input.partitions)) or isinstance(
         exports, list
     )
     if "methods" not in settings.model_fields_set and not names_method:
@@ -285,7 +322,7 @@ def _check_solution(
     if method not in known:
         raise CoassignError(f"Setting {setting}: {unknown('method', method, known)}")
     if k not in known[method]:
-        fault = "k is required" if k is None else f"k = {k} is not run"
+        fault = "k is required" if k is None else f"k = {k} is not run, so add it to the setting k"
         raise CoassignError(f"Setting {setting}: {fault}. Accepted: {known[method]}.")
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 from math import ceil
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -276,14 +276,16 @@ class SolutionName(Section):
 
 
 class Use(Section):
-    """The solution that is reported. One of the user's partitions needs no k."""
+    """The grouping that is described. The verdict's tree needs no method, and a column no k."""
 
-    method: Text
+    method: Text | None = None
     k: K | None = None
 
-
-def _a_name_alone(given: Any) -> Any:
-    return {"method": given} if isinstance(given, str | int | float) else given
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if self.method is None and self.k is None:
+            raise ValueError("give a number of clusters, a method with its k, or a column.")
+        return self
 
 
 MOST_CLUSTERS = 64
@@ -303,10 +305,11 @@ class Verdict(Section):
         description="How far the headline may go past the range of `k`, where the data support "
         f"it. By default to {MOST_CLUSTERS} if `k` has no `max`, and otherwise not at all.",
     )
-    use: Annotated[Use | None, BeforeValidator(_a_name_alone, Use | Text | None)] = Field(
+    use: Annotated[Use | None, BeforeValidator(lambda given: given, Use | K | Text | None)] = Field(
         None,
-        description="A solution of your own choice: `{method, k}`, or the name of one of "
-        "`input.partitions`. It never alters the test.",
+        description="The grouping to describe, whatever the verdict: a number for the tree's cut "
+        "at that k; `pam:4` or `{method: pam, k: 4}` for a method's; or a column of "
+        "`input.classes` or `input.partitions`. It never alters the test.",
     )
     datasets_per_shard: Count = Field(
         100, description="Data sets in one job. It never changes a result."

@@ -31,8 +31,8 @@ class Checked:
         settings = analysis.settings
         imported_runs = {method: list(runs) for method, runs in dataset.runs.items()}
         analysis.check_names(self.facts.partition_ks, imported_runs)
-        if target == "verdict" and (settings.verdict.use or not settings.input.has_values):
-            raise CoassignError("The target verdict needs a matrix, and takes no verdict.use.")
+        if target == "verdict" and not settings.input.has_values:
+            raise CoassignError("The target verdict needs a matrix.")
         if target != "verdict":
             check_amounts(dataset.matrix, settings.methods, dataset.annotation.preprocessing.steps)
         self._failing = check_data(dataset.clustered, settings, target, min(analysis.ks, default=0))
@@ -68,7 +68,8 @@ class Checked:
         """Give the facts, and what provenance.json says of the inputs."""
         annotation = self.dataset.annotation
         own = [method.name for method in self.analysis.methods(self.target)]
-        imported = [*self.dataset.runs, *filter(None, [self.analysis.used_partition])]
+        used = list(filter(None, [self.analysis.used_partition]))
+        imported = [*self.dataset.runs, *used] if used or self.target != "verdict" else []
         provenance = {
             "target": self.target,
             "settings": self.analysis.config(),
@@ -79,6 +80,6 @@ class Checked:
             "layout": annotation.layout,
             "preprocessing": asdict(annotation.preprocessing),
             "notes": [note.public for note in [*annotation.notes, *self.analysis.notes]],
-            "resampled_methods": own + imported * (self.target != "verdict"),
+            "resampled_methods": own + imported,
         }
         return {"facts": asdict(self.facts), "target": self.target, "provenance": provenance}

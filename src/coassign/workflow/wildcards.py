@@ -74,13 +74,14 @@ class Study:
         self._blocks(settings.verdict.datasets, settings.verdict.datasets_per_shard)
         test: dict[str, Any] = {"seed": settings.seed, "level": settings.verdict.level}
         test["null_datasets"] = settings.verdict.datasets
-        ks, noun = analysis.ks + analysis.further_ks, settings.cluster.removesuffix("s")
-        self.test = self._name("test", "test", **test, ks=ks, noun=noun)
-        self.partitions = [self._partitions(test)] if is_full and facts.partition_ks else []
+        self.test = self._name("test", "test", **test, ks=analysis.ks + analysis.further_ks)
+        is_judged = facts.partition_ks and (is_full or analysis.used_partition)
+        self.partitions = [self._partitions(test)] if is_judged else []
 
         self.counted = [self._counted(method) for method in analysis.methods(target)]
         """The wildcards of each job of `reduce` and `validate`."""
-        if target != "verdict" and (settings.input.partitions or settings.input.runs):
+        has_own = settings.input.partitions or settings.input.runs
+        if analysis.used_partition or (has_own and target != "verdict"):
             self.counted.append(self._imported())
         self.outcome = {"data": self.data, **self._outcome(given)}
         """The wildcards of the jobs from `compare` on."""
@@ -138,8 +139,12 @@ class Study:
         analysis, total = self._analysis, self.settings.resampling.runs
         clusterer, per_shard = analysis.clusterer(method), analysis.runs_per_shard(method)
         own, further = self._method(clusterer, total, per_shard), None
-        if self.target == "all" and method == analysis.verdict_method and analysis.further_ks:
-            further = self._method(clusterer, total, per_shard, test=self.test)
+        if self.has_verdict and method == analysis.verdict_method:
+            used = analysis.used_clusterer
+            if method == analysis.used_method and used and used.ks[0] not in clusterer.ks:
+                further = self._method(used, total, per_shard)
+            elif analysis.further_ks:
+                further = self._method(clusterer, total, per_shard, test=self.test)
         labels = total * len(clusterer.ks) * self._facts.samples
         runs = self._runs(method.name, own, further, analysis.exports(method.name), labels)
         # The verdict has its own test, so a method that is run only for it needs no other.
@@ -207,6 +212,7 @@ class Study:
             target=self.target,
             verdict=config["verdict"],
             verdict_method=verdict_method,
+            used=analysis.used_clusterer and asdict(analysis.used_clusterer),
             seeks={each.name: ALGORITHMS[each.algorithm].seeks for each in methods},
             export=self.target == "all" and analysis.exports_only_the_verdicts,
             names={str(n): look.name for n, look in report.clusters.items() if look.name},
