@@ -156,6 +156,31 @@ def test_columns_of_another_kind_are_named_at_once(read, offered, names, others)
     assert read(frame, exclude_samples=list(others)).matrix.samples == names
 
 
+@pytest.mark.parametrize("values", [COUNTS, LOGS, 1e4 * AMOUNTS, LOGS - LOGS.mean(axis=1)[:, None]])
+@pytest.mark.parametrize("form", ["{}", "Abundance: {}"])
+def test_as_much_annotation_as_samples_is_dropped_or_named_in_one_cure(read, values, form):
+    rng, names = np.random.default_rng(1), list(map(form.format, NUMBERED))
+    ranges = {"# Peptides": 30, "# PSMs": 300, "# AAs": 2000, "Score": 90, "kDa": 200, "pI": 11}
+    annotation = {
+        name: rng.uniform(1, top, 120).round(2 * ("#" not in name)) for name, top in ranges.items()
+    }
+    frame = pd.concat(
+        [ANNOTATION, pd.DataFrame(annotation, FEATURES), table(values, names)], axis=1
+    )
+    try:
+        found = read(frame)
+    except CoassignError as refusal:
+        found = read(frame, **yaml.safe_load(str(refusal).splitlines()[1]))
+    assert found.matrix.samples == names
+
+
+def test_the_cure_for_a_groups_deviation_leaves_out_its_mean_too(read, offered):
+    names, halves = [f"{g}_{i}" for g in ("WT", "KO") for i in range(4)], AMOUNTS.reshape(120, 2, 4)
+    frame = table(AMOUNTS, names)
+    frame[["WT_mean", "KO_mean"]], frame[["WT_sd", "KO_sd"]] = halves.mean(2), halves.std(2)
+    assert read(frame, sample_columns=offered(frame)[0]).matrix.samples == names
+
+
 PATIENTS = [f"TCGA-{site}{i}-A{i}B{site}" for site in "AB" for i in range(4)]
 ALIQUOTS = [f"{name}-01A-1{i}R-A08{i}-07" for i, name in enumerate(PATIENTS)]
 ACCESSIONS = [f"GSM{37 * i}" for i in range(1, 9)]
@@ -181,6 +206,21 @@ def test_longer_or_rewritten_names_get_the_pattern_that_joins_them(read, offered
     found = read(frame, listed[::-1], sample_columns=pattern)
     assert found.matrix.samples == listed
     assert found.sheet.table.column(1)[found.sheet.rows[0]] == listed[0]
+
+
+def test_a_pattern_is_offered_for_rows_too_and_leaves_a_forgotten_sample_in(read, offered):
+    frame = table(COUNTS, ALIQUOTS).T
+    [pattern] = offered(frame, PATIENTS)
+    assert read(frame, PATIENTS, sample_columns=pattern).matrix.samples == PATIENTS
+    [pattern] = offered(frame.T, PATIENTS[1:])
+    with pytest.raises(CoassignError, match="no row for 1 of the 8"):
+        read(frame.T, PATIENTS[1:], sample_columns=pattern)
+
+
+def test_shares_that_add_up_along_the_rows_put_the_orientation_in_doubt(read):
+    shares = table(CHANCES / CHANCES.sum(axis=1, keepdims=True), NAMED)
+    with pytest.raises(CoassignError, match="may have its samples in the rows"):
+        read(shares)
 
 
 def test_two_aliquots_of_one_patient_get_no_pattern_and_are_never_merged(read, offered):
@@ -225,7 +265,7 @@ def test_a_header_and_values_that_agree_turn_the_table_and_values_alone_ask(read
     names = [f"{a}{b}ine" for a in NAMED for b in "xyz"]
     levels = pd.DataFrame(LOGS[:24].T, NUMBERED, names)
     assert read(levels, corner="sample").matrix.samples == NUMBERED
-    with pytest.raises(CoassignError, match="the columns differ in level"):
+    with pytest.raises(CoassignError, match="differ as those of features do"):
         read(levels)
     assert read(levels.T, corner="sample").matrix.samples == NUMBERED
 

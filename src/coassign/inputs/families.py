@@ -96,6 +96,12 @@ def keep_family(
     return family
 
 
+def labelled(columns: Mapping[int, str]) -> set[int]:
+    """Find the columns whose names end or start in a known measure, if they are more than two."""
+    families = _measures(columns, by_affix(columns)).values()
+    return {j for family in families if len(family) > 2 for j in family}
+
+
 def note_measure(grid: Grid) -> None:
     """Take the kind of values from a word that most samples' columns have, such as `_TPM`."""
     written = dict(enumerate(grid.written(spaced(list(grid.samples), 50))))
@@ -139,10 +145,18 @@ def _has_rivals(
     # The other columns of GenomeStudio and of a peak table describe the features.
     if squash(label).startswith(("avg", "peak")) or all(map(is_file_name, samples)):
         return True
-    crossed = {j for own in affixes.values() if set(own.values()) == samples for j in own}
+    crossed = {j for own in _twins(first, affixes) for j in own}
     rest = [j for j in columns if j not in crossed and not is_not_a_sample(columns[j])]
     # Area_1 and Control_1 are two samples.
-    return len(crossed) > max(len(first), len(rest)) and not all(map(str.isdecimal, samples))
+    has_twin = not crossed <= first.keys()
+    return has_twin and len(crossed) > len(rest) and not all(map(str.isdecimal, samples))
+
+
+def _twins(family: Family, affixes: Mapping[Affix, Family]) -> list[Family]:
+    """Give the families, itself among them, that have most of its samples and no other."""
+    samples = set(family.values())
+    large = (own for own in affixes.values() if 2 * len(own) > len(samples))
+    return [own for own in large if samples.issuperset(own.values())]
 
 
 def _counts_peptides(
@@ -152,7 +166,7 @@ def _counts_peptides(
     label, counts = next(iter(measures.items()))
     if held_by(label) != "counts":
         return False
-    twins = (own for own in affixes.values() if set(own.values()) == set(counts.values()))
+    twins = _twins(counts, affixes)
     sizes = [
         Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in (counts, *twins)
     ]
@@ -177,9 +191,9 @@ def _choose_by_values(
         size = len(samples) * len(families)
         if not 1 < len(families) <= _MOST_FAMILIES or 3 * size < len(places):
             continue
-        labelled = {a.label: dict(sorted(family.items())) for a, family in families.items()}
-        if find_layer(layer, labelled):
-            return bool(_keep_one(grid, labelled, layer))
+        by_label = {a.label: dict(sorted(family.items())) for a, family in families.items()}
+        if find_layer(layer, by_label):
+            return bool(_keep_one(grid, by_label, layer))
         stems = {re.sub(r"\d+", "0", affix.label) for affix in families if affix != Affix()}
         are_replicates = len(stems) == 1 and "0" in min(stems)
         if not are_replicates and _ask_or_keep(grid, families, probe, listed):
@@ -222,6 +236,8 @@ def _ask_or_keep(
             grid.notes.append(say.other_measures([grid.columns.pop(j) for j in dropped]))
         return True
     choices = []
+    # A group's mean is like its samples, and is none.
+    kinds = [[a for a in kind if not is_not_a_sample(a.label)] or kind for kind in kinds]
     for kind in [*kinds, *[list(families)] * (not are_listed)]:
         names = grid.written(sorted(j for affix in kind for j in families[affix]))
         others = grid.numbers_beside(names)

@@ -125,7 +125,8 @@ def _other_depths(counts: Floats, samples: list[str]) -> Note | None:
     """Find a tenfold gap among the libraries' sizes."""
     totals = np.nansum(counts, axis=1)
     ordered = np.sort(totals[totals > 0])
-    steps = ordered[1:] / ordered[:-1]
+    # One deep library does no harm.
+    steps = ordered[1:-1] / ordered[:-2]
     if not steps.size or steps.max() < 10 or np.nanmax(counts) < _LARGEST_LOG:
         return None
     below, above = ordered[steps.argmax() :][:2]

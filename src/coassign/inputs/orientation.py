@@ -1,6 +1,6 @@
 """Decide which side of the matrix holds the samples."""
 
-import re
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import TypeAlias
@@ -9,8 +9,11 @@ import numpy as np
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_word
+from coassign.inputs.families import labelled
 from coassign.inputs.grid import OTHER_AXIS, Grid
+from coassign.inputs.patterns import part_in
 from coassign.inputs.probe import FEWEST_VALUES, Probe, ranks, spaced
+from coassign.inputs.sample_names import series_of
 from coassign.inputs.sheet import Sheet
 from coassign.inputs.vocabulary import (
     feature_kind,
@@ -58,12 +61,12 @@ def orient(
     if look_like_samples(columns):
         return "columns", say.orientation_assumed
     signs = _signs_in_the_header(grid, claimed) + _signs_in_the_names(columns, rows)
-    series = {re.sub(r"\d.*", "", name) for name in columns}
-    are_many = len(columns) > max(5 * _MANY_SAMPLES, 2 * len(rows)) and not series & {"s", "S"}
+    series = {series_of(name) or name for name in columns}
+    are_many = len(columns) > max(5 * _MANY_SAMPLES, 2 * len(rows)) and "s#" not in series
     is_open = are_many or len(series) > _MOST_SERIES
     is_open = is_open and not (names_features(grid.label) or look_like_features(rows))
     lean = _lean(grid) if signs or is_open else None
-    signs += ["the columns differ in level, as features do, and the rows do not"] * (lean == "rows")
+    signs += ["the columns' values differ as those of features do"] * (lean == "rows")
     if signs[1:]:
         return "rows", partial(say.orientation_from_header, signs[0])
     signs += ["it has far more columns than rows"] * (is_open and are_many)
@@ -100,6 +103,11 @@ def _side_of(sheet: Sheet, grid: Grid, excluded: list[str]) -> str:
             f"{called('input.samples_in')}: the sample sheet has the names of both the rows and "
             f"the columns of the matrix. Set {called('input.samples_in')} to columns or rows. The "
             "matrix must hold features, not distances or correlations between samples."
+        )
+    if not any(found.values()):
+        ends = {axis: spaced(list(grid.names(axis).values()), _ENDS) for axis in sides}
+        return max(
+            ends, key=lambda axis: sum(bool(part_in(n, sheet.identifiers)) for n in ends[axis])
         )
     # A sheet's ages or scores can match some of many features' numbers by chance.
     return max(found, key=lambda axis: found[axis] / max(1, len(grid.names(axis))))
@@ -148,7 +156,19 @@ def _signs_in_the_header(grid: Grid, claimed: set[str]) -> list[str]:
 
 def _lean(grid: Grid) -> str | None:
     """Give the side that the values put the samples on: features differ in level far more."""
-    values = Probe(grid, "columns").block(spaced(list(grid.columns), _COLUMNS_JUDGED))
+    if labelled(grid.columns):
+        return None
+    # A numbered series has no annotation in it.
+    series = defaultdict(list)
+    for j, name in grid.columns.items():
+        series[series_of(name)].append(j)
+    longest = max((own for name, own in series.items() if name), key=len, default=[])
+    places = longest if len(longest) > max(5, len(grid.columns) / 10) else list(grid.columns)
+    values = Probe(grid, "columns").block(spaced(places, _COLUMNS_JUDGED))
+    if len(values) == len(grid.columns) > 2 and len(grid.rows) > 2:
+        totals = np.nansum(values, axis=0)
+        if any(np.allclose(totals, whole, rtol=0.005) for whole in (1, 100)):
+            return "rows"
     values = values[~np.isnan(values).all(axis=1)]
     values = ranks(values[:, ~np.isnan(values).all(axis=0)])
     if min(values.shape) < 4 or max(values.shape) < FEWEST_VALUES:

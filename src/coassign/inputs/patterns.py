@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from coassign.errors import CoassignError, called, count, for_config, some
+from coassign.inputs.sample_names import series_of
 
 SETTING = "input.sample_columns"
 _MOST_STEMS = 6
@@ -41,9 +42,12 @@ def offer(choices: Iterable[tuple[str, Collection[str]]]) -> str:
 def selecting(wanted: Sequence[str], others: Iterable[str]) -> str:
     """Write a short pattern that takes the wanted names as they are, and none of the others."""
     unwanted = sorted(set(others).difference(wanted))
-    stems = list(dict.fromkeys(re.split(r"[\W\d_]", name)[0] for name in wanted))
+    starts = (re.sub(r"(?<=[\W\d_]).*", "", name) for name in wanted)
+    stems = list(
+        dict.fromkeys(escaped(s[:-1]) + "[0-9]" if s[-1:].isdigit() else escaped(s) for s in starts)
+    )
     patterns = [_without(".*", unwanted)]
-    if len(stems) <= _MOST_STEMS and all(stems):
+    if len(stems) <= _MOST_STEMS:
         patterns.append(f"(?:{'|'.join(stems)}).*" if stems[1:] else f"{stems[0]}.*")
     return min((p for p in patterns if not any(re.fullmatch(p, n) for n in unwanted)), key=len)
 
@@ -54,13 +58,23 @@ def around(affix: tuple[str, str], rivals: Iterable[tuple[str, str]], others: It
     return _without(guards + "(.*)".join(map(escaped, affix)), others)
 
 
-def joining(names: Sequence[str], others: Collection[str], listed: Collection[str]) -> str | None:
-    """Find a pattern that gives each name one of a sheet's, and no two the same."""
+def joining(
+    names: Sequence[str], others: Collection[str], listed: Collection[str], known: int
+) -> str | None:
+    """Find the pattern that gives most names one of a sheet's, and no two the same.
+
+    It must join more than are `known` already.
+    """
+    best, most = None, max(known, min(len(names), len(listed)) // 2)
     for pattern in _shortenings(names, listed):
         found = respelt(named_by(pattern, dict(enumerate(names))), listed)
-        if len(set(found.values()).intersection(listed)) == len(names):
-            return _without(pattern, others)
-    return None
+        joined = [name for name in found.values() if name in listed]
+        # A sample that the sheet lacks must still be matched, so that the join can name it.
+        lost = {series_of(name) for i, name in enumerate(names) if i not in found}
+        keeps_all = lost.isdisjoint(series_of(names[i]) or "none" for i in found)
+        if len(joined) == len(set(joined)) > most and keeps_all:
+            best, most = pattern, len(joined)
+    return best and _without(best, others)
 
 
 def part_in(name: str, listed: Iterable[str]) -> re.Match[str] | None:
@@ -82,8 +96,10 @@ def escaped(text: str) -> str:
 def _shortenings(names: Sequence[str], listed: Collection[str]) -> Iterator[str]:
     """Give the plain ways to cut the names, by where a sheet's name stands in one of them."""
     yield from ("(.*)", "X?(.*)", "(?:X(?=[0-9]))?(.*)")
-    name = next((name for name in names if name not in listed), names[0])
-    if not (part := part_in(name, listed)):
+    unlisted = [name for name in names if name not in listed]
+    parts = ((name, part_in(name, listed)) for name in unlisted[:: 1 + len(unlisted) // 20])
+    name, part = next((each for each in parts if each[1]), ("", None))
+    if not part:
         return
     before, after = escaped(name[: part.start()]), escaped(name[part.end() :])
     last, first = escaped(name[: part.start()][-1:]), escaped(name[part.end() :][:1])

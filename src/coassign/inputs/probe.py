@@ -110,19 +110,25 @@ class Peers:
         own = Kind.of(self._probe[place])
         return 2 * sum(map(own.is_unlike, self._kinds.values())) > len(self._kinds)
 
+    def agree(self) -> bool:
+        """Tell whether the peers are high in the same features, as uncentred samples are."""
+        return self._profile[1] > 0.5
+
     def follows(self, place: int) -> bool | None:
         """Tell whether it is high in the same features. None where the peers share no profile."""
         profile, least = self._profile
-        own = correlation(self._probe[place], profile) if least > 0.5 else np.nan
+        own = correlation(self._probe[place], profile) if self.agree() else np.nan
         return True if own > 0.75 * least else False if own < 0.4 * least else None
 
     def stands_out(self, place: int) -> bool:
-        """Tell whether it has another profile, or else words, one value or a tenfold other size."""
+        """Tell whether it has another profile, or else words, one value or another level."""
         if (follows := self.follows(place)) is not None:
             return not follows
         own = Kind.of(self._probe[place])
         gaps = [abs(own.size - kind.size) for i, kind in self._kinds.items() if i != place]
-        is_far = own.negative == 0 and min(gaps, default=0) > 1
+        # Among centred samples, it is one that lies nearly all on one side.
+        sides = [abs(own.negative - kind.negative) for i, kind in self._kinds.items() if i != place]
+        is_far = min(gaps if own.negative == 0 else 3 * np.array(sides), default=0) > 1
         values = self._probe[place]
         is_constant = len(values) >= FEWEST_VALUES and (values == values[0]).all()
         return is_far or is_constant or self._probe.has_words(place)

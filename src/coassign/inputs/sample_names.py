@@ -16,6 +16,7 @@ _EXTENSION = re.compile(
     r"(?:\.(?:gz|bz2|xz))?$",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"([^\W\d_]*+)\D*\d")
 _PATH = re.compile(r"(?:\.{0,2}|~|[A-Za-z]:|\w+:/)[/\\].|.+[/\\].*\.[A-Za-z]\w{1,5}$")
 # STAR appends its own words to the user's prefix with nothing between.
 _ADDED_BY_TOOLS = re.compile(
@@ -62,6 +63,11 @@ def without_common_ending(names: dict[int, str]) -> dict[int, str]:
     endings = (first[match.start() :] for match in re.finditer(r"(?<=.)[._-]", first))
     common = next((end for end in endings if all(one.endswith(end) for one in names.values())), "")
     return {i: name.removesuffix(common) for i, name in names.items()}
+
+
+def series_of(name: str) -> str:
+    """Give what the names of a numbered series share, such as `wt#`; empty without a number."""
+    return f"{match[1]}#" if (match := _NUMBERED.match(name.casefold())) else ""
 
 
 def loose(name: str) -> str:

@@ -1,19 +1,18 @@
 """Tell the samples' columns from the annotation beside them, or stop and ask."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
-from functools import cache
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby, takewhile
-from typing import Literal
 
 import numpy as np
 
 from coassign.errors import CoassignError, called, some
+from coassign.inputs.families import labelled
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.patterns import offer, selecting
-from coassign.inputs.probe import FEWEST_VALUES, Peers, Probe
-from coassign.inputs.sample_names import is_file_name, loose
+from coassign.inputs.probe import FEWEST_VALUES, Peers, Probe, correlation
+from coassign.inputs.sample_names import is_file_name, loose, series_of
 from coassign.inputs.vocabulary import (
     could_be_a_sample,
     is_not_a_sample,
@@ -22,9 +21,7 @@ from coassign.inputs.vocabulary import (
     names_statistic,
 )
 
-_Role = Literal["sample", "annotation", "doubtful"]
 _JUDGED_AT_AN_END = 25
-_NUMBERED = re.compile(r"([^\W\d_]*+)\D*\d")
 
 
 def find_samples(
@@ -35,49 +32,17 @@ def find_samples(
     Whatever a sheet has `listed` is a sample. So is a further column that looks like one, which
     the join to the sheet will then refuse.
     """
-    vouched = [i for i, name in names.items() if name in listed]
-    unlisted = {i: name for i, name in names.items() if name not in listed}
-    if vouched and not unlisted:
+    if names and all(name in listed for name in names.values()):
         return names
-    series = {i: _series(name) for i, name in names.items()}
-    sizes = Counter(series.values())
-    alone = {i for i, own in series.items() if not own or sizes[own] == 1}
-    apart = unlisted.keys() & worded | _before_the_files(grid, names).intersection(unlisted)
-    familiar = {i for i in unlisted.keys() - apart if is_not_a_sample(names[i])}
-    rest = [i for i in names if i not in apart and i not in familiar]
-    if vouched or 2 * len(alone.intersection(rest)) < len(rest):
-        apart |= empty & alone & unlisted.keys()
-    runs = groupby(names, (apart | familiar).__contains__)
-    core = vouched or max(
-        (list(run) for is_apart, run in runs if not is_apart), key=len, default=[]
-    )
-    probe = Probe(grid, grid.axis)
-    peers = Peers(probe, core)
-
-    roles = dict.fromkeys(apart, "annotation") | _of_familiar(names, familiar, probe, peers)
-    for _, run in groupby(names, familiar.union(apart).__contains__):
-        block = list(run)
-        # Words such as Start and RT are annotation only beside more of it, or by their values.
-        is_weak = all(i in familiar and could_be_a_sample(names[i]) for i in block)
-        if is_weak and not vouched:
-            alike = [i for i in block if not (peers.differs_in_kind(i) or peers.stands_out(i))]
-            roles |= dict.fromkeys(alike, "doubtful")
-    others = [i for i in unlisted if i not in roles]
-    if grid.axis == "columns" and vouched:
-        roles |= _beside_listed(names, others, core, alone, peers, listed)
+    columns = _Columns(grid, names, worded, empty, listed)
+    columns.judge_familiar()
+    if grid.axis == "columns" and columns.vouched:
+        columns.judge_unlisted()
     elif grid.axis == "columns":
-        roles |= _of_unfamiliar(
-            {i: series[i] for i in others}, core, alone, peers, len(probe) >= FEWEST_VALUES
-        )
-
-    # An average stands for several samples. As many as there are samples may be the measurements.
-    means = [i for i in familiar if roles[i] == "annotation" and names_average(names[i])]
-    if len(means) >= len(others) > 2 and not vouched:
-        roles |= dict.fromkeys(means, "doubtful")
-
-    samples = {i: name for i, name in names.items() if roles.get(i) != "annotation"}
-    if not vouched and (doubtful := [i for i in samples if roles.get(i) == "doubtful"]):
-        raise _in_doubt(grid, samples, doubtful)
+        columns.judge_unfamiliar()
+    samples = {i: name for i, name in names.items() if i not in columns.annotation}
+    if columns.doubtful and not listed:
+        raise _in_doubt(grid, samples, sorted(columns.doubtful))
     if not samples:
         cause = f"{some(names.values(), 12)} look like annotation. If they are samples, list them"
         cause = f"{cause} in a sample sheet" if names else "all are excluded"
@@ -85,9 +50,136 @@ def find_samples(
     return samples
 
 
-def _series(name: str) -> str:
-    """Give what the names of a numbered series share, such as `wt#`; empty without a number."""
-    return f"{match[1]}#" if (match := _NUMBERED.match(name.casefold())) else ""
+class _Columns:
+    """Sorts columns into `annotation`, the `doubtful`, and the rest, which are samples."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        names: dict[int, str],
+        worded: set[int],
+        empty: set[int],
+        listed: Collection[str],
+    ) -> None:
+        self._names, self._listed, self._probe = names, listed, Probe(grid, grid.axis)
+        self.vouched = [i for i in names if names[i] in listed]
+        unlisted = names.keys() - self.vouched
+        self.annotation = unlisted & (worded | _before_the_files(grid, names))
+        self.doubtful: set[int] = set()
+        self._familiar = {i for i in unlisted - self.annotation if is_not_a_sample(names[i])}
+        self.annotation |= self._familiar
+        self._series = _in_series({i: names[i] for i in names if i not in self.annotation})
+        self._numbered = sorted(i for members in self._series for i in members)
+        self._alone = names.keys() - self._numbered - self.annotation
+        if self.vouched or len(self._numbered) > len(self._alone):
+            self.annotation |= empty & self._alone & unlisted
+        self._others = sorted(unlisted - self.annotation)
+        self._run = max(self._runs(names.keys() - self.annotation), key=len, default=[])
+        usual = self._numbered if len(self._numbered) > 2 else self._run
+        self._peers = Peers(self._probe, self.vouched or usual)
+
+    def judge_familiar(self) -> None:
+        """A name may mislead: `FDR_1` is also a first-degree relative, and `median_1` a nerve."""
+        names, peers = self._names, self._peers
+        chances = {i for i in self._familiar if is_probability(names[i])}
+        improbable = {i for i in chances if (self._probe[i] > 1).any()}
+        settled = chances - improbable if chances and peers.exceed_one() else set()
+        alike = [i for i in sorted(self._familiar - settled) if not peers.differs_in_kind(i)]
+        alike = [i for i in alike if peers.follows(i) is not False]
+        # Words such as Start and RT are annotation only beside more of it, or by their values.
+        for block in self._runs(() if self.vouched else self.annotation):
+            if all(i in self._familiar and could_be_a_sample(names[i]) for i in block):
+                self._doubt(i for i in block if i in alike and not peers.stands_out(i))
+        for series, run in groupby(alike, lambda i: series_of(re.sub(r"(?i)log\d+", "", names[i]))):
+            own = list(run)
+            if series and all(names_statistic(names[i]) for i in own):
+                self._judge_numbered(own)
+            else:
+                self._doubt(improbable.intersection(own))
+                self._doubt(i for i in own if peers.follows(i) and min(peers.escapes(i)) > 0.2)
+        # An average stands for several samples, so as many as there are samples are in doubt.
+        means = [i for i in self._familiar & self.annotation if names_average(names[i])]
+        if len(means) >= len(self._others) > 2 and not self.vouched:
+            self._doubt(means)
+
+    def judge_unlisted(self) -> None:
+        """A column that the sheet lacks is annotation, unless its name or values are a sample's."""
+        names, peers = self._names, self._peers
+        series = {series_of(names[i]) for i in self.vouched} - {""}
+        near = set(map(loose, self._listed))
+        for i in self._others:
+            if series_of(names[i]) in series or loose(names[i]) in near:
+                continue
+            is_outer = i in self._alone and not self.vouched[0] < i < self.vouched[-1]
+            if peers.differs_in_kind(i) or (is_outer and peers.stands_out(i)):
+                self.annotation.add(i)
+
+    def judge_unfamiliar(self) -> None:
+        """Judge each series, and the other columns near either end, by values and by place."""
+        others = self._others
+        lone = self._alone.intersection(others[:_JUDGED_AT_AN_END] + others[-_JUDGED_AT_AN_END:])
+        if len(self._probe) >= FEWEST_VALUES:
+            largest = max(self._series, key=len, default=[])
+            first = Peers(self._probe, largest)
+            for own in self._series[:_JUDGED_AT_AN_END]:
+                # One odd member of a series is only an odd sample.
+                if own is not largest and all(map(first.differs_in_kind, own)):
+                    self._doubt(own)
+            if any(map(self._is_odd, lone)):
+                self._judge_lone(lone)
+        if len(self._run) > max(2, len(others) / 2):
+            self._doubt(self._alone.difference(self._run, self.annotation))
+
+    def _judge_lone(self, lone: set[int]) -> None:
+        """Some are no samples. Drop those that plainly are none, and doubt all that may be none."""
+        is_clear = 2 * len(self._numbered) > len(self._others)
+        if len(self._numbered) < 3:
+            # The peers may have been annotation themselves, which samples that agree show up.
+            probe = self._probe
+            linked = [
+                i for i in lone if i - 1 in lone and correlation(probe[i - 1], probe[i]) > 0.5
+            ]
+            if len(run := max(self._runs(linked), key=len, default=[])) > 1:
+                self._peers = Peers(probe, [run[0] - 1, *run])
+        peers, are_peers_known = self._peers, len(self._numbered) > 2 or self._peers.agree()
+        for i in lone:
+            is_unlike = peers.differs_in_kind(i) and not peers.follows(i)
+            if is_clear and (is_unlike or (self._is_odd(i) and i not in self._run)):
+                self.annotation.add(i)
+            elif self._is_odd(i) or (are_peers_known and not peers.follows(i)):
+                self.doubtful.add(i)
+
+    def _judge_numbered(self, places: list[int]) -> None:
+        """Means stay within the samples' range, and samples leave it on both sides at times."""
+        below, above = np.mean([self._peers.escapes(i) for i in places], axis=0)
+        if min(below, above) > 0 and below + above > 1 and all(map(self._peers.follows, places)):
+            self.annotation.difference_update(places)
+        elif below or above or not self._peers.could_show_escapes():
+            self._doubt(places)
+
+    def _is_odd(self, place: int) -> bool:
+        return self._peers.differs_in_kind(place) or self._peers.stands_out(place)
+
+    def _doubt(self, places: Iterable[int]) -> None:
+        self.doubtful.update(places)
+        self.annotation -= self.doubtful
+
+    def _runs(self, places: Collection[int]) -> list[list[int]]:
+        """Group these columns by which stand side by side."""
+        return [list(run) for is_in, run in groupby(self._names, places.__contains__) if is_in]
+
+
+def _in_series(names: Mapping[int, str]) -> list[list[int]]:
+    """Group the columns that are numbered alike, or else that have one measure in their names."""
+    keys = {i: series_of(name) for i, name in names.items()}
+    if "" in keys.values():
+        measured = labelled(names)
+        if 2 * sum(not keys[i] for i in measured) > len(measured):
+            keys |= dict.fromkeys(measured, "measured")
+    members = defaultdict(list)
+    for i, key in keys.items():
+        members[key].append(i)
+    return [own for key, own in members.items() if key and own[1:]]
 
 
 def _before_the_files(grid: Grid, names: dict[int, str]) -> set[int]:
@@ -101,89 +193,16 @@ def _before_the_files(grid: Grid, names: dict[int, str]) -> set[int]:
     return leading if are_files and any(is_not_a_sample(names[j]) for j in leading) else set()
 
 
-def _of_familiar(
-    names: Mapping[int, str], places: set[int], probe: Probe, peers: Peers
-) -> dict[int, _Role]:
-    """A name may mislead: `FDR_1` is also a first-degree relative, and `median_1` a nerve."""
-    roles: dict[int, _Role] = dict.fromkeys(places, "annotation")
-    chances = {i for i in places if is_probability(names[i])}
-    improbable = {i for i in chances if (probe[i] > 1).any()}
-    settled = chances - improbable if chances and peers.exceed_one() else set()
-    alike = sorted(i for i in places - settled if not peers.differs_in_kind(i))
-    for series, members in groupby(alike, lambda i: _series(re.sub(r"(?i)log\d+", "", names[i]))):
-        own = [i for i in members if peers.follows(i) is not False]
-        following = [i for i in own if peers.follows(i)]
-        are_numbered = series and all(names_statistic(names[i]) for i in own)
-        if own and are_numbered:
-            below, above = np.mean([peers.escapes(i) for i in own], axis=0)
-            if below or above or not peers.could_show_escapes():
-                is_sure = following == own and min(below, above) > 0 and below + above > 1
-                roles |= dict.fromkeys(own, "sample" if is_sure else "doubtful")
-        else:
-            varied = [i for i in following if min(peers.escapes(i)) > 0.2]
-            roles |= dict.fromkeys([*improbable.intersection(own), *varied], "doubtful")
-    return roles
-
-
-def _beside_listed(
-    names: Mapping[int, str],
-    places: list[int],
-    core: list[int],
-    alone: set[int],
-    peers: Peers,
-    listed: Collection[str],
-) -> dict[int, _Role]:
-    """A column that the sheet lacks is annotation, unless its name or its values are a sample's."""
-    series, near = {_series(names[i]) for i in core} - {""}, set(map(loose, listed))
-    odd = [i for i in places if _series(names[i]) not in series and loose(names[i]) not in near]
-    outer = {i for i in alone if not core[0] < i < core[-1]}
-    unlike = (i for i in odd if peers.differs_in_kind(i) or (i in outer and peers.stands_out(i)))
-    return dict.fromkeys(unlike, "annotation")
-
-
-def _of_unfamiliar(
-    series: Mapping[int, str], core: list[int], alone: set[int], peers: Peers, has_values: bool
-) -> dict[int, _Role]:
-    """Judge the columns at either end by their values, and by lying outside the main run."""
-    places, inside = list(series), set(core)
-    is_main = len(core) > 2 and 2 * len(core) > len(places)
-    are_series = 2 * len(inside - alone) > len(core)
-    ends = places[:_JUDGED_AT_AN_END] + places[-_JUDGED_AT_AN_END:]
-    members = defaultdict(list)
-    for i in places:
-        members[series[i]].append(i)
-
-    @cache
-    def is_odd(name: str) -> bool:
-        """One odd member of a series is an odd sample."""
-        is_one_of_several = has_values and len(members) > 1
-        return is_one_of_several and all(map(peers.differs_in_kind, members[name]))
-
-    roles: dict[int, _Role] = {}
-    for i in dict.fromkeys(ends):
-        if i not in alone:
-            if is_odd(series[i]):
-                roles |= dict.fromkeys(members[series[i]], "doubtful")
-        elif has_values and (peers.differs_in_kind(i) or peers.stands_out(i)):
-            is_plain = i not in inside or (peers.differs_in_kind(i) and not peers.follows(i))
-            roles[i] = "annotation" if is_plain and are_series else "doubtful"
-        elif is_main and i not in inside:
-            roles[i] = "doubtful"
-    return roles
-
-
 def _in_doubt(grid: Grid, samples: Mapping[int, str], doubtful: list[int]) -> CoassignError:
     sure = [i for i in samples if i not in doubtful]
     sets = [each for each in (sure, list(samples), doubtful) if len(each) > 1] or [list(samples)]
-    written = [tuple(grid.written(each)) for each in sets]
-    choices = [
-        (selecting(each, grid.numbers_beside(each)), each) for each in dict.fromkeys(written)
-    ]
+    written = dict.fromkeys(tuple(grid.written(each)) for each in sets)
+    choices = [(selecting(each, grid.numbers_beside(each)), each) for each in written]
     turn = f"If the samples are the {OTHER_AXIS[grid.axis]}, set {called('input.samples_in')}. "
     return CoassignError(
         f"{grid.source} has {grid.axis} that may be annotation, not samples, by their name, place "
-        f"or values: {some((samples[i] for i in doubtful), 20)}. "
-        f"{'' if grid.layout.samples_in else turn}To say which {grid.axis} are samples, list "
-        f"them in a sample sheet, name the others in {called('input.exclude_samples')}, or give "
+        f"or values: {some((samples[i] for i in doubtful), len(doubtful))}. "
+        f"{'' if grid.layout.samples_in else turn}To say which {grid.axis} are samples, list them "
+        f"in a sample sheet, name the others in {called('input.exclude_samples')}, or give "
         f"{offer(choices)}"
     )

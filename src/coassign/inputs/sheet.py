@@ -11,7 +11,7 @@ from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import clean
 from coassign.inputs.files import InputFile
 from coassign.inputs.grid import Grid
-from coassign.inputs.patterns import joining, offer, part_in
+from coassign.inputs.patterns import joining, named_by, offer, part_in
 from coassign.inputs.sample_names import explain, loose
 from coassign.inputs.sheets import combined, merged, rows_by_name
 from coassign.inputs.tables import Table, may_number_rows, read_table
@@ -183,16 +183,20 @@ def _mismatch(sheet: Sheet, samples: list[str], samples_in: str) -> str:
 
 def _cure(sheet: Sheet, samples: list[str], grid: Grid | None) -> str:
     """Give the pattern that makes the names the sheet's, or else the samples to leave out."""
-    if grid:
-        written = grid.written(grid.samples)
-        for j, cells in sheet.keys.items():
-            if pattern := joining(written, grid.numbers_beside(written), set(cells)):
-                return (
-                    f"Each name matches just one in its {sheet.title(j)} if you give "
-                    f"{offer([(pattern, written)])}"
-                )
     listed = sheet.closest_to(samples)
     absent = [name for name in samples if name not in listed]
+    if grid:
+        written = grid.written(grid.samples)
+        most = max(len(set(cells)) for cells in sheet.keys.values())
+        others, known = grid.numbers_beside(written), len(samples) - len(absent)
+        for j, cells in sheet.keys.items():
+            tells_apart = 2 * len(set(cells)) > min(most, len(written))
+            if tells_apart and (pattern := joining(written, others, set(cells), known)):
+                taken = [written[i] for i in named_by(pattern, dict(enumerate(written)))]
+                return (
+                    f"The names match those in its {sheet.title(j)} one to one if you give "
+                    f"{offer([(pattern, taken)])}"
+                )
     unwanted = json.dumps(absent, ensure_ascii=False) if len(absent) < len(samples) else ""
     return (
         f"Make the names the same, add the rows, or name what is not wanted in "
