@@ -108,6 +108,16 @@ def test_a_new_cohort_inherits_a_pattern_that_renames_and_none_that_lists(write,
     assert new.reading.matrix.samples == expected
 
 
+@pytest.mark.parametrize(
+    "pattern", [r"/SECRET/(.*)\.bam", r"C:\\SECRET\\(.*)", "(?!SECRET$).*", r"(.*)\.x"]
+)
+def test_a_pattern_is_published_unless_it_names_a_folder_or_who_is_left_out(pattern):
+    settings = parse_settings({"input": {"matrix": "m", "sample_columns": pattern}})
+    published = for_publishing(settings)["input"]["sample_columns"]
+    assert "SECRET" not in published
+    assert (published == pattern) == ("SECRET" not in pattern)
+
+
 def test_olinks_wide_export(write):
     wells = [*WIDE.index, "CONTROL_SAMPLE 1", "Neg Ctrl"]
     lines = [

@@ -1,11 +1,15 @@
 """The settings as files that are sent on state them."""
 
+import re
 from pathlib import PureWindowsPath
 from typing import Any
 
 from coassign.errors import count
 from coassign.settings.models import Settings
 from coassign.settings.parse import input_files
+
+# A slash or a backslash of a path, or the lookahead that lists what is left out.
+_NAMES_MORE = re.compile(r"/|\\\\|\(\?<?!")
 
 
 def for_publishing(settings: Settings) -> dict[str, Any]:
@@ -21,6 +25,8 @@ def for_publishing(settings: Settings) -> dict[str, Any]:
             section[key] = (
                 list(map(_name, paths)) if type(paths) is list else paths and _name(paths)
             )
+        if _NAMES_MORE.search(section.get("sample_columns") or ""):
+            section["sample_columns"] = "a pattern that may name folders or samples, not given here"
     for key in ("keep", "drop"):
         features[key] = [_name(item) if type(item) is str else item for item in features[key]]
     if excluded := given["exclude_samples"]:
