@@ -9,6 +9,7 @@ from coassign.store.files import drafts_in, read_json, read_rows, write_json, wr
 from coassign.store.layout import ASSIGNMENTS, FORMAT_VERSION, MULTIQC, REPORT, SOFTWARE, VERDICT
 from coassign.store.multiqc import multiqc_content
 from coassign.store.publishing import finals_in, publish
+from coassign.store.verdicts import read_verdict
 from coassign.workflow.digests import software
 from coassign.workflow.naming import Naming
 from coassign.workflow.pins import as_requirements, environment
@@ -27,7 +28,7 @@ def main(spec: Spec, checked: Path, sources: list[Folder]) -> None:
     methods = [each["name"] for each in found["settings"]["methods"]]
     failures = list(warn_or_refuse(failed, methods))
     said: list[str] = []
-    if verdict := read_json(finals[VERDICT]) if VERDICT in finals else None:
+    if verdict := read_verdict(finals[VERDICT]) if VERDICT in finals else None:
         last = Path(spec["last_results"])
         naming = Naming(finals[ASSIGNMENTS], spec["config"], last)
         naming.check()

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from coassign.notes.alerts import sort_warnings
+from coassign.notes.alerts import Caution, sort_warnings
 from coassign.profiling.cox_cautions import cox_cautions
 from coassign.report.survival_text import cox_text
 
@@ -89,7 +89,7 @@ def test_by_default_only_the_figures_of_the_story_are_drawn(study):
 
 def test_warnings_of_one_cause_are_one_and_three_at_most_lead_but_none_is_lost():
     kinds = ["touching", "sensitive", "unstable", "technical", "sex", "quality", "novel"]
-    alerts = sort_warnings({"kind": kind, "message": kind} for kind in kinds)
+    alerts = sort_warnings(Caution(kind, kind) for kind in kinds)
     assert [message for _, message in alerts.first] == ["technical", "quality", "sex"]
     assert [cause.heading for cause in alerts.further] == ["The answer is fragile", "Novel"]
     remarks = [message for own in alerts.remarks.values() for message in own]
@@ -102,5 +102,5 @@ def test_warnings_of_one_cause_are_one_and_three_at_most_lead_but_none_is_lost()
 
 
 def test_a_slight_warning_is_a_remark():
-    alerts = sort_warnings([{"kind": "sensitive", "message": "one of four", "remark": True}])
+    alerts = sort_warnings([Caution("sensitive", "one of four", remark=True)])
     assert (alerts.first, alerts.remarks["evidence"]) == ([], ["one of four"])

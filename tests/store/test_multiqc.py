@@ -1,13 +1,19 @@
-from coassign.store.multiqc import multiqc_content
+from dataclasses import fields
 
-VERDICT = {
-    "status": "none",
-    "pattern": "none",
-    "k": None,
-    "p_value": 1,
-    "warnings": [],
-    "sentence": "None.",
-}
+from coassign.store.multiqc import multiqc_content
+from coassign.verdict.record import Verdict
+
+VERDICT = Verdict(
+    **dict.fromkeys(each.name for each in fields(Verdict))
+    | {
+        "status": "none",
+        "pattern": "none",
+        "k": 1,
+        "p_value": 1,
+        "warnings": [],
+        "sentence": "None.",
+    }
+)
 
 
 def name(checksum="ab", seed=1):

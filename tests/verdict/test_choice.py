@@ -74,12 +74,13 @@ def opened(out):
     return json.loads((out / "verdict.json").read_text()), table
 
 
-def test_without_a_choice_every_cut_is_offered_and_none_is_described(cohort):
+def test_without_a_choice_every_cut_is_offered_and_none_is_described(cohort, capsys):
     verdict, table = opened(cohort().publish("verdict"))
     assert (verdict["status"], verdict["solution"]["described"]) == ("none", False)
     assert set(table("assignments")["cluster"]) == {1}
     assert table("cuts").groupby("k")["cluster"].nunique().to_dict() == {k: k for k in range(2, 10)}
     assert verdict["finer"] > verdict["solution"]["k"]
+    assert f"--use {verdict['finer']}" in capsys.readouterr().out
 
 
 def test_a_cut_past_the_range_of_k_gets_all_that_the_headline_gets(cohort):

@@ -1,8 +1,7 @@
 """Sort the verdict's warnings: at most three for the reader to act on, and remarks for the rest."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from coassign.errors import count
 
@@ -85,11 +84,11 @@ class Alerts:
             yield f"verdict.json has {count(rest, 'further remark' if self.first else 'remark')}."
 
 
-def sort_warnings(warnings: Iterable[Mapping[str, Any]]) -> Alerts:
+def sort_warnings(warnings: Iterable[Caution]) -> Alerts:
     """Fold warnings of one cause into one. A kind that is not known here counts as a warning."""
-    by_kind: dict[str, list[Mapping[str, Any]]] = {}
+    by_kind: dict[str, list[Caution]] = {}
     for warning in warnings:
-        by_kind.setdefault(warning["kind"], []).append(warning)
+        by_kind.setdefault(warning.kind, []).append(warning)
     known = {*REMARKS, *(kind for cause in CAUSES for kind in cause.kinds)}
     others = [
         Cause(kind.replace("_", " ").capitalize(), (kind,), "evidence")
@@ -99,13 +98,13 @@ def sort_warnings(warnings: Iterable[Mapping[str, Any]]) -> Alerts:
     alerts = Alerts()
     for cause in (*CAUSES, *others):
         own = [warning for kind in cause.kinds for warning in by_kind.get(kind, [])]
-        grave = [warning for warning in own if not warning.get("remark")]
+        grave = [warning for warning in own if not warning.remark]
         if grave and len(alerts.first) < MOST_WARNINGS:
-            alerts.first.append((cause, grave[0]["message"]))
+            alerts.first.append((cause, grave[0].message))
             own.remove(grave[0])
         elif grave:
             alerts.further.append(cause)
-        alerts.remarks.setdefault(cause.section, []).extend(each["message"] for each in own)
+        alerts.remarks.setdefault(cause.section, []).extend(each.message for each in own)
     for kind, section in REMARKS.items():
-        alerts.remarks.setdefault(section, []).extend(w["message"] for w in by_kind.get(kind, []))
+        alerts.remarks.setdefault(section, []).extend(w.message for w in by_kind.get(kind, []))
     return alerts

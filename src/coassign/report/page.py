@@ -99,7 +99,7 @@ def _definitions() -> dict[str, Any]:
 
 def _findings(outcome: Outcome) -> dict[str, Any]:
     return {
-        "alerts": sort_warnings(map(vars, outcome.warnings)),
+        "alerts": sort_warnings(outcome.warnings),
         "cox": cox_text(outcome),
         "outcome": outcome,
         "annotation": outcome.annotation,

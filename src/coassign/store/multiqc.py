@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from hashlib import sha256
 from html import escape
 from typing import Any
+
+from coassign.verdict.record import Verdict
 
 _COLUMNS: dict[str, dict[str, Any]] = {
     "matrix": {"title": "Data"},
@@ -17,23 +20,29 @@ _COLUMNS: dict[str, dict[str, Any]] = {
 }
 
 
-def multiqc_content(verdict: Mapping[str, Any], provenance: Mapping[str, Any]) -> dict[str, Any]:
+def multiqc_content(verdict: Verdict, provenance: Mapping[str, Any]) -> dict[str, Any]:
     """Give the verdict as one row. MultiQC takes text for HTML.
 
     MultiQC keeps only one row of each name, and titles repeat, as do folders' names. So the name
     has a code of the analysis. It comes first, since MultiQC cuts a name at an ending such as .txt.
     """
     settings, inputs = provenance["settings"], provenance["inputs"]
-    code = sha256(json.dumps([verdict, settings, inputs], sort_keys=True).encode()).hexdigest()[:6]
+    analysis = json.dumps([asdict(verdict), settings, inputs], sort_keys=True)
+    code = sha256(analysis.encode()).hexdigest()[:6]
     matrices = [each["path"] for setting, each in inputs.items() if setting.endswith("matrix")]
-    kinds = dict.fromkeys(each["kind"] for each in verdict["warnings"] if not each.get("remark"))
+    kinds = dict.fromkeys(each.kind for each in verdict.warnings if not each.remark)
     row = {
         "matrix": escape(", ".join(matrices)),
-        **{key: verdict[key] for key in ("status", "k", "p_value") if verdict[key] is not None},
+        "status": verdict.status,
+        "k": verdict.k,
         # Without a test, "none" would read as a finding.
-        **({} if verdict["status"] == "too_few" else {"pattern": verdict["pattern"]}),
+        **(
+            {}
+            if verdict.status == "too_few"
+            else {"p_value": verdict.p_value, "pattern": verdict.pattern}
+        ),
         "warnings": ", ".join(kinds) or "none",
-        "sentence": escape(verdict["sentence"]),
+        "sentence": escape(verdict.sentence),
     }
     return {
         "id": "coassign",
