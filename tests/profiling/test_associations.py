@@ -8,7 +8,7 @@ import reference
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
 from coassign.profiling.associations import Survival, Target, association_tables
-from coassign.profiling.survival import Curve, expected_events, logrank
+from coassign.profiling.survival import KaplanMeier, expected_events, logrank
 
 R = reference.expected("study", "survival")
 TIME, EVENT, GROUP = np.array(R["time"], float), np.array(R["event"]) == 1, np.array(R["group"])
@@ -25,7 +25,10 @@ def tables(target, columns, survival=None):
 
 @pytest.mark.parametrize("group", [1, 2, 3])
 def test_a_curve_and_its_medians_equal_survfits(group):
-    curve, want = Curve.of(TIME[group == GROUP], EVENT[group == GROUP]), R["curves"][group - 1]
+    curve, want = (
+        KaplanMeier.of(TIME[group == GROUP], EVENT[group == GROUP]),
+        R["curves"][group - 1],
+    )
     theirs = ("time", "n.risk", "n.event", "surv", "lower", "upper")
     for found, name in zip(vars(curve).values(), theirs, strict=True):
         reference.assert_close(found, want[name])

@@ -8,7 +8,7 @@ import reference
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
 from coassign.profiling.associations import Survival, Target, association_tables
-from coassign.profiling.survival import Curve
+from coassign.profiling.survival import KaplanMeier
 
 R = reference.expected("cox")
 COHORT = pd.DataFrame(R["cohort"])
@@ -124,6 +124,6 @@ def test_times_that_differ_by_rounding_are_ties():
     found = tables("age", cohort=cohort)
     np.testing.assert_allclose(found["cox"][ESTIMATES], expected("rounded"), rtol=1e-6)
     assert found["associations"].statistic[0] == pytest.approx(want["logrank"][0])
-    curve = Curve.of(cohort.time.to_numpy(), cohort.event.to_numpy() == 1)
+    curve = KaplanMeier.of(cohort.time.to_numpy(), cohort.event.to_numpy() == 1)
     assert curve.at_risk.tolist() == want["at_risk"]
     np.testing.assert_allclose(curve.survival, want["survival"])

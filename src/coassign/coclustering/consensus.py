@@ -14,7 +14,7 @@ FEW_RUNS = 20
 
 
 @dataclass(frozen=True)
-class Summary:
+class ConsensusSummary:
     """One k of one method: C over all pairs, and within a partition's clusters."""
 
     histogram: PairHistogram
@@ -26,7 +26,7 @@ class Summary:
     """The counts are symmetric, lie within their range, and have the right diagonal."""
 
 
-def summarise(labels: Ints, partition: Ints, tile_size: int = TILE) -> Summary:
+def summarise(labels: Ints, partition: Ints, tile_size: int = TILE) -> ConsensusSummary:
     """`labels` is runs x samples. Means are over defined pairs, and NaN where there are none."""
     members = membership(partition)
     histogram, consistent = PairHistogram(), True
@@ -47,7 +47,7 @@ def summarise(labels: Ints, partition: Ints, tile_size: int = TILE) -> Summary:
             pairs[tile.rows] += members[tile.columns].sum(axis=0)
             pairs[tile.columns] += members[tile.rows].sum(axis=0)
     within = divided((sums * members).sum(axis=0), (pairs * members).sum(axis=0))
-    return Summary(histogram, divided(sums, pairs), within, consistent)
+    return ConsensusSummary(histogram, divided(sums, pairs), within, consistent)
 
 
 def _add_by_cluster(totals: Floats, block: Floats, tile: Tile, members: Floats) -> None:
@@ -71,7 +71,7 @@ def is_consistent(tile: Tile, labels: Ints) -> bool:
     )
 
 
-def diagnose(summary: Summary, labels: Ints, chances: tuple[float, float] | None) -> Row:
+def diagnose(summary: ConsensusSummary, labels: Ints, chances: tuple[float, float] | None) -> Row:
     """Whether E is large enough, beside the `expected_eligibility` of the scheme if it is known."""
     runs, histogram = len(labels), summary.histogram
     eligible = np.sum(labels >= 0, axis=0)

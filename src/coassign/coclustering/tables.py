@@ -6,7 +6,7 @@ import numpy as np
 
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import NOISE, Clustering, Fits, Runs, clusters_in
-from coassign.coclustering.consensus import Summary, diagnose, summarise
+from coassign.coclustering.consensus import ConsensusSummary, diagnose, summarise
 from coassign.coclustering.derived import derived_partition
 from coassign.registry.algorithms import MOST_FOR_DISTANCES
 
@@ -64,7 +64,7 @@ def partition_rows(
 
 
 def _class_tables(
-    samples: Sequence[str], summary: Summary, classes: Ints
+    samples: Sequence[str], summary: ConsensusSummary, classes: Ints
 ) -> dict[str, Iterable[Row]]:
     """Give the consensus classes, with their cluster and item consensus."""
     items = (
@@ -83,7 +83,7 @@ def _class_tables(
     }
 
 
-def _overall(summary: Summary, runs: Runs, k: int, areas: dict[int, float]) -> Row:
+def _overall(summary: ConsensusSummary, runs: Runs, k: int, areas: dict[int, float]) -> Row:
     histogram, labels, before = summary.histogram, runs.labels[k], areas.get(k - 1) or np.nan
     noise, clustered = np.count_nonzero(labels == NOISE), np.count_nonzero(labels > 0)
     clusters = clusters_in(labels)
@@ -102,13 +102,13 @@ def _overall(summary: Summary, runs: Runs, k: int, areas: dict[int, float]) -> R
     }
 
 
-def _clusters(summary: Summary, partition: Ints) -> Iterator[Row]:
+def _clusters(summary: ConsensusSummary, partition: Ints) -> Iterator[Row]:
     for cluster, consensus in enumerate(summary.cluster_consensus, start=1):
         yield {"cluster": cluster, "size": np.sum(partition == cluster), "consensus": consensus}
 
 
 def _samples(
-    samples: Sequence[str], summary: Summary, partition: Ints, labels: Ints
+    samples: Sequence[str], summary: ConsensusSummary, partition: Ints, labels: Ints
 ) -> Iterator[Row]:
     eligible = np.sum(labels >= 0, axis=0).tolist()
     for row, means, runs in zip(

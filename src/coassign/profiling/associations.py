@@ -14,7 +14,7 @@ from coassign.inputs.survival import FollowUp
 from coassign.profiling.column_tests import along_position, of_amounts, of_categories
 from coassign.profiling.cox import cox_rows
 from coassign.profiling.survival import (
-    Curve,
+    KaplanMeier,
     Result,
     expected_events,
     logrank,
@@ -215,7 +215,7 @@ def survival_tables(survival: Survival, answer: Target) -> Tables:
     time, event = survival.time[rows], survival.event[rows]
     for group, members in groups.items():
         if (own := members[rows]).any():
-            curve = Curve.of(time[own], event[own])
+            curve = KaplanMeier.of(time[own], event[own])
             yield "survival_curves", with_columns(curve.rows(), group=group)
             summary = {
                 "group": group,

@@ -12,7 +12,7 @@ from coassign.errors import Undefined, count
 from coassign.inputs.cells import is_number
 from coassign.inputs.columns import Column
 from coassign.preprocess.design import independent
-from coassign.profiling.survival import Curve, with_ties
+from coassign.profiling.survival import KaplanMeier, with_ties
 
 FEWEST_EVENTS, FEWEST_A_TERM, AMPLE_A_TERM = 5, 2, 10
 NOT_PROPORTIONAL = 0.01
@@ -174,7 +174,7 @@ def _drift(time: Floats, event: Bools, design: Floats, logs: Floats) -> tuple[Fl
 
     This is the test of Grambsch & Therneau 1994, with time on the Kaplan-Meier scale.
     """
-    curve, risks = Curve.of(time, event), np.exp(design @ logs)
+    curve, risks = KaplanMeier.of(time, event), np.exp(design @ logs)
     before = np.append(1, curve.survival)[np.searchsorted(curve.times, time)]
     clock, terms = before - before[event].mean(), design.shape[1]
     score, moments = np.zeros(terms), np.zeros((3, terms, terms))

@@ -27,7 +27,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Curve:
+class KaplanMeier:
     """At each time at which someone has an event or leaves."""
 
     times: Floats
@@ -38,7 +38,7 @@ class Curve:
     high: Floats
 
     @staticmethod
-    def of(time: Floats, event: Bools) -> "Curve":
+    def of(time: Floats, event: Bools) -> "KaplanMeier":
         """With Greenwood's 95% limits, on the log-log scale."""
         from scipy.stats import CensoredData, ecdf
 
@@ -49,7 +49,7 @@ class Curve:
             limits = estimate.confidence_interval(method="log-log")
         times = estimate.quantiles
         heights = (each.probabilities for each in (estimate, limits.low, limits.high))
-        return Curve(times, _from(time, times), _at(time[event], times), *heights)
+        return KaplanMeier(times, _from(time, times), _at(time[event], times), *heights)
 
     def rows(self) -> Iterator[Row]:
         censored = -np.diff(self.at_risk, append=0) - self.events

@@ -35,7 +35,7 @@ def correlations(values: Floats) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Tree:
+class SampleTree:
     """Samples' correlations, and their tree by average link."""
 
     correlations: Floats
@@ -44,7 +44,7 @@ class Tree:
     """Joins x 4 corners x (place, height). The leaves stand at 0.5, 1.5 and so on."""
 
 
-def correlation_tree(values: Floats) -> Tree:
+def correlation_tree(values: Floats) -> SampleTree:
     """Correlate a few hundred samples, and join them by one minus that."""
     from scipy.cluster.hierarchy import dendrogram, linkage
 
@@ -55,7 +55,7 @@ def correlation_tree(values: Floats) -> Tree:
     joins = linkage(1 - square[np.triu_indices(len(square), 1)], "average")
     drawn = dendrogram(joins, no_plot=True)
     corners = np.stack([np.divide(drawn["icoord"], 10), drawn["dcoord"]], axis=-1)
-    return Tree(square, np.array(drawn["leaves"]), corners)
+    return SampleTree(square, np.array(drawn["leaves"]), corners)
 
 
 def _between(values: Floats, origin: Floats, rows: slice, others: slice) -> Floats:

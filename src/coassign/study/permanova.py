@@ -37,7 +37,7 @@ def basis(terms: Floats, given: Floats | None = None) -> Floats:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Permuted:
     """A p-value, and the least that these permutations could have given."""
 
     p_value: float
@@ -64,7 +64,7 @@ class Model:
         if self.own.shape[1] - leverage @ self._unmixing @ leverage < 1e-6:
             raise Undefined("it rests on single samples, whose shift cannot be told from noise")
 
-    def test(self, products: Floats) -> Outcome:
+    def test(self, products: Floats) -> Permuted:
         """Test whether the data shift with the term. `products` is observations x observations."""
         products = without(products, self.given)
         products /= products.trace()
@@ -80,7 +80,7 @@ class Model:
         observed = self._statistic(self.own.T[None], products, noise)[0]
         same = alike[valid] > self.own.shape[1] - _ROUND_OFF
         as_good = same | (statistic[valid] >= observed - _ROUND_OFF * (1 + abs(observed)))
-        return Outcome(float(as_good.mean()), float(same.mean()), len(same), self._are_few)
+        return Permuted(float(as_good.mean()), float(same.mean()), len(same), self._are_few)
 
     def _statistic(self, axes: Floats, products: Floats, noise: Floats) -> Floats:
         """Give the sum of squares beyond that of the noise, over its standard error.

@@ -9,7 +9,7 @@ import numpy as np
 from coassign.arrays import Floats, Ints
 from coassign.errors import Undefined, random_part
 from coassign.streams import stream
-from coassign.study.permanova import Model, Outcome, without
+from coassign.study.permanova import Model, Permuted, without
 from coassign.units import shared, unit_means
 
 MOST_OBSERVATIONS = 500
@@ -89,7 +89,7 @@ class Stratum:
         if without(self._products, self._model.given).trace() <= 1e-12 * self._products.trace():
             raise Undefined("nothing varies once the other columns are allowed for")
 
-    def position(self) -> Outcome:
+    def position(self) -> Permuted:
         """Test whether the data shift with the column."""
         return self._model.test(self._products)
 
