@@ -98,3 +98,9 @@ def test_a_command_takes_every_config(two_files, tmp_path):
 def test_an_option_that_takes_one_value_is_not_repeated(two_files, command):
     done = CliRunner().invoke(main, command.split())
     assert done.exit_code == 2 and "is given twice" in done.output
+
+
+def test_a_flags_filter_leaves_the_configs_others_in_force():
+    config = {"input": {"keep": {"consent": ["yes"], "site": ["A"]}}}
+    merged = with_flags(config, {}, {"input": {"keep": {"site": ["B"]}}})
+    assert merged["input"]["keep"] == {"consent": ["yes"], "site": ["B"]}

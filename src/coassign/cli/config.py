@@ -103,11 +103,11 @@ def _merged(earlier: Any, later: Any, setting: str) -> Any:
 def with_flags(
     config: dict[str, Any], top: dict[str, Any], sections: dict[str, dict[str, Any]]
 ) -> dict[str, Any]:
-    """A flag that was given wins over the files."""
+    """Merge the flags that were given as if they were one more file."""
     merged = config | _given(top)
     for name, flags in sections.items():
         if (given := _given(flags)) and isinstance(in_file := config.get(name) or {}, dict):
-            merged[name] = in_file | given
+            merged[name] = _merged(in_file, given, f".{name}")
     return merged
 
 
