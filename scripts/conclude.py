@@ -4,11 +4,12 @@ from pathlib import Path
 
 from coassign.arrays import Ints
 from coassign.clustering.fitting import fit_all_samples
+from coassign.coclustering.derived import consensus_classes
 from coassign.partitions.advice import Advice
 from coassign.profiling.cox_cautions import survival_cautions
 from coassign.settings.procedure import Clusterer
 from coassign.store.answers import write_answer
-from coassign.store.archives import read_clustered, read_matrix, read_points, read_record
+from coassign.store.archives import read_clustered, read_matrix, read_points, read_record, read_runs
 from coassign.store.clusterings import read_clusterings
 from coassign.store.datasets import read_annotation
 from coassign.store.files import read_json
@@ -31,6 +32,7 @@ def main(
     reduced: list[Folder],
     variants: list[Path],
     others: list[Path],
+    resampled: list[Path],
     judged: Path | None,
     output: Path,
 ) -> None:
@@ -44,7 +46,7 @@ def main(
     )
     summary = Summary(found, tested, grouping, data, study)
     repeated = {each["variant"]: each for each in map(read_record, variants)}
-    refits = dict(zip(repeated, _refitted(spec["used"], others), strict=False))
+    refits = dict(zip(repeated, _refitted(spec["used"], others, resampled), strict=False))
     features, samples = read_json(annotation / FEATURE_INFO), data.matrix.samples
     measured = read_matrix(annotation / WIDE)
     on_survival = survival_cautions(summary.answer, study.sheet, data.units)
@@ -60,13 +62,21 @@ def main(
             write_matrices(folder, grouping.method, grouping.k, grouping.runs, samples)
 
 
-def _refitted(used: Spec | None, variants: list[Path]) -> list[Ints]:
-    """Fit the method and the k that the analyst chose, if any, to each variant's matrix."""
+def _refitted(used: Spec | None, variants: list[Path], shards: list[Path]) -> list[Ints]:
+    """Give the grouping that the analyst chose, if any, as it comes out on each variant.
+
+    Consensus classes are cut from the `shards`, of which each variant has equally many in turn.
+    """
     if not used:
         return []
     clusterer = Clusterer(**used)
-    fits = (fit_all_samples(read_points(path, clusterer)[1], clusterer) for path in variants)
-    return [each.labels[clusterer.ks[0]] for each in fits]
+    if shards:
+        each = len(shards) // len(variants)
+        runs = (read_runs(shards[at : at + each]) for at in range(0, len(shards), each))
+        fits = [consensus_classes(own) for own in runs]
+    else:
+        fits = [fit_all_samples(read_points(path, clusterer)[1], clusterer) for path in variants]
+    return [own.labels[clusterer.ks[0]] for own in fits]
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from coassign.clustering.labels import Clustering
 from coassign.clustering.schemes import expected_eligibility
+from coassign.coclustering.derived import consensus_classes
 from coassign.coclustering.tables import consensus_tables
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.store.archives import read_points, read_runs, read_shards
@@ -31,7 +32,7 @@ def main(
     with atomic_folder(output) as folder:
         write_clusterings(folder, clusterings)
         for each in clusterings:
-            write_tables(folder, consensus_tables(each, samples, chances))
+            write_tables(folder, consensus_tables(each, samples, chances, spec["as_classes"]))
             for k in each.runs.labels if each.runs else ():
                 if each.runs and (exports is None or [each.method, k] in exports):
                     write_matrices(folder, each.method, k, each.runs.counted(k), samples)
@@ -41,7 +42,11 @@ def _of_shards(spec: Spec, shards: list[Path], further: list[Path]) -> Clusterin
     own = Clustering(spec["name"], *read_shards(shards))
     if further:
         own = own.with_ks_of(*read_shards(further))
-    return own.under_its_own_k() if Clusterer(**spec["clusterer"]).finds_its_own_k else own
+    if Clusterer(**spec["clusterer"]).finds_its_own_k:
+        own = own.under_its_own_k()
+    if spec["as_classes"] and own.runs:
+        own = replace(own, fits=consensus_classes(own.runs))
+    return own
 
 
 def _of_the_user(annotation: Path, resampled: str | None, shards: list[Path]) -> list[Clustering]:

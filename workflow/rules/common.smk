@@ -71,12 +71,13 @@ def annotation(wildcards):
     return run.once_prepared(undated(rules.prepare.output.annotation, key=study().key))
 
 
-def shards(method, runs):
-    """The shards that hold a method's first so many runs."""
+def shards(method, runs, data=None):
+    """The shards that hold a method's first so many runs, by default on the main matrix."""
     if not method:
         return []
     numbers = blocks(runs, study().runs_per_shard[method])
-    return undated(rules.cluster_shard.output, data=study().data, method=method, block=numbers)
+    data = study().data if data is None else data
+    return undated(rules.cluster_shard.output, data=data, method=method, block=numbers)
 
 
 def test_that_sets_k(wildcards):
@@ -128,12 +129,15 @@ def validated(wildcards):
 
 
 def evidence(wildcards):
-    """The verdict's test, each variant's test and matrix, and the test of the user's partitions."""
+    """The verdict's test, each variant's test, matrix and runs, and the test of the partitions."""
     test, partitions = study().test, study().partitions
     return {
         "test": undated(rules.test_structure.output, test=test),
         "variants": undated(rules.test_structure.output, data=study().variants, test=test),
         "others": undated(rules.extract_matrix.output, data=study().variants),
+        "resampled": shards(
+            study().on_variants, study().settings.resampling.runs, study().variants
+        ),
         "judged": undated(rules.judge_partitions.output, partitions=partitions),
     }
 

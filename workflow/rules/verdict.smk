@@ -95,7 +95,11 @@ rule conclude:
         ENVIRONMENT
     resources:
         mem_mb=memory(
-            lambda job: 8 * job.matrix + 3 * job.distances_of_verdict + job.labels + 2 * job.inputs
+            lambda job: 8 * job.matrix
+            + 3 * job.distances_of_verdict
+            + job.labels
+            + 2 * job.inputs
+            + job.distances * bool(job.spec["used"])
         ),
         runtime=minutes(),
     params:
@@ -104,8 +108,8 @@ rule conclude:
     shell:
         "{params.script:q} --matrix {input.matrix:q} --annotation {input.annotation:q}"
         " --test {input.test:q} --reduced {input.reduced:q} --variants {input.variants:q}"
-        " --others {input.others:q} --judged {input.judged:q} --output {output:q}"
-        " <<< {params.spec:q} 2> {log:q}"
+        " --others {input.others:q} --resampled {input.resampled:q} --judged {input.judged:q}"
+        " --output {output:q} <<< {params.spec:q} 2> {log:q}"
 
 
 rule profile:

@@ -67,7 +67,8 @@ _INPUTS = (
     click.option(
         "--use",
         metavar="CHOICE",
-        help="The grouping to describe, whatever the verdict: 4, pam:4, or a column of classes.",
+        help="The grouping to describe, whatever the verdict: 4, pam:4, pam:4:consensus (the "
+        "classes cut from C), or a column of classes.",
     ),
     click.option("--outdir", metavar="DIR", help="Where the results go.  [default: results]"),
 )

@@ -60,6 +60,11 @@ def chosen_sentences(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[s
     what = f"The reported solution ({outcome.focus})"
     if method in outcome.sheet.partitions:
         what = f"The reported grouping, the {k} groups of {method},"
+    elif verdict.solution.partition == "consensus":
+        yield (
+            f"Consensus classes were cut from the consensus matrix C of {method} by average "
+            f"linkage on 1 - C{cite('Monti et al. 2003')}."
+        )
     elif all(method == each.method for each in verdict.alternatives):
         yield (
             f"The {outcome.noun}s were divided step by step with mixtures of t distributions"

@@ -8,10 +8,11 @@ from coassign.registry.algorithms import ALGORITHMS
 from coassign.settings.fields import as_list
 
 VERDICT_ALGORITHM = "trimmed"
+_SHORT_FORM = re.compile(r"(?:(.+):)?(\d+)(?::([A-Za-z]+))?")
 
 
 def with_choice(given: Mapping[str, Any], usual_methods: Sequence[str]) -> Mapping[str, Any]:
-    """Expand `verdict.use` from 4, "pam:4" or a column's name, before the config is checked.
+    """Expand `verdict.use` from 4, "pam:4", "pam:4:consensus" or a column's name, before any check.
 
     A known class becomes one of the user's partitions, and an algorithm one of the methods.
     """
@@ -35,8 +36,8 @@ def _expanded(use: Any, columns: Sequence[str]) -> Any:
     """A column comes first, since one may be called 1 or res:2."""
     if not isinstance(use, str | int | float) or isinstance(use, bool):
         return use
-    if str(use) not in columns and (parts := re.fullmatch(r"(?:(.+):)?(\d+)", str(use))):
-        return {"method": parts[1], "k": int(parts[2])}
+    if str(use) not in columns and (parts := _SHORT_FORM.fullmatch(str(use))):
+        return {"method": parts[1], "k": int(parts[2]), "partition": parts[3] or "fit"}
     return {"method": use}
 
 

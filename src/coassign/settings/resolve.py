@@ -90,6 +90,12 @@ class Analysis:
         return next((each for each in [*self.settings.methods, tree] if each.name == name), None)
 
     @property
+    def uses_consensus(self) -> bool:
+        """Whether that method's consensus classes take the place of its fits."""
+        use = self.settings.verdict.use
+        return bool(use and use.partition == "consensus")
+
+    @property
     def used_clusterer(self) -> Clusterer | None:
         """That method at the chosen k alone."""
         use, method = self.settings.verdict.use, self.used_method
@@ -229,6 +235,17 @@ class Analysis:
                         f"Accepted: 2 to {self.largest_cut}."
                     )
             size = partitions.get(name)
+            if self.uses_consensus and size:
+                raise CoassignError(
+                    f"Setting verdict.use: {name!r} is a column of yours, so it has no consensus "
+                    "classes. Name a method, as in pam:4:consensus."
+                )
+            if self.uses_consensus and self.samples > MOST_FOR_DISTANCES:
+                raise CoassignError(
+                    f"Setting verdict.use: consensus classes need all of C at once, so they are "
+                    f"cut for at most {MOST_FOR_DISTANCES:,} samples, and there are "
+                    f"{self.samples:,}. Choose the method's single fit."
+                )
             if name not in known and use.k is None:
                 raise CoassignError(
                     f"Setting verdict.use: {name!r} is no column of input.classes or "

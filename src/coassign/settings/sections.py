@@ -280,11 +280,14 @@ class Use(Section):
 
     method: Text | None = None
     k: K | None = None
+    partition: Literal["fit", "consensus"] = "fit"
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
         if self.method is None and self.k is None:
             raise ValueError("give a number of clusters, a method with its k, or a column.")
+        if self.partition == "consensus" and self.k is None:
+            raise ValueError("consensus classes need a method and its k, as in pam:4:consensus.")
         return self
 
 
@@ -309,7 +312,9 @@ class Verdict(Section):
         None,
         description="The grouping to describe, whatever the verdict: a number for the tree's cut "
         "at that k; `pam:4` or `{method: pam, k: 4}` for a method's; or a column of "
-        "`input.classes` or `input.partitions`. It never alters the test.",
+        "`input.classes` or `input.partitions`. `pam:4:consensus`, or `partition: consensus` "
+        "beside the method, takes the classes that are cut from C in place of the single fit. It "
+        "never alters the test.",
     )
     datasets_per_shard: Count = Field(
         100, description="Data sets in one job. It never changes a result."

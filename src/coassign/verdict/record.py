@@ -31,6 +31,8 @@ class ReportedSolution:
     """Whether it gets markers, tests and colours: if it is supported, chosen, or of features."""
     grades: list[str | None]
     """For each of its clusters."""
+    partition: str = "fit"
+    """`consensus` if its clusters were cut from C, and otherwise `fit`."""
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,8 @@ class Grouping:
     names: Mapping[int, str] = field(default_factory=dict)
     pairs: list[Pair] | None = None
     """Where it is one of the user's partitions: their labels, and the tests already made."""
+    partition: str = "fit"
+    """`consensus` if the labels were cut from C."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Summary:
 
     @property
     def is_of_the_tree(self) -> bool:
-        return self.grouping.method == self.test["method"]
+        return self.grouping.method == self.test["method"] and self.grouping.partition == "fit"
 
     @property
     def is_described(self) -> bool:
@@ -178,6 +180,7 @@ class Summary:
                 supported=self.has_structure,
                 described=self.is_described,
                 grades=grades_of(self.standings),
+                partition=grouping.partition,
             ),
             alternatives=self._alternatives(),
             finer=found.finer,
@@ -213,6 +216,8 @@ class Summary:
             return f"The {count(len(self.matrix.samples), 'sample')} are summarised as {clusters}"
         if self.grouping.pairs is not None:
             return f"You chose the {self.k} groups of {method!r}"
+        if self.grouping.partition == "consensus":
+            return f"You chose {self.k} consensus classes by {method}"
         return f"You chose {clusters}" + f" by {method}" * (not self.is_of_the_tree)
 
     def _levels(self) -> Iterator[Level]:

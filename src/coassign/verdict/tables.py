@@ -43,6 +43,7 @@ def grouping_of(
             f"Setting verdict.use: {method} could not make {k} clusters: {gave}. Choose another."
         )
     chosen = Grouping(method, k, "user" if use else "verdict", fits.labels[k], None)
+    chosen = replace(chosen, partition=use["partition"]) if use else chosen
     return replace(own.get(method, chosen), runs=runs.counted(k))
 
 

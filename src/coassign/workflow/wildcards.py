@@ -83,6 +83,8 @@ class Study:
         has_own = settings.input.partitions or settings.input.runs
         if analysis.used_partition or (has_own and target != "verdict"):
             self.counted.append(self._imported())
+        self.on_variants = self._chosen_k_alone() if analysis.uses_consensus else None
+        """The `method` whose runs on each variant give its consensus classes there."""
         self.outcome = {"data": self.data, **self._outcome(given)}
         """The wildcards of the jobs from `compare` on."""
 
@@ -146,7 +148,9 @@ class Study:
             elif analysis.further_ks:
                 further = self._method(clusterer, total, per_shard, test=self.test)
         labels = total * len(clusterer.ks) * self._facts.samples
-        runs = self._runs(method.name, own, further, analysis.exports(method.name), labels)
+        as_classes = analysis.uses_consensus and method == analysis.used_method
+        exports = analysis.exports(method.name)
+        runs = self._runs(method.name, own, further, exports, labels=labels, as_classes=as_classes)
         # The verdict has its own test, so a method that is run only for it needs no other.
         is_tested = method in self.settings.methods
         nulls = self.settings.nulls.model_dump(exclude={"datasets_per_shard"}) if is_tested else {}
@@ -165,12 +169,19 @@ class Study:
         return {"data": self.data, "method": own, "runs": runs, "scoring": scoring}
 
     def _runs(
-        self, name: str | None, shards: str | None, further: str | None, exports: Any, labels: int
+        self, name: str | None, shards: str | None, further: str | None, exports: Any, **more: Any
     ) -> str:
         """`name` is that of the method which the shards belong to."""
         total = self.settings.resampling.runs
         sources = {"name": name, "shards": shards, "further": further, "runs": total}
-        return self._name("runs", f"{total}runs", **sources, exports=exports, labels=labels)
+        return self._name("runs", f"{total}runs", **sources, exports=exports, **more)
+
+    def _chosen_k_alone(self) -> str | None:
+        method, clusterer = self._analysis.used_method, self._analysis.used_clusterer
+        if not (method and clusterer):
+            return None
+        per_shard = self._analysis.runs_per_shard(method)
+        return self._method(clusterer, self.settings.resampling.runs, per_shard)
 
     def _stand_in(self, names: list[str], runs: int) -> str:
         ks = {self._facts.partition_ks[name] for name in names}
@@ -186,7 +197,8 @@ class Study:
     def _imported(self) -> dict[str, str]:
         analysis, used = self._analysis, self._analysis.used_partition
         shards = self._stand_in([used], self.settings.resampling.runs) if used else None
-        runs = self._runs(used, shards, None, analysis.export_choice, self._facts.imported_labels)
+        exports, labels = analysis.export_choice, self._facts.imported_labels
+        runs = self._runs(used, shards, None, exports, labels=labels, as_classes=False)
         return {
             "data": self.data,
             "method": self._name("method", "imported", imported=self._facts.annotation),
