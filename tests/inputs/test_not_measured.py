@@ -7,7 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from told import said, texts
 
 from coassign import CoassignError
+from coassign.inputs.feature_columns import on_sex_chromosomes
+from coassign.inputs.features import FeatureSheet
+from coassign.inputs.files import InputFile
 from coassign.inputs.reading import read_samples
+from coassign.inputs.tables import read_table
 from coassign.preprocess.recipe import prepare
 from coassign.settings.parse import input_files, parse_settings
 from coassign.settings.published import for_publishing
@@ -155,6 +159,15 @@ def test_the_list_sex_takes_all_of_x_from_measurements_of_dna(chosen, form, titl
     assert chosen(probes, manifest, drop=["sex"]).drop == set(probes[:3])
     with pytest.raises(CoassignError, match=r"chromosomes are unknown.*features\.sheet"):
         chosen(probes, symbols, drop=["sex"])
+
+
+def test_illuminas_manifest_is_read_between_its_heading_and_its_controls(write):
+    manifest = write(
+        "Illumina, Inc.\n[Heading]\nLoci Count ,2\n[Assay]\nIlmnID,Name,AddressA_ID,CHR,MAPINFO\n"
+        "cg1,cg1,31729416,Y,85\ncg2,cg2,43735326,1,93\n[Controls]\n21630339,STAINING,-99,DNP\n"
+    )
+    sheet = FeatureSheet(read_table(InputFile(manifest, "features.sheet")), ["cg1", "cg2"])
+    assert on_sex_chromosomes(["cg1", "cg2"], sheet, "features.drop")[0] == {"cg1"}
 
 
 def test_a_region_names_its_own_chromosome(chosen):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from coassign.errors import CoassignError, called, count, for_config, some, unknown
 from coassign.inputs.cells import BREAK, clean, is_number, is_word
@@ -158,6 +159,9 @@ def to_table(page: Page, setting: str) -> Table:
     if start:
         page.notes.append(say.skipped_titles(start, header.line, called(setting)))
     body = page.rows[start + 1 :]
+    # Illumina's manifest ends in a section of control beads, which has other columns.
+    if header.text.startswith("IlmnID\t"):
+        body = list(takewhile(lambda row: not row.text.startswith("[Controls]"), body))
     if remarks := {
         row.line for row in body if row.text.startswith("#") and _is_comment(row, header)
     }:

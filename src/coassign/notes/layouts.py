@@ -32,7 +32,7 @@ map_clustered = Wording[str](
 empty_columns = Wording[int]("Dropped {0:empty column} of the matrix.")
 empty_rows = Wording[int]("Dropped {0:row} of the matrix with no name and no value.")
 dropped_row_numbers = Wording[int](
-    "Dropped the matrix's first {0:column}, where it only numbers the rows."
+    "Dropped what only numbers the rows: {0:column} before the matrix's names."
 )
 borrowed_names = Wording[Names, str]("Called {0:row} with no name by the column {1!r}<: {0}>.")
 named_by_column = Wording[str, str](
