@@ -23,8 +23,9 @@ from coassign.workflow.script import Folder, Spec, run
 def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: Path) -> None:
     data, answer = read_clustered(matrix), read_answer(verdict / STORED_ANSWER)
     study, info = read_annotation(annotation), read_json(annotation / FEATURE_INFO)
+    method = read_verdict(verdict / VERDICT).solution.method
     with atomic_folder(output) as folder:
-        write_tables(folder, sheet_tables(answer, study.sheet, data.units, spec["seed"]))
+        write_tables(folder, sheet_tables(answer, study.sheet, data.units, spec["seed"], method))
         if expression := read_expression(annotation):
             write_tables(folder, dot_tables(expression, info, answer.clusters, _advised(verdict)))
         # Any split of noise has markers, so only a grouping that is described gets them.

@@ -163,3 +163,27 @@ def test_clusters_of_features_are_described_without_gaps(tmp_path):
     assert table("assignments")["cluster"].nunique() == table("clusters")["grade"].count() == k
     assert len((out / "markers/clusters.gmt").read_text().splitlines()) == k
     assert (out / "figures/profiles.png").exists()
+
+
+def test_a_known_class_is_described_and_not_tested_against_itself(cohort):
+    out = cohort(cohort.known).publish()
+    verdict, table = opened(out)
+    assert verdict["sentence"].startswith("You chose the 3 groups of 'group'.")
+    assert table("associations")["role"].tolist() == ["survival"]
+    assert set(table("assignments")["name"]) == {"type 0", "type 1", "type 2"}
+    assert table("markers")["cluster"].nunique() == 3
+
+
+@pytest.mark.parametrize("kind", ["too_few", "gradient"])
+def test_a_choice_is_described_beside_the_other_answers(tmp_path, kind):
+    rng, time = np.random.default_rng(0), np.linspace(0, 1, 5 if kind == "too_few" else 40)
+    values = 5 * np.exp(-((time[:, None] - np.linspace(0, 1, 20)) ** 2) / 0.2)
+    files = write_study(tmp_path, values + rng.normal(0, 0.2, values.shape), time > 0.5)
+    config = {"input": files, "k": [2], "indices": ["pac"], "verdict": TINY["verdict"] | {"use": 2}}
+    out = Scripts(tmp_path, TINY | config).publish()
+    verdict, table = opened(out)
+    assert kind in (verdict["status"], verdict["pattern"])
+    assert verdict["sentence"].startswith("You chose 2 clusters.")
+    assert kind.replace("_", " ") in verdict["sentence"]
+    assert table("markers")["cluster"].nunique() == 2
+    assert 'id="figure-cuts"' in (out / "report.html").read_text()

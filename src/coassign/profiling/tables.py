@@ -1,5 +1,7 @@
 """The sheet's columns beside an answer."""
 
+from dataclasses import replace
+
 from coassign.arrays import Ints, Tables
 from coassign.profiling.associations import Survival, Target, association_tables
 from coassign.profiling.class_survival import class_survival_tables
@@ -7,9 +9,16 @@ from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Answer
 
 
-def sheet_tables(answer: Answer, sheet: Sheet, units: Ints | None, seed: int) -> Tables:
-    """Test the sheet's columns against the answer, and survival against the known classes."""
-    yield from answer_tables(answer, sheet, units, seed)
+def sheet_tables(
+    answer: Answer, sheet: Sheet, units: Ints | None, seed: int, method: str | None = None
+) -> Tables:
+    """Test the sheet's columns against the answer, and survival against the known classes.
+
+    `method` names the answer's grouping. If that is a known class, it is not tested against itself.
+    """
+    own = method if method in sheet.partitions else None
+    others = {name: column for name, column in sheet.classes.items() if name != own}
+    yield from answer_tables(answer, replace(sheet, classes=others), units, seed)
     if sheet.survival:
         survival = Survival.of(sheet.survival, units)
         yield from class_survival_tables(sheet.classes.values(), survival, units)
