@@ -75,7 +75,10 @@ def _beside_verdict(outcome: Outcome, row: Mapping[str, Any]) -> str:
             return "Your groups differ clearly, though the data alone show no distinct clusters."
         return f"{claim}, and form no distinct clusters."
     claim = "Your groups separate" if row["finding"] == "separate" else claim
-    if not outcome.supported or outcome.focus.method == row["column"]:
+    if outcome.is_chosen and outcome.focus.method == row["column"]:
+        # Their grades say whether gaps part them, and this test does not.
+        return "Your groups differ clearly." if row["finding"] == "separate" else f"{claim}."
+    if not outcome.supported:
         return f"{claim}."
     if how := _clusters_do(outcome, row):
         verb = "differ" if how.startswith("join") else "separate"

@@ -143,6 +143,12 @@ def partition_sentences(outcome: Outcome, spec: Mapping[str, Any], cite: Cite) -
     """Say how the user's own partitions were judged."""
     if not (rows := outcome.rows("own_partitions")):
         return
+    if not (outcome.verdict and outcome.verdict.own_partitions):
+        yield (
+            f"In the resamples, the Leiden algorithm{cite(ALGORITHMS['leiden'].source)} stood in "
+            f"for whatever defined {outcome.focus.method}, and made as many clusters."
+        )
+        return
     best = [row["method"] for row in rows if row["recommended"]]
     runs = min(STAND_IN_RUNS, spec["settings"]["resampling"]["runs"])
     yield (

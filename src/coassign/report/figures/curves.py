@@ -189,10 +189,10 @@ def _widen_scale(axes: Axes, rows: Any) -> None:
 
 
 def _focus_key(outcome: Outcome, ks: Any) -> list[Key]:
-    k = outcome.focus.k
+    k, name = outcome.focus.k, "your choice" if outcome.is_chosen else "the answer"
     if outcome.described and k > max(ks):
-        return [Key(f"the answer, k = {k}, lies past these k", MUTED, "")]
-    return [Key(f"the answer, k = {k}", MUTED, "⋮")] * outcome.described
+        return [Key(f"{name}, k = {k}, lies past these k", MUTED, "")]
+    return [Key(f"{name}, k = {k}", MUTED, "⋮")] * outcome.described
 
 
 def _method_legend(canvas: Canvas, outcome: Outcome, rows: Any, more: list[Key]) -> None:
