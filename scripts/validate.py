@@ -25,7 +25,7 @@ def main(spec: Spec, matrix: Path, reduced: Folder, nulls: list[Path], output: P
                 )
             # A headline past the range of k has no refits and no null data to be scored with.
             scored = each.at(trial.clusterer.ks) if trial else each
-            solutions = Solutions(points, scored.fits, scored.runs, trial)
+            solutions = Solutions(points, scored.fits, scored.runs, trial, spec["own"])
             write_tables(folder, index_tables(each.method, solutions, spec["indices"]))
             write_tables(folder, stability_tables(each, samples))
             if trial:

@@ -7,6 +7,7 @@ import numpy as np
 from coassign.arrays import Clustered, Matrix
 from coassign.clustering.failures import warn_or_refuse
 from coassign.clustering.fitting import TOO_FEW
+from coassign.clustering.given_distances import check_distances
 from coassign.clustering.points import Points
 from coassign.errors import CoassignError, count, some
 from coassign.gaps import complete_features
@@ -26,6 +27,13 @@ def check_data(data: Clustered, settings: Settings, target: str, least_k: int) -
     points = Points(data.matrix.values, views=data.views)
     whole = data.matrix.keep_samples(points.with_every_view) if data.views else data.matrix
     methods = [] if target == "verdict" else settings.methods
+    if settings.has_distances:
+        if target != "coclustering":
+            raise CoassignError(
+                "The verdict, the null models and the report need features, and the matrix holds "
+                "distances. For C and E alone, end the command with: -- coclustering"
+            )
+        check_distances(whole)
     check_requirements(whole, settings.model_copy(update={"methods": methods}))
     failing = foreseen_failures(whole, methods, least_k)
     warnings = warn_or_refuse(failing, [method.name for method in methods])

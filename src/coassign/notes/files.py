@@ -118,7 +118,8 @@ orientation_suspected = Wording[str, str](
 )
 same_names_on_both_sides = Wording[()](
     "Both sides of the matrix have the same names, as in a matrix of distances. Give the features "
-    "that they were computed from."
+    "that they were computed from, or set each method's distance to precomputed.",
+    name="like_distances",
 )
 
 

@@ -24,7 +24,9 @@ code_for_missing = _Warning[float, int, float, float](
 )
 distances_for_features = _Warning[()](
     "The matrix is square and symmetric, so it looks like distances or correlations, but its "
-    "values were taken as features. Give the features that they were computed from."
+    "values were taken as features. Give the features that they were computed from, or set each "
+    "method's distance to precomputed.",
+    name="like_distances",
 )
 summary_for_sample = _Warning[str, str](
     "The sample {0!r} is the {1} of other samples. If it is no sample, delete it or name it in "

@@ -7,6 +7,7 @@ takes Points, does the work that every k shares, and returns `fit(k, rng) -> lab
 from typing import Literal
 
 from coassign.registry.entries import Algorithm, Entry, Option, by_name
+from coassign.registry.own_code import OpenRegistry
 
 DISTANCES = by_name(
     Entry("euclidean", "clustering.distances:euclidean", "Root of the summed squared differences."),
@@ -40,7 +41,21 @@ def _starts(default: int, meaning: str) -> Option:
 
 _MIXTURE_STARTS = _starts(20, "Random starts of each k-means that EM begins from.")
 
-ALGORITHMS = by_name(
+
+def _own(name: str) -> Algorithm:
+    return Algorithm(
+        name,
+        "clustering.own_clusterer:OwnClusterer",
+        f"The analyst's own clusterer, {name}.",
+        seeks="unknown",
+        any_distance=True,
+        any_axes=False,
+        effort=20,
+    )
+
+
+ALGORITHMS = OpenRegistry(
+    _own,
     Algorithm(
         "kmeans",
         "clustering.algorithms.kmeans:kmeans",

@@ -44,7 +44,7 @@ class Entry:
 class Algorithm(Entry):
     """A way to cluster, with what the workflow must know before it runs."""
 
-    seeks: Literal["compactness", "connectedness", "parts"] = "compactness"
+    seeks: Literal["compactness", "connectedness", "parts", "unknown"] = "compactness"
     """Algorithms that seek the same tend to agree, so their agreement is little evidence."""
     any_distance: bool = False
     """It sees distances alone, so it takes each of them, and missing values too."""

@@ -10,6 +10,7 @@ from coassign.errors import count
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, fits_a_part
 from coassign.registry.indices import INDICES
 from coassign.registry.null_models import FIRST_LOOK, NULL_MODELS
+from coassign.registry.own_code import is_own
 from coassign.registry.steps import STEPS
 from coassign.report import study_text
 from coassign.report.methods_brief import brief_sentences
@@ -161,11 +162,12 @@ class MethodsText:
         entry = ALGORITHMS[method["algorithm"]]
         asides = [entry.name] * (entry.name != method["name"])
         asides += ["the t mixture with outliers"] * (method["name"] == self._spec["verdict_method"])
-        has_choice = entry.any_distance or method["distance"] != "euclidean"
-        asides += [f"{method['distance'].capitalize()} distance"] * has_choice
-        for option in entry.options:
-            if method[option.name] is not None:
-                asides.append(f"{option.name} = {method[option.name]}")
+        has_choice = entry.any_distance and not is_own(entry.name)
+        if has_choice or method["distance"] != "euclidean":
+            asides.append(f"{method['distance'].capitalize()} distance")
+        for option, value in method.items():
+            if option not in ("name", "algorithm", "distance") and value is not None:
+                asides.append(f"{option} = {value}")
         return method["name"] + self._cite(entry.source, ", ".join(asides))
 
     def _indices(self) -> Iterator[str]:

@@ -5,13 +5,23 @@ from functools import cache
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import PlainValidator, TypeAdapter, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    JsonValue,
+    PlainValidator,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from coassign.registry.algorithms import ALGORITHMS, DISTANCES, distances_of
+from coassign.registry.own_code import OpenRegistry, checked_reference, is_own, short_name
 from coassign.registry.presets import PRESETS
 from coassign.registry.steps import STEPS, Step, role
 from coassign.settings.fields import Section, Text, as_list, name_in, registered, with_options
 from coassign.settings.names import is_plain
+from coassign.settings.procedure import PRECOMPUTED
 
 
 class Method(Section):
@@ -19,7 +29,7 @@ class Method(Section):
 
     name: Text
     algorithm: str
-    distance: Annotated[str, name_in("distance", DISTANCES)] = "euclidean"
+    distance: Annotated[str, name_in("distance", {**DISTANCES, PRECOMPUTED: None})] = "euclidean"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -37,13 +47,27 @@ class Method(Section):
 
     @model_validator(mode="after")
     def _distance_applies(self) -> Self:
-        if self.distance not in (own := distances_of(self.algorithm)):
+        own = distances_of(self.algorithm)
+        if self.distance not in own and not ALGORITHMS[self.algorithm].any_distance:
             others = ", ".join(name for name, entry in ALGORITHMS.items() if entry.any_distance)
             raise ValueError(
                 f"{self.algorithm} is defined for the {' or '.join(own)} distance only, not for "
                 f"{self.distance}. These algorithms take any distance: {others}."
             )
         return self
+
+
+class OwnMethod(Method):
+    """A clusterer of your own, as `module:name` or `file.py:name`. It gets all further keys."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, JsonValue] = Field(init=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        """Only the user's code knows its options, and None may be a value of one."""
+        return given
 
 
 @cache
@@ -61,6 +85,8 @@ def parse_method(given: Any) -> Method:
             f"{given!r} has no key 'algorithm'. Write, for example, {{name: km1, "
             f"algorithm: kmeans, starts: 1}}. Algorithms: {', '.join(ALGORITHMS)}."
         )
+    if is_own(own := fields.get("algorithm")):
+        return OwnMethod.model_validate({"name": short_name(checked_reference(own)), **fields})
     algorithm = registered("algorithm", fields.get("algorithm", fields.get("name")), ALGORITHMS)
     return method_model(algorithm).model_validate(
         {"name": algorithm, **fields, "algorithm": algorithm}
@@ -124,9 +150,14 @@ class InSchema:
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
         # The models are built only now: every run parses settings, and none needs the schema.
         adapters = [TypeAdapter(self._model(name)) for name in self._registry]
-        return {
-            "anyOf": [{"enum": list(self._registry)}, *(handler(a.core_schema) for a in adapters)]
-        }
+        forms = [{"enum": list(self._registry)}, *(handler(a.core_schema) for a in adapters)]
+        if isinstance(self._registry, OpenRegistry):
+            own = {"type": "string", "pattern": ":"}
+            forms += [
+                own,
+                {"required": ["algorithm"], "properties": {"algorithm": own}, "type": "object"},
+            ]
+        return {"anyOf": forms}
 
 
 class RecipeInSchema:

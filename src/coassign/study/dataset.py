@@ -1,7 +1,7 @@
 """The user's data as every later job takes it: read once, preprocessed and annotated."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from coassign.arrays import Clustered, Ints, Matrix, Row
 from coassign.inputs.columns import Column
@@ -151,3 +151,12 @@ class Dataset:
     @property
     def matrix(self) -> Matrix:
         return self.clustered.matrix
+
+    def without_notes(self, name: str) -> "Dataset":
+        """Drop a kind of note that settings which were not read with the files make needless."""
+        public, whole = (
+            [note for note in part.notes if note.name != name]
+            for part in (self.annotation, self.screen)
+        )
+        annotation = replace(self.annotation, notes=public)
+        return replace(self, annotation=annotation, screen=replace(self.screen, notes=whole))
