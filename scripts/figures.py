@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from coassign.report.figures.canvas import use_report_style
 from coassign.report.figures.samples import draw_samples
 from coassign.report.outcome import presenting
 from coassign.store.archives import read_matrix
@@ -20,6 +21,7 @@ def main(
     reduced: list[Folder],
     output: Path,
 ) -> None:
+    use_report_style()
     with (
         presenting(annotation, tables, verdict, spec["clusters"]) as outcome,
         atomic_folder(output) as folder,

@@ -4,20 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from coassign.coclustering.matrices import cocluster
+    from coassign.api.assessment import Assessment
+    from coassign.api.consensus import ConsensusClustering
+    from coassign.api.data import cocluster, factors, read_matrix
+    from coassign.api.indices import indices
+    from coassign.api.results import Results, load
+    from coassign.api.verdict import assess, separation
     from coassign.errors import CoassignError
-    from coassign.store.results import load
-    from coassign.study.frames import factors
-    from coassign.study.given import read_matrix
-    from coassign.verdict.assess import assess, separation
     from coassign.workflow.paths import snakefile
 
 __version__ = "0.2.0"
 __all__ = [
+    "Assessment",
     "CoassignError",
+    "ConsensusClustering",
+    "Results",
     "assess",
     "cocluster",
     "factors",
+    "indices",
     "load",
     "read_matrix",
     "separation",
@@ -26,13 +31,17 @@ __all__ = [
 
 # Every job and the Snakefile import this package, so nothing heavy loads until it is used.
 _HOMES = {
+    "Assessment": "coassign.api.assessment",
     "CoassignError": "coassign.errors",
-    "assess": "coassign.verdict.assess",
-    "cocluster": "coassign.coclustering.matrices",
-    "factors": "coassign.study.frames",
-    "load": "coassign.store.results",
-    "read_matrix": "coassign.study.given",
-    "separation": "coassign.verdict.assess",
+    "ConsensusClustering": "coassign.api.consensus",
+    "Results": "coassign.api.results",
+    "assess": "coassign.api.verdict",
+    "cocluster": "coassign.api.data",
+    "factors": "coassign.api.data",
+    "indices": "coassign.api.indices",
+    "load": "coassign.api.results",
+    "read_matrix": "coassign.api.data",
+    "separation": "coassign.api.verdict",
     "snakefile": "coassign.workflow.paths",
 }
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from coassign import read_matrix
 from coassign.errors import CoassignError
-from coassign.study.given import read_matrix
 
 
 def read(path, *arguments):

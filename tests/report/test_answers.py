@@ -12,7 +12,7 @@ BARS = "all => all.map(each => [each.offsetLeft, each.offsetLeft + each.offsetWi
 
 
 def outcome_of(made):
-    return Outcome(made.annotation, *made.made_by("collect"), made.made_by("conclude"))
+    return Outcome.read(made.annotation, *made.made_by("collect"), made.made_by("conclude"))
 
 
 def multiqc_row(made):

@@ -117,7 +117,7 @@ def test_a_fault_in_drawing_names_the_finished_tables(study, tmp_path, monkeypat
 def outcome(study, tmp_path):
     made = study("odd")
     shutil.copytree(made_by(made, "collect") / "tables", tmp_path / "tables")
-    return Outcome(
+    return Outcome.read(
         made.annotation,
         tmp_path,
         [made_by(made, "conclude")],

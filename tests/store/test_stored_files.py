@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from coassign import load
 from coassign.clustering.labels import Runs
 from coassign.errors import CoassignError
 from coassign.store.archives import read_runs, write_runs
 from coassign.store.folders import atomic_folder, checked_folder
 from coassign.store.publishing import publish, refuse_edited_files, refuse_foreign_files
-from coassign.store.results import load
 from coassign.store.tables import add_rows, write_square
 
 LABELS = np.arange(24, dtype=np.int8).reshape(6, 4)

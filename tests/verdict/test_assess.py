@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
+from coassign.verdict.assess import assess
 from sklearn.metrics import adjusted_rand_score
 from synthetic import blobs
 
@@ -11,7 +12,6 @@ from coassign.errors import CoassignError
 from coassign.settings.methods import parse_method
 from coassign.settings.procedure import Clusterer
 from coassign.settings.resolve import VERDICT_ALGORITHM as ALGORITHM
-from coassign.verdict.assess import assess
 
 NOISE = np.random.default_rng(0).normal(size=(30, 20))
 

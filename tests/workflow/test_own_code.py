@@ -106,7 +106,7 @@ def test_published_files_name_the_code_without_its_folders(own):
 
 
 def test_opening_the_results_runs_none_of_it(own, monkeypatch):
-    from coassign.changes.comparison import Comparison
+    from coassign.changes.comparison import compare_results
 
     def refuse(*given, **named):
         raise AssertionError("The user's code was looked for.")
@@ -116,7 +116,7 @@ def test_opening_the_results_runs_none_of_it(own, monkeypatch):
     results = coassign.load(own.outdir)
     assert results.assign(results.matrix)["cluster"].nunique() == 3
     assert results.coclustering("tree", 2).E.any()
-    assert list(Comparison(results, results).lines())
+    assert compare_results(own.outdir, own.outdir)[0]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from coassign.errors import CoassignError
 from coassign.store import archives
 from coassign.store.files import checksum
 from coassign.store.layout import PROVENANCE, STORED_MATRIX, VERDICT, stored_fits, stored_runs
-from coassign.store.results import load
+from coassign.store.results import StoredResults
 
 Solution = tuple[Clusters, Any]
 """One method's fit at one k, and the labels of its runs."""
@@ -21,7 +21,7 @@ Solution = tuple[Clusters, Any]
 
 class _Result:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.provenance = folder.expanduser(), load(folder).provenance
+        self.folder, self.provenance = folder.expanduser(), StoredResults(folder).provenance
         self.answer = None
         if VERDICT in self.provenance["files"]:
             self.answer = PublishedAnswer.read(self._file, self.provenance["settings"])

@@ -11,11 +11,11 @@ from coassign.arrays import Floats, Ints
 from coassign.clustering.labels import NOT_DRAWN, smallest_type
 from coassign.coclustering.histogram import PairHistogram
 from coassign.coclustering.pair_counts import Tile, consensus, tiles
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, count
 from coassign.study.by_name import in_order_of
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Coclustering:
     """Samples x samples. C is neither a probability of membership nor a partition."""
 
@@ -34,17 +34,12 @@ class Coclustering:
         whole = slice(0, len(self.E))
         return PairHistogram().plus(Tile(whole, whole, self.together, self.E)).pac(lower, upper)
 
+    def __repr__(self) -> str:
+        return f"<C and E of {count(len(self.E), 'sample')}, with a PAC of {self.pac():.2f}>"
+
 
 def cocluster(labels: Any) -> Coclustering:
-    """Count how often each pair of samples is clustered together.
-
-    `labels` is runs x samples, of whole numbers. A negative or missing label means that the sample
-    was not eligible in that run; 0 is an ordinary label. Labels need not match between runs.
-    Runs that are Series are matched by name, in the order of the first.
-
-    >>> cocluster([[0, 0, 1], [5, -1, 5]]).C[0]
-    array([1. , 1. , 0.5])
-    """
+    """Count how often each pair of samples is clustered together, from runs x samples."""
     coded = as_labels(_aligned(labels))
     together, eligible = np.empty((2, coded.shape[1], coded.shape[1]), np.int64)
     for tile in tiles(coded):

@@ -15,6 +15,7 @@ from coassign.errors import count
 from coassign.notes.record import Note
 from coassign.profiling.markers import EACH_WAY
 from coassign.report.figures.arrivals import agreement_figures, arrivals_figure
+from coassign.report.figures.canvas import use_report_style
 from coassign.report.figures.forest import forest_figures
 from coassign.report.figures.survival import survival_figures
 from coassign.report.findings import Findings
@@ -84,6 +85,7 @@ class AssignedReport:
         return any(row["p_value"] is not None for row in self.tables["replication"])
 
     def _page(self, notes: Sequence[Note]) -> str:
+        use_report_style()
         looks, cite = self.settings["report"].get("clusters", {}), Citations()
         old, new = (Findings(self.folder / each, looks) for each in (OLD_TABLES, TABLE_FOLDER))
         cohorts = {"Old cohort": old} if "old_associations" in self.tables else {}

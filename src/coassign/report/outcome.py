@@ -20,6 +20,8 @@ from coassign.store.datasets import read_annotation
 from coassign.store.layout import VERDICT
 from coassign.store.verdicts import read_verdict
 from coassign.streams import stream
+from coassign.study.dataset import Annotation
+from coassign.verdict.record import Verdict
 
 MOST_DRAWN = 5_000
 
@@ -38,14 +40,13 @@ class Outcome(Findings):
     """The finished tables, each read when first needed, with the verdict and the annotation."""
 
     def __init__(
-        self, annotation: Path, tables: Path, verdict: list[Path], looks: Any = None
+        self, annotation: Annotation, tables: Path, verdict: Verdict | None, looks: Any = None
     ) -> None:
-        """`verdict` is empty where there was no matrix."""
+        """There is no `verdict` where there was no matrix."""
         super().__init__(tables / "tables", looks or {})
-        self.annotation = read_annotation(annotation)
+        self.annotation, self.verdict = annotation, verdict
         self.sheet = self.annotation.sheet
         self.noun, self.measured = self.annotation.nouns
-        self.verdict = read_verdict(verdict[0] / VERDICT) if verdict else None
         self.status: str = self.verdict.status if self.verdict else "untested"
         self.supported = self.status == "structure"
         self.described = bool(self.verdict and self.verdict.solution.described)
@@ -53,6 +54,12 @@ class Outcome(Findings):
         self.is_chosen = bool(self.verdict and self.verdict.is_chosen)
         self.pattern: str = self.verdict.pattern if self.verdict else "none"
         self.levels = self.verdict.levels if self.verdict else []
+
+    @staticmethod
+    def read(annotation: Path, tables: Path, verdict: list[Path], looks: Any = None) -> "Outcome":
+        """Read it from the jobs' folders. `verdict` is empty where there was no matrix."""
+        found = read_verdict(verdict[0] / VERDICT) if verdict else None
+        return Outcome(read_annotation(annotation), tables, found, looks)
 
     @cached_property
     def advised(self) -> str | None:
@@ -181,7 +188,7 @@ def presenting(
 ) -> Iterator[Outcome]:
     """A fault in showing the results loses none of them, so its message says where they are."""
     try:
-        yield Outcome(annotation, tables, verdict, looks)
+        yield Outcome.read(annotation, tables, verdict, looks)
     except Exception as error:
         print_exc()
         answer = "".join(f", and the answer is in {folder / VERDICT}" for folder in verdict)

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coassign.arrays import Floats, Ints, Row
-from coassign.clustering.labels import Runs
+from coassign.clustering.labels import Clustering
 from coassign.coclustering.matrices import Coclustering, cocluster
-from coassign.errors import CoassignError, calling, unknown
-from coassign.notes.record import tell
+from coassign.errors import CoassignError, unknown
 from coassign.preprocess.fitted import FittedStep
 from coassign.store import archives
 from coassign.store.cohort_layout import OF_COLUMNS, OF_SURVIVAL
@@ -23,6 +22,8 @@ from coassign.store.layout import (
     STORED_MATRIX,
     STORED_STEPS,
     TABLE_FOLDER,
+    VERDICT,
+    stored_fits,
     stored_runs,
 )
 from coassign.store.table_layout import TABLES
@@ -34,23 +35,14 @@ if TYPE_CHECKING:
     from coassign.transfer.assignment import Assignment
     from coassign.transfer.origin import Origin
 
-_ARGUMENTS = {
-    "input.sample_sheet": "`sheet`",
-    "input.covariates": "`covariates`",
-    "features.sheet": "`features`",
-    "features.symbol": "`symbol`",
-    "--center": "center=True",
-    "--standardize": "standardize=True",
-}
 
-
-class Results:
+class StoredResults:
     """What a run stored. Files are read when first needed."""
 
-    def __init__(self, folder: Path, provenance: dict[str, Any]) -> None:
-        self._folder = folder
-        self._runs: dict[str, Runs] = {}
-        self.provenance = provenance
+    def __init__(self, outdir: str | PathLike[str]) -> None:
+        self._folder = Path(outdir).expanduser().absolute()
+        self._clusterings: dict[str, Clustering] = {}
+        self.provenance = _provenance(self._folder)
         """The content of provenance.json."""
 
     @cached_property
@@ -79,14 +71,8 @@ class Results:
 
     def runs(self, method: str, k: int) -> Ints:
         """Runs x samples. Clusters count from 1; -1 is not drawn, -2 noise, -3 a failed fit."""
-        methods = self.provenance["resampled_methods"]
-        if method not in methods:
-            raise CoassignError(f"These results: {unknown('method', method, methods)}")
-        if method not in self._runs:
-            self._runs[method] = archives.read_runs([self._stored(stored_runs(method))])
-        runs = self._runs[method]
-        if k not in runs.labels:
-            raise CoassignError(f"These results have no k = {k!r}. Accepted: {list(runs.labels)}.")
+        runs = self._clustering(method, k).runs
+        assert runs
         return runs.counted(k).copy()
 
     def coclustering(self, method: str, k: int) -> Coclustering:
@@ -105,66 +91,38 @@ class Results:
             raise CoassignError(f"These results: {unknown('partition', partition, known)}")
         return table.loc[table["method"] == partition, "merged"].astype("category")
 
-    def assign(self, new: Any, sheet: Any = None, **options: Any) -> Any:
-        """Give new samples the verdict's clusters: assigned.tsv, as a DataFrame indexed by sample.
+    def _clustering(self, method: str, k: int | None = None) -> Clustering:
+        """Give a method's labels, and refuse a k that it was not run at."""
+        methods = self.provenance["resampled_methods"]
+        if method not in methods:
+            raise CoassignError(f"These results: {unknown('method', method, methods)}")
+        if method not in self._clusterings:
+            has_fits = stored_fits(method) in self.provenance["files"]
+            fits = archives.read_fits(self._stored(stored_fits(method))) if has_fits else None
+            runs = archives.read_runs([self._stored(stored_runs(method))])
+            self._clusterings[method] = Clustering(method, fits, runs)
+        found = self._clusterings[method]
+        assert found.runs
+        if k is not None and k not in (ks := list(found.runs.labels)):
+            raise CoassignError(f"These results have no k = {k!r}. Accepted: {ks}.")
+        return found
 
-        It takes the arguments of `validate`, but tests nothing.
-        """
-        with calling(_ARGUMENTS):
-            return _frame(list(self._assigned(new, sheet, **options)[0].rows())).set_index("sample")
+    @property
+    def _samples(self) -> list[str]:
+        return list(self.matrix.index)
 
-    def validate(
-        self,
-        new: Any,
-        sheet: Any = None,
-        *,
-        features: Any = None,
-        symbol: str | None = None,
-        covariates: Sequence[str] = (),
-        center: bool = False,
-        standardize: bool = False,
-        preprocess: Any = None,
-    ) -> dict[str, Any]:
-        """Assign a cohort, and give the tables of `coassign assign` as DataFrames by their names.
+    def _verdict(self) -> dict[str, Any]:
+        """Give verdict.json as its release wrote it. It is empty if that was deleted or edited."""
+        return read_json(self._folder / VERDICT) if self._is_intact(VERDICT) else {}
 
-        `new` is a DataFrame of samples x features as `read_matrix` gives it, not preprocessed.
-        `sheet` has a row for each sample. `features` gives the new features' symbols: a file, a
-        DataFrame whose column `symbol` may be named, or a Series or dict by identifier. `center`
-        centres each feature within the cohort. `standardize` also scales it, after the cohort's
-        own `preprocess`, which is "auto" by default. Both assume a similar mix of subtypes.
-        Doubts give warnings, notes go to the logger `coassign`, and values of another kind are
-        refused.
-        """
-        with calling(_ARGUMENTS):
-            given = features, symbol, covariates, center, standardize, preprocess
-            tables = compared(self, *self._assigned(new, sheet, *given))
-        return {name: _frame(rows) for name, rows in tables.items()}
-
-    def _assigned(
-        self,
-        new: Any,
-        sheet: Any,
-        features: Any = None,
-        symbol: str | None = None,
-        covariates: Sequence[str] = (),
-        center: bool = False,
-        standardize: bool = False,
-        preprocess: Any = None,
-    ) -> tuple["Assignment", "NewCohort"]:
-        from coassign.study.cohort import new_cohort
-        from coassign.study.frames import feature_table, given_reading
-
-        origin, named = origin_of(self), [covariates] if isinstance(covariates, str) else covariates
-        old = inherited(self, origin, standardize)
-        cohort = new_cohort(given_reading(new, sheet), old, named, feature_table(features), symbol)
-        found = origin.assign(cohort, center, standardize, preprocess)
-        tell([*cohort.notes, *found.notes], stacklevel=3)
-        return found, cohort
+    def _is_intact(self, name: str) -> bool:
+        path = self._folder / name
+        return path.is_file() and checksum(path) == self.provenance["files"].get(name)
 
     def _stored(self, name: str) -> Path:
         """A later run may have replaced the files since these results were opened."""
         path = self._folder / name
-        if not path.is_file() or checksum(path) != self.provenance["files"][name]:
+        if not self._is_intact(name):
             raise CoassignError(
                 f"{path} is missing, or is not the file that {PROVENANCE} listed. If the pipeline "
                 "has run since, load the results again; if not, delete the file and run it again."
@@ -172,7 +130,7 @@ class Results:
         return path
 
 
-def origin_of(results: Results) -> "Origin":
+def origin_of(results: StoredResults) -> "Origin":
     """Give what new samples need of these results, or say why none can be assigned to them."""
     from coassign.store.answers import read_answer
     from coassign.transfer.origin import Origin
@@ -204,7 +162,7 @@ def origin_of(results: Results) -> "Origin":
     )
 
 
-def inherited(results: Results, origin: "Origin", standardize: bool) -> "Inherited":
+def inherited(results: StoredResults, origin: "Origin", standardize: bool) -> "Inherited":
     """Give the old analysis's columns. Its batches' effects mean nothing on another scale."""
     from coassign.study.cohort import Inherited
 
@@ -214,7 +172,9 @@ def inherited(results: Results, origin: "Origin", standardize: bool) -> "Inherit
     return Inherited(results.provenance["settings"]["input"], adjusted, tested)
 
 
-def compared(results: Results, found: "Assignment", new: "NewCohort") -> dict[str, Sequence[Row]]:
+def compared(
+    results: StoredResults, found: "Assignment", new: "NewCohort"
+) -> dict[str, Sequence[Row]]:
     """Give a new cohort's tables, with those of these results on the same columns."""
     from coassign.transfer.comparison import cohort_tables
 
@@ -231,28 +191,15 @@ def compared(results: Results, found: "Assignment", new: "NewCohort") -> dict[st
     return tables
 
 
-def _old_table(results: Results, name: str) -> list[Row]:
+def _old_table(results: StoredResults, name: str) -> list[Row]:
     """Give a published table's rows. There are none if it was deleted or edited."""
-    file = f"{TABLE_FOLDER}/{name}.tsv"
-    path, stated = results._folder / file, results.provenance["files"].get(file)
-    if not path.is_file() or checksum(path) != stated:
+    if not results._is_intact(f"{TABLE_FOLDER}/{name}.tsv"):
         return []
-    table = read_table(path.parent, name)
+    table = read_table(results._folder / TABLE_FOLDER, name)
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _frame(rows: Sequence[Row]) -> Any:
-    import pandas as pd
-
-    frame = pd.DataFrame(rows)
-    return frame.astype(
-        {name: "Int64" for name in frame if name.endswith("cluster") and frame[name].hasnans}
-    )
-
-
-def load(outdir: str | PathLike[str]) -> Results:
-    """Open the results in an output folder. Only its provenance.json and store/ are needed."""
-    folder = Path(outdir).expanduser().absolute()
+def _provenance(folder: Path) -> dict[str, Any]:
     try:
         provenance = read_json(folder / PROVENANCE)
         version = int(provenance["format_version"])
@@ -266,4 +213,4 @@ def load(outdir: str | PathLike[str]) -> Results:
             f"{folder} is in format {version}, and this coassign reads up to {FORMAT_VERSION}. "
             "Upgrade coassign."
         )
-    return Results(folder, provenance)
+    return provenance

@@ -30,26 +30,10 @@ from coassign.study.given import (
 _SHARES = "r2 p_value q_value smallest_p r2_alone recognised spread_p spread_ratio"
 
 
-def factors(
-    X: Any,
-    sheet: Any,
-    *,
-    unit: Any = None,
-    preprocess: Any = None,
-    pairs: bool = False,
-    layer: str | None = None,
+def factor_table(
+    X: Any, sheet: Any, unit: Any, preprocess: Any, pairs: bool, layer: str | None
 ) -> Any:
-    """Test each column of `sheet` against the data, given the other columns: factors.tsv.
-
-    `X` is samples x features, and is taken as ready unless `preprocess` names a preset, "auto" or
-    steps. `sheet` is a DataFrame. If `X` names its samples, the sheet's index or one of its
-    columns must hold those names.
-    Its columns are typed as those of `input.classes` are, and a categorical one always holds
-    groups. `unit` is a column's name, a Series with the index of `X` or of `sheet`, or an array in
-    the order of `X`. With `pairs`, the result is factor_pairs.tsv, which compares every two groups.
-
-    For an AnnData, `layer` chooses its values, and `sheet` and `unit` may name columns of `obs`.
-    """
+    """Give factors.tsv, or with `pairs` factor_pairs.tsv, for a caller's matrix and sheet."""
     import pandas as pd
 
     if is_anndata(X) and isinstance(sheet, str | list | tuple):
@@ -69,12 +53,12 @@ def factors(
     )
     with threadpool_limits(1):
         prepared = given_prepared(given_values(X, layer), recipe)
-        tell(prepared.notes, stacklevel=2)
+        tell(prepared.notes, stacklevel=3)
         data, columns = given_clustered(prepared.matrix, X, unit, None), _typed(sheet)
         if len(sheet) != len(data.matrix.samples):
             samples = count(len(data.matrix.samples), "sample")
             raise CoassignError(f"sheet has {count(len(sheet), 'row')}, but X has {samples}.")
-        tell(about_depth(columns, prepared.sample_measures, data.units), stacklevel=2)
+        tell(about_depth(columns, prepared.sample_measures, data.units), stacklevel=3)
         removed = [] if data.design is None else enumerate(data.design.T)
         tests = Factors(data, columns, [Column.of_amounts(f"design[{j}]", x) for j, x in removed])
         rows = tests.rows(dict.fromkeys(each.name for each in columns))
@@ -148,5 +132,5 @@ def _typed(sheet: Any) -> list[Column]:
         is_groups = dtype.name == "category"
         column, notes = joined.typed(name, {"input.classes": "categorical" if is_groups else None})
         columns.append(column)
-        tell((note for note in notes if note.name != "missing"), stacklevel=3)
+        tell((note for note in notes if note.name != "missing"), stacklevel=4)
     return columns

@@ -1,9 +1,7 @@
 """What Python callers give: a file's path, or arrays and DataFrames."""
 
 import json
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +11,11 @@ from coassign.errors import CoassignError, count, some, unknown
 from coassign.inputs.controls import named_as_controls
 from coassign.inputs.embeddings import about_map, anndata_places
 from coassign.inputs.layers import Holds
-from coassign.inputs.oddities import oddities
-from coassign.inputs.reading import Reading, read_samples
+from coassign.inputs.reading import Reading
 from coassign.inputs.sparse import SparseMatrix, dense
 from coassign.notes.record import Names, Wording, note, tell
 from coassign.preprocess.arrangement import Steps
 from coassign.preprocess.recipe import Prepared, prepare
-from coassign.settings.parse import parsed
-from coassign.settings.study import Long
 from coassign.study.by_name import in_order_of
 
 _LARGEST_VALUE = 1e100
@@ -29,48 +24,6 @@ _CONTROLS = Wording[Names](
     "read_matrix does.",
     "input",
 )
-
-
-def read_matrix(
-    path: str | Path,
-    samples_in: str | None = None,
-    *,
-    encoding: str | None = None,
-    sample_columns: str | None = None,
-    layer: str | None = None,
-    feature_id: str | None = None,
-    long: Mapping[str, str | Sequence[str]] | None = None,
-    exclude_samples: Sequence[str] = (),
-    missing: Sequence[str | float] = (),
-) -> Any:
-    """Read a matrix in any layout that the pipeline takes, as a DataFrame of samples x features.
-
-    `samples_in` is "columns" or "rows": by default the columns, unless the header shows otherwise.
-    A layout that fixes its own orientation ignores it. `sample_columns` is a regular expression for
-    the whole name of each sample's column, whose first group names the sample. `layer` chooses a
-    layer, worksheet, column family, strand or rank. `feature_id` is the column that names the
-    features, and `long` has the columns `sample`, `feature` and `value` of a long table. `missing`
-    lists further codes for a missing value, such as -999 or "ND". Names stay text, and missing
-    values are NaN. Whatever is dropped or assumed goes to the logger `coassign`, which prints it by
-    default. What is odd gives a warning, and a file that could be misread raises CoassignError.
-    """
-    excluded = [exclude_samples] if isinstance(exclude_samples, str) else exclude_samples
-    codes = [missing] if isinstance(missing, str | int | float) else missing
-    reading = read_samples(
-        Path(path),
-        samples_in=samples_in,
-        encoding=encoding,
-        sample_columns=sample_columns,
-        layer=layer,
-        feature_id=feature_id,
-        long=parsed(Long, long) if long else None,
-        exclude_samples=excluded,
-        missing=list(map(str, codes)),
-    )
-    notes = [*reading.notes, *(odd for odd, _ in oddities(reading.matrix))]
-    # The usual orientation is no news.
-    tell((each for each in notes if each.name != "orientation_assumed"), stacklevel=2)
-    return dense(reading.matrix).to_frame()
 
 
 def given_study(

@@ -1,6 +1,6 @@
 """A Python caller's matrix as a study, with the checks that the pipeline makes of a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,21 +41,32 @@ def study_in_memory(
     sheet = Sheet(measures={name: Column.of_amounts(name, each) for name, each in measures})
     inspection = Inspection(sheet, data, [view])
     idle = [step.is_idle for step in prepared.fitted]
-    annotation = Annotation(
-        checksums={},
-        layout="",
+    annotation = replace(
+        bare_annotation(),
         features_read=len(reading.matrix.features),
-        views=[],
-        excluded=0,
-        subset=None,
         sheet=sheet,
         preprocessing=Preprocessing(
             prepared.preset, prepared.why, prepared.steps, prepared.sentences, idle
         ),
+        notes=[*inspection.unexplained(view), *inspection.notes],
+    )
+    return StudyInMemory(data, annotation, wide)
+
+
+def bare_annotation() -> Annotation:
+    """Give the annotation of samples of which nothing is known."""
+    return Annotation(
+        checksums={},
+        layout="",
+        features_read=0,
+        views=[],
+        excluded=0,
+        subset=None,
+        sheet=Sheet(),
+        preprocessing=Preprocessing(None, None, [], [], []),
         drops_features=False,
         detection_limits={},
         variants=[],
-        notes=[*inspection.unexplained(view), *inspection.notes],
+        notes=[],
         details="",
     )
-    return StudyInMemory(data, annotation, wide)

@@ -1,11 +1,11 @@
 """The samples on their leading principal components, and any tendency to cluster there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints, Tables, with_columns
+from coassign.arrays import Floats, Ints, Row, Tables
 from coassign.clustering.placing import patterns
 from coassign.clustering.points import Points
 from coassign.monte_carlo import p_value
@@ -21,20 +21,42 @@ _LEAST_SAMPLES, _MOST_TESTED = 6, 20_000
 
 def tendency_tables(points: Points, samples: Sequence[str], seed: int, datasets: int) -> Tables:
     """From the features with no missing value; without components where none of them varies."""
+    rows, scores = component_rows(points, samples)
+    yield "pca", rows
     whole = points.copy_of(points.with_every_view)
-    complete = whole.values[:, ~np.isnan(whole.values).any(axis=0)]
-    scores = np.empty((whole.size, 0))
-    if np.ptp(complete, axis=0).any():
-        components = principal_components(complete)
-        scores = components.scores[:, :COMPONENTS]
-    for column, along in enumerate(_of_all(points, scores).T):
-        rows = ({"sample": s, "score": score} for s, score in zip(samples, along, strict=True))
-        fixed = {"variance_share": components.shares[column], "features": complete.shape[1]}
-        yield "pca", with_columns(rows, component=column + 1, **fixed)
     rows_tested, tested = Points(scores, units=whole.units).at_most(
         _MOST_TESTED, stream(seed, "tendency")
     )
     yield from _test(scores[rows_tested], tested.units, seed, datasets)
+
+
+def component_rows(
+    points: Points, samples: Sequence[str], most: int | None = None
+) -> tuple[Iterator[Row], Floats]:
+    """Give the rows of pca.tsv, and the scores of the samples that have every view."""
+    whole = points.copy_of(points.with_every_view)
+    complete = whole.values[:, ~np.isnan(whole.values).any(axis=0)]
+    if not np.ptp(complete, axis=0).any():
+        return iter(()), np.empty((whole.size, 0))
+    components = principal_components(complete, most)
+    scores, shares, features = (
+        components.scores[:, :COMPONENTS],
+        components.shares,
+        complete.shape[1],
+    )
+    placed = _of_all(points, scores).T
+    rows = (
+        {
+            "sample": sample,
+            "component": j + 1,
+            "score": score,
+            "variance_share": shares[j],
+            "features": features,
+        }
+        for j, along in enumerate(placed)
+        for sample, score in zip(samples, along, strict=True)
+    )
+    return rows, scores
 
 
 def _of_all(points: Points, scores: Floats) -> Floats:

@@ -14,7 +14,7 @@ from coassign.store.cohort_layout import cohort_table
 from coassign.store.files import drafts_in, read_json, read_rows, write_json, writing_in
 from coassign.store.layout import PROVENANCE, REPORT
 from coassign.store.publishing import replace_listed
-from coassign.store.results import compared, inherited, load, origin_of
+from coassign.store.results import StoredResults, compared, inherited, origin_of
 from coassign.store.tables import write_rows
 from coassign.study.cohort import OLD_SETTINGS, new_cohort, read_alike
 from coassign.workflow.preparing import as_one, checksums
@@ -52,7 +52,7 @@ def assign_files(
 
     `reading` has the options of `read_samples`.
     """
-    origin = origin_of(results := load(folder))
+    origin = origin_of(results := StoredResults(folder))
     if (outdir / PROVENANCE).exists():
         raise CoassignError(
             f"{outdir} holds an analysis, whose report would be lost. Choose another --outdir."

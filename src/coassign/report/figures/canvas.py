@@ -22,7 +22,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.patches import PathPatch
 from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.ticker import EngFormatter
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.transforms import Affine2D, Bbox, BboxTransformFrom, BboxTransformTo
 from PIL import Image
 
 from coassign.arrays import Floats
@@ -40,40 +40,43 @@ ONE_COLUMN, TWO_COLUMNS = 4.375, 9.0
 _PAGE_PIXELS = 160
 _LINE, _EDGE = 0.2, 0.15
 
-use_plain_fonts()
-# A user's matplotlibrc must not reach the figures.
-mpl.rcdefaults()
-mpl.rcParams.update(
-    {
-        "font.size": 8.5 * SCALE,
-        "text.color": INK,
-        "axes.labelcolor": INK,
-        "axes.edgecolor": MUTED,
-        "xtick.color": MUTED,
-        "ytick.color": MUTED,
-        "xtick.labelsize": 8 * SCALE,
-        "ytick.labelsize": 8 * SCALE,
-        "xtick.major.size": 2.5,
-        "ytick.major.size": 2.5,
-        "xtick.major.pad": 2.5,
-        "ytick.major.pad": 2.5,
-        "axes.labelpad": 3,
-        "axes.linewidth": 0.6,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.formatter.limits": (-4, 5),
-        "axes.formatter.useoffset": False,
-        "lines.linewidth": 1.1,
-        "lines.markersize": 3,
-        "pdf.fonttype": 42,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "coassign",
-        "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
-        # A name with two dollar signs is a name.
-        "text.parse_math": False,
-    }
-)
+STYLE: dict[str, Any] = {
+    "font.size": 8.5 * SCALE,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": MUTED,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelsize": 8 * SCALE,
+    "ytick.labelsize": 8 * SCALE,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.pad": 2.5,
+    "ytick.major.pad": 2.5,
+    "axes.labelpad": 3,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-4, 5),
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "coassign",
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
+    # A name with two dollar signs is a name.
+    "text.parse_math": False,
+}
 _DIRECTIONS = np.exp(2j * np.pi * (np.arange(8) + 1) / 8)
+
+
+@cache
+def use_report_style() -> None:
+    """Set the style for the rest of the process. A user's matplotlibrc must not reach a report."""
+    use_plain_fonts()
+    mpl.rcdefaults()
+    mpl.rcParams.update(STYLE)
 
 
 class Canvas:
@@ -135,17 +138,8 @@ class Canvas:
 
         `noun` is what was clustered, for the title.
         """
-        for axes in self.figure.axes:
-            # A common factor above the axis would run into the panel's title.
-            if axes.get_yscale() == "linear" and np.abs(axes.get_ylim()).max() >= 1e5:
-                axes.yaxis.set_major_formatter(EngFormatter(sep=""))
-        width, height = self._size
-        title = [caption(self.name, noun).title, drawable(self._about, 200)]
-        lines = [line for text in title for line in wrap(text, int(width * 11))]
-        top = height + _LINE * len(lines) + 0.1
-        for row, line in enumerate(lines, start=1):
-            self._text(0.12, top - _LINE * row, line, size=8, weight="bold")
-        whole = Bbox(SCALE * np.array([[0, self._draw_footer()], [width, top]]))
+        whole = self._framed(noun)
+        top = whole.y1 / SCALE
         folder.mkdir(exist_ok=True)
         pdf, png, svg = (folder / f"{self.name}.{suffix}" for suffix in ("pdf", "png", "svg"))
         self.figure.savefig(
@@ -163,6 +157,34 @@ class Canvas:
         files = {"svg": deflated(svg.read_bytes()), "tsv": deflated(as_text(self.table).encode())}
         shown = {"cell": self.cell, "panels": panels, "legends": legends, "notes": self.notes}
         return shown | {"files": files}
+
+    def whole(self) -> Figure:
+        """Give the figure, enlarged so that its title and its legends lie within it."""
+        figure, whole = self.figure, self._framed("sample")
+        before = BboxTransformTo(Bbox.from_bounds(0, 0, *figure.get_size_inches()))
+        moved = before + BboxTransformFrom(whole)
+        figure.set_size_inches(*whole.size)
+        for axes in figure.axes:
+            axes.set_position(axes.get_position(original=True).transformed(moved))
+        for artist in [*figure.texts, *figure.artists]:
+            artist.set_transform(
+                (artist.get_transform() - figure.transFigure) + moved + figure.transFigure
+            )
+        return figure
+
+    def _framed(self, noun: str) -> Bbox:
+        """Draw the title above the panels and the legends below, and give the inches of all."""
+        for axes in self.figure.axes:
+            # A common factor above the axis would run into the panel's title.
+            if axes.get_yscale() == "linear" and np.abs(axes.get_ylim()).max() >= 1e5:
+                axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+        width, height = self._size
+        title = [caption(self.name, noun).title, drawable(self._about, 200)]
+        lines = [line for text in title for line in wrap(text, int(width * 11))]
+        top = height + _LINE * len(lines) + 0.1
+        for row, line in enumerate(lines, start=1):
+            self._text(0.12, top - _LINE * row, line, size=8, weight="bold")
+        return Bbox(SCALE * np.array([[0, self._draw_footer()], [width, top]]))
 
     def _corner(self, place: int) -> tuple[float, float]:
         row, column = divmod(place, self._columns)

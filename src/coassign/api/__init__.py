@@ -1,0 +1,1 @@
+"""The public Python names, which `coassign` exports."""
