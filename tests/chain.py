@@ -56,7 +56,7 @@ def graph(settings, facts, target="all", every=True):
 
 
 class Scripts:
-    def __init__(self, folder, config):
+    def __init__(self, folder, config, target="all"):
         self.folder, self.outdir, self._cwd = folder, folder / "out", Path.cwd()
         self.settings = parse_settings(config | {"outdir": str(self.outdir)})
         self.files = {"files": list(input_files(self.settings).values())}
@@ -70,7 +70,7 @@ class Scripts:
         self.dataset, self.annotation = inputs / "dataset", inputs / "annotation"
         self.prepared = {"dataset": self.dataset, "annotation": self.annotation}
         call("prepare", self.spec, **self.files, **self.prepared)
-        self.check("all")
+        self.check(target)
         self.facts = read_json(self.checked)["facts"]
         self.graph = cache(self._graph)
 

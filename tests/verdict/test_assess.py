@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
-from coassign.verdict.assess import assess
+from coassign import assess
 from sklearn.metrics import adjusted_rand_score
 from synthetic import blobs
 

@@ -193,7 +193,7 @@ def test_distances_give_the_c_of_their_features(tmp_path, capsys):
     distances.to_csv(tmp_path / "d.tsv", sep="\t")
     method = {"algorithm": "average", "distance": "precomputed"}
     config = TINY | {"input": {"matrix": str(tmp_path / "d.tsv")}, "methods": [method]}
-    with pytest.raises(SystemExit, match="need features.*-- coclustering"):
+    with pytest.raises(SystemExit, match=r"need features.*-- coclustering"):
         Scripts(tmp_path, config)
     results = coassign.load(Scripts(tmp_path, config, "coclustering").publish("coclustering"))
     assert "looks like distances" not in capsys.readouterr().out + str(results.provenance)

@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 Result = TypeVar("Result")
 
-# Seconds: of a block, and of the work that repays starting each kind of worker.
-_BLOCK = 0.25
+# Seconds: before the bar appears, of a block, and of the work that repays starting each kind of worker.
+_BAR_AFTER, _BLOCK = 1, 0.25
 _WORTH = {"threading": 0.05, "loky": 4.0}
 
 
@@ -28,7 +28,7 @@ def in_blocks(
     workers, found, size = effective_n_jobs(n_jobs), list[Result](), 1
     is_watched = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
     hidden = {} if is_watched else {"disable": True}
-    with tqdm(total=len(numbers), desc=title, delay=1, leave=False, **hidden) as bar:
+    with tqdm(total=len(numbers), desc=title, delay=_BAR_AFTER, leave=False, **hidden) as bar:
         while numbers:
             block, numbers, start = numbers[:size], numbers[size:], perf_counter()
             found.append(task(block))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from coassign.api.arguments import Data, one_thread, seed_of
@@ -276,8 +277,11 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.distance == PRECOMPUTED
-        is_ours = isinstance(self.algorithm, str) and self.algorithm in ALGORITHMS
-        tags.input_tags.allow_nan = not is_ours or ALGORITHMS[self.algorithm].any_distance
+        if isinstance(self.algorithm, BaseEstimator):
+            tags.input_tags.allow_nan = get_tags(self.algorithm).input_tags.allow_nan
+        else:
+            entry = ALGORITHMS.get(str(self.algorithm))
+            tags.input_tags.allow_nan = entry is None or entry.any_distance
         return tags
 
     @property

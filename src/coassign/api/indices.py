@@ -117,7 +117,8 @@ def _chosen(given: Any, has_method: bool) -> tuple[list[str], dict[str, Any]]:
     """Give the indices' names in the order of the tables, and the code of the caller's own."""
     if given is None and not has_method:
         return [name for name, entry in INDICES.items() if entry.needs in _FROM_LABELS], {}
-    ours, own = [], {}
+    ours: list[str] = []
+    own: dict[str, Any] = {}
     for each in _listed("usual" if given is None else given):
         if isinstance(each, str) and not is_own(each):
             if each.lower() not in (known := ["all", "usual", *INDICES]):

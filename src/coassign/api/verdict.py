@@ -100,16 +100,12 @@ def assessed(study: StudyInMemory, given: Arguments, X: Any, n_jobs: int | None 
     cohort, datasets = Cohort(values, units, data.design), range(given.verdict.datasets)
     draw = partial(null_statistics, cohort, seed)
     nulls = np.concatenate(in_blocks(draw, datasets, "Null data", n_jobs, "threading"))
-    tested, test = (
-        find(cohort, nulls, ks, seed, level, graded=()),
-        {"ks": ks, "seed": seed, "level": level},
-    )
+    tested = find(cohort, nulls, ks, seed, level, graded=())
+    test = {"ks": ks, "seed": seed, "level": level, "null_datasets": len(datasets)}
     conclusion = Conclusion.automatic(tested, test, data, annotation, study.wide)
     fields = vars(conclusion.assessment) | {"samples": index_of(X)}
-    found, told = (
-        Assessment(**fields, _picture=_picture(conclusion)),
-        {n.text for n in annotation.notes},
-    )
+    found = Assessment(**fields, _picture=_picture(conclusion))
+    told = {note.text for note in annotation.notes}
     for message in found.doubts:
         if message not in told:
             warnings.warn(message, stacklevel=3)
@@ -123,7 +119,7 @@ def _picture(conclusion: Conclusion) -> Picture:
     tables = {name: list(rows) for name, rows in own if name in ("assignments", "gradient")}
     solution = {"method": grouping.method, "k": grouping.k}
     tables["partitions"] = [
-        row | solution for row in partition_rows(matrix.samples, grouping.labels)
+        {**row, **solution} for row in partition_rows(matrix.samples, grouping.labels)
     ]
     tables["pca"] = list(component_rows(Points(matrix.values), matrix.samples, COMPONENTS)[0])
     return Picture(tables, summary.annotation, conclusion.verdict())

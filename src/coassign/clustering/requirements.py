@@ -112,7 +112,7 @@ def _check_missing(matrix: Matrix, method: Method) -> None:
         raise CoassignError(
             f"Method {method.name!r} cannot take missing values, and the matrix has "
             f"{missing.sum():,}, the first at {matrix.first_cell(missing)}. Fill or remove them, "
-            f"or set methods to algorithms that can: {able}."
+            f"or set methods to algorithms that can take NA or NaN: {able}."
         )
     present = (~missing).astype(np.float32)
     shared = present @ present.T

@@ -85,7 +85,7 @@ def parse_method(given: Any) -> Method:
             f"{given!r} has no key 'algorithm'. Write, for example, {{name: km1, "
             f"algorithm: kmeans, starts: 1}}. Algorithms: {', '.join(ALGORITHMS)}."
         )
-    if is_own(own := fields.get("algorithm")):
+    if is_own(own := fields.get("algorithm", "")):
         return OwnMethod.model_validate({"name": short_name(checked_reference(own)), **fields})
     algorithm = registered("algorithm", fields.get("algorithm", fields.get("name")), ALGORITHMS)
     return method_model(algorithm).model_validate(

@@ -25,6 +25,7 @@ class Checked:
 
     def __init__(self, dataset: Dataset, key: str, settings: Settings, target: str) -> None:
         self._key, self._without_k = key, check_own_code(settings)
+        dataset = dataset.without_notes("like_distances") if settings.has_distances else dataset
         self.dataset, self.target, self._names = dataset, target, file_names(settings)
         facts = self.facts
         self.analysis = analysis = resolve(settings, facts.samples, facts.units, facts.without_k)

@@ -40,7 +40,7 @@ ONE_COLUMN, TWO_COLUMNS = 4.375, 9.0
 _PAGE_PIXELS = 160
 _LINE, _EDGE = 0.2, 0.15
 
-STYLE: dict[str, Any] = {
+STYLE: dict[Any, Any] = {
     "font.size": 8.5 * SCALE,
     "text.color": INK,
     "axes.labelcolor": INK,
