@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import reference
-from coassign import assess
 from sklearn.metrics import adjusted_rand_score
 from synthetic import blobs
 
+from coassign import assess
 from coassign.clustering.fitting import fit_all_samples
 from coassign.clustering.points import Points
 from coassign.errors import CoassignError

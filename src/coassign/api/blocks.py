@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 Result = TypeVar("Result")
 
-# Seconds: before the bar appears, of a block, and of the work that repays starting each kind of worker.
+# Seconds: before the bar appears, of a block, and of work that repays each kind of worker.
 _BAR_AFTER, _BLOCK = 1, 0.25
 _WORTH = {"threading": 0.05, "loky": 4.0}
 
