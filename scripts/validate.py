@@ -9,7 +9,12 @@ from coassign.store.files import digest
 from coassign.store.folders import atomic_folder
 from coassign.store.tables import write_tables
 from coassign.validation.scores import Solutions, Trial
-from coassign.validation.tables import index_tables, null_tables, stability_tables
+from coassign.validation.tables import (
+    index_tables,
+    null_tables,
+    silhouette_tables,
+    stability_tables,
+)
 from coassign.workflow.script import Folder, Spec, run
 
 
@@ -26,7 +31,10 @@ def main(spec: Spec, matrix: Path, reduced: Folder, nulls: list[Path], output: P
             # A headline past the range of k has no refits and no null data to be scored with.
             scored = each.at(trial.clusterer.ks) if trial else each
             solutions = Solutions(points, scored.fits, scored.runs, trial, spec["own"])
-            write_tables(folder, index_tables(each.method, solutions, spec["indices"]))
+            write_tables(folder, index_tables(each.method, solutions, spec["indices"], samples))
+            for solution in Solutions(points, each.fits, None).at_each_k():
+                if solution.k not in solutions.ks:
+                    write_tables(folder, silhouette_tables(each.method, solution, samples))
             write_tables(folder, stability_tables(each, samples))
             if trial:
                 null_scores = read_null_scores(nulls, digest(spec["trial"]))

@@ -129,7 +129,7 @@ def test_chosen_classes_are_what_every_table_describes(cloud):
     assert verdict["solution"]["partition"] == "consensus"
     assert verdict["sentence"].startswith("You chose 3 consensus classes by ward.")
     assert "Consensus classes were cut from" in (published / "report.html").read_text()
-    for name in ("consensus_by_k", "cdf", "delta_area"):
+    for name in ("consensus_by_k", "cdf", "delta_area", "silhouettes"):
         assert (published / f"figures/{name}.pdf").exists()
 
     # Each variant gets classes from its own runs, and no single fit.

@@ -50,7 +50,7 @@ def test_figures(study):
         *("answer", "consensus", "pca", "annotation", "technical", "markers", "flow"),
         *("agreement", "cdf", "pareto", "tendency", "quality", "survival", "sensitivity"),
         *("variance", "correlation", "choice", "indices", "nulls.ward", "gap", "pac"),
-        *("cuts", "class_survival", "consensus_by_k", "delta_area"),
+        *("cuts", "class_survival", "consensus_by_k", "delta_area", "silhouettes"),
     }
     # Okabe and Ito's blue, orange and green.
     for figure, name in [("answer", "answer"), ("consensus", "C"), ("markers", "markers")]:

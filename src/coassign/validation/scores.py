@@ -1,6 +1,6 @@
 """Compute registered indices for one method on one data set."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -89,7 +89,7 @@ class Trial:
             Score(each.k, name)
             if each.k in settled and INDICES[name].type == "stability"
             else each.score(name, self.own_indices.get(name))
-            for each in (_Solution(solutions, k) for k in solutions.ks)
+            for each in solutions.at_each_k()
             for name in self.indices
         ]
 
@@ -112,8 +112,11 @@ class Solutions:
 
     def scores(self, indices: Sequence[str]) -> list[Score]:
         """In order of k, then of index."""
-        solutions, own = (_Solution(self, k) for k in self.ks), self.own_indices
-        return [solution.score(name, own.get(name)) for solution in solutions for name in indices]
+        return [score for each in self.at_each_k() for score in each.scores(indices)]
+
+    def at_each_k(self) -> Iterator["Solution"]:
+        """Give them one at a time, since each keeps what was worked out for it."""
+        return (Solution(self, k) for k in self.ks)
 
     @cached_property
     def scored_part(self) -> Part:
@@ -141,7 +144,7 @@ class Solutions:
     @cached_property
     def finest(self) -> Partition:
         try:
-            return _Solution(self, max(self.ks)).partition
+            return Solution(self, max(self.ks)).partition
         except Undefined:
             raise Undefined("it needs the fit at the largest k, which failed") from None
 
@@ -152,11 +155,14 @@ class Solutions:
 
 
 @dataclass(frozen=True)
-class _Solution:
+class Solution:
     """Has an attribute for everything that an index's entry may say that it `needs`."""
 
     method: Solutions
     k: int
+
+    def scores(self, indices: Sequence[str]) -> list[Score]:
+        return [self.score(name, self.method.own_indices.get(name)) for name in indices]
 
     def score(self, index: str, code: Any = None) -> Score:
         entry = INDICES[index]

@@ -1,7 +1,6 @@
 """The tables that judge solutions: by indices, by null data and by their resamples."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 
 import numpy as np
@@ -17,13 +16,17 @@ from coassign.validation.comparisons import coverage
 from coassign.validation.indices.geometry import nearest_clusters, silhouette_widths
 from coassign.validation.null_scores import NullScores
 from coassign.validation.nulls import compare
-from coassign.validation.partition import Part, Partition
-from coassign.validation.scores import Score, Solutions, Trial
+from coassign.validation.scores import Score, Solution, Solutions, Trial
 
 
-def index_tables(method: str, solutions: Solutions, indices: Sequence[str]) -> Tables:
-    """Every index at every k, with each curve's best k and its knee."""
-    scores = solutions.scores(indices)
+def index_tables(
+    method: str, solutions: Solutions, indices: Sequence[str], samples: Sequence[str]
+) -> Tables:
+    """Give every index at every k, each curve's best k and knee, and the silhouettes."""
+    scores: list[Score] = []
+    for each in solutions.at_each_k():
+        scores += each.scores(indices)
+        yield from silhouette_tables(method, each, samples)
     rows = (asdict(score) | coverage(solutions.fits, score.k) for score in scores)
     yield "indices", with_columns(rows, method=method)
     # Compactness is defined for one cluster too. Without that point, no knee could be at 2.
@@ -70,20 +73,20 @@ def stability_tables(clustering: Clustering, samples: Sequence[str]) -> Tables:
             yield "aligned", with_columns(_shares(alignment, samples), **solution)
 
 
-def silhouette_tables(clustering: Clustering, part: Part, samples: Sequence[str]) -> Tables:
-    """Give the silhouette width of each sample in the part, wherever it is defined."""
-    for k, labels in clustering.fits.labels.items() if clustering.fits else ():
-        with suppress(Undefined):
-            rows = list(_silhouettes(part, labels, samples))
-            yield "silhouettes", with_columns(rows, method=clustering.method, k=k)
-
-
-def _silhouettes(part: Part, labels: Ints, samples: Sequence[str]) -> Iterator[Row]:
-    partition, scored = Partition(part.points, labels[part.rows]), part.rows[labels[part.rows] >= 0]
-    widths = silhouette_widths(partition)
-    others = np.unique(labels[scored])[nearest_clusters(partition)]
-    for i, other, width in zip(scored, others, widths.tolist(), strict=True):
-        yield {"sample": samples[i], "cluster": labels[i], "other_cluster": other, "width": width}
+def silhouette_tables(method: str, solution: Solution, samples: Sequence[str]) -> Tables:
+    """Give each scored sample's silhouette width, if the solution has any."""
+    try:
+        labels, widths = solution.labels, silhouette_widths(solution.partition).tolist()
+    except Undefined:
+        return
+    part = solution.method.scored_part.rows
+    scored = part[labels[part] >= 0]
+    others = np.unique(labels[scored])[nearest_clusters(solution.partition)]
+    rows = (
+        {"sample": samples[i], "cluster": labels[i], "other_cluster": other, "width": width}
+        for i, other, width in zip(scored, others, widths, strict=True)
+    )
+    yield "silhouettes", with_columns(rows, method=method, k=solution.k)
 
 
 def _as_one_cluster(points: Points, indices: Sequence[str]) -> list[Score]:
