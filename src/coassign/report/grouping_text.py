@@ -62,8 +62,8 @@ def chosen_sentences(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[s
         what = f"The reported grouping, the {k} groups of {method},"
     elif verdict.solution.partition == "consensus":
         yield (
-            f"Consensus classes were cut from the consensus matrix C of {method} by average "
-            f"linkage on 1 - C{cite('Monti et al. 2003')}."
+            f"Consensus classes were cut from the consensus matrix C{cite('Monti et al. 2003')}, "
+            "by average linkage on 1 \N{MINUS SIGN} C."
         )
     elif all(method == each.method for each in verdict.alternatives):
         yield (

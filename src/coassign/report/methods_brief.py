@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from coassign.errors import count
+from coassign.registry.algorithms import ALGORITHMS
+from coassign.registry.own_code import is_own
 from coassign.report.gene_sets_text import gene_set_sentences
 from coassign.report.grouping_text import chosen_sentences, grade_sentences
 from coassign.report.outcome import Outcome
@@ -34,6 +36,7 @@ def brief_sentences(
             f"{cite('Alekseyenko 2016')}{', each given the others' * (len(tested) > 1)}."
         )
     yield from _verdict(outcome, cite)
+    yield from _chosen_method(outcome, spec, cite)
     yield from _grouping(outcome, cite)
     yield from partition_sentences(outcome, spec, cite)
     if spec["methods"]:
@@ -118,6 +121,21 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         )
     if outcome.pattern == "gradient":
         yield f"The {outcome.noun}s lay along a gradient, and each was given a position on it."
+
+
+def _chosen_method(
+    outcome: Outcome, spec: Mapping[str, Any], cite: Callable[[str], str]
+) -> Iterator[str]:
+    """Name the algorithm and the distance, if the analyst chose one of our methods."""
+    for method in spec["methods"] if outcome.is_chosen else ():
+        is_ours = not is_own(method["algorithm"])
+        if is_ours and method["name"] == outcome.focus.method != spec["verdict_method"]:
+            algorithm = ALGORITHMS[method["algorithm"]]
+            yield (
+                f"The {outcome.noun}s were clustered with the algorithm '{algorithm.name}'"
+                f"{cite(algorithm.source)}, under the "
+                f"{method['distance'].capitalize()} distance."
+            )
 
 
 def _grouping(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:

@@ -9,7 +9,6 @@ from matplotlib.ticker import MaxNLocator
 from coassign.arrays import Floats, Ints
 from coassign.report.colours import INK, MUTED, Key, cluster_key
 from coassign.report.figures.canvas import ONE_COLUMN, SMALLEST_TEXT, Canvas, drawable
-from coassign.report.wording import number
 
 _MOST_STEPS = 1_000
 """For all clusters together. More bars than this would be thinner than a pixel."""
@@ -53,6 +52,6 @@ def silhouette_figure(
     axes.set(xlabel="silhouette width", yticks=[], ylim=(sizes.sum() + gap * len(sizes), 0))
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.spines["left"].set_visible(False)
-    canvas.legend("", [Key(f"the mean of all, {number(widths.mean(), 2)}", INK, "⋮")])
+    canvas.legend("", [Key(f"the mean of all, {widths.mean():.2f}", INK, "⋮")])
     canvas.notes.append(f"Below 0: {np.sum(widths < 0):,} of {len(widths):,}.")
     return canvas
