@@ -1,17 +1,32 @@
-"""On a real Slurm of one node, and on a stand-in that refuses every job."""
+"""On a real Slurm of two nodes, and on a stand-in that refuses every job."""
 
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 from manual import written
-from pipeline import LOCAL, MORE, NO_SUBMITTING, QUICK, TINY, python, rules_run, run, tables
+from pipeline import (
+    LOCAL,
+    MORE,
+    NO_SUBMITTING,
+    QUICK,
+    TINY,
+    python,
+    rules_run,
+    run,
+    tables,
+    with_modules,
+)
 from synthetic import write_study
 
 ISOLATED = ["unshare", "--mount", "--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
@@ -66,33 +81,66 @@ def test_every_job_asks_for_memory_and_time(base):
         )
 
 
-def test_the_tables_equal_a_local_runs(cluster, copy, tmp_path, plain_python):
+def test_shards_run_on_two_nodes_and_outlive_one(cluster, copy, tmp_path, plain_python):
+    """The lost node's job goes on, and so writes its shard while Slurm runs it again."""
     folder, outdir = tmp_path / "a study", "it's $HOME {x} #2"
     write_study(folder)
     (folder / "study.yaml").write_text(yaml.safe_dump(TINY | {"outdir": outdir}))
-    no_accounts = {"slurm-no-account": True, "slurm-status-command": "squeue", "retries": 0}
-    done = python(
-        folder,
-        *shlex.split(written("facility.md", "--slurm --")),
-        *("--set-resources", "cluster_shard:mem_mb=2000", "cluster_shard:runtime=90"),
-        *("--jobs", "2", "coclustering"),
-        launcher=[*cluster, plain_python],
-        env=with_profile(tmp_path, no_accounts),
-        timeout=900,
-    )
-    assert done.returncode == 0, done.stderr
+    (gate := folder / "gates/cluster_shard").parent.mkdir()
+    gate.touch()
+    no_accounts = {"slurm-no-account": True, "slurm-status-command": "squeue"}
+    gated = {"PYTHONPATH": with_modules(Path(__file__).with_name("gates"))["PYTHONPATH"]}
+
+    def wait_until(has_happened):
+        while not has_happened():
+            assert not running.done(), running.result().stderr
+            time.sleep(0.2)
+
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(
+            python,
+            folder,
+            *shlex.split(written("facility.md", "--slurm --")),
+            # No node has the memory for two shards.
+            *("--set-resources", "cluster_shard:mem_mb=9000", "cluster_shard:runtime=90"),
+            *("--jobs", "2", "coclustering"),
+            launcher=[*cluster, plain_python],
+            env=with_profile(tmp_path, no_accounts) | gated,
+            timeout=900,
+        )
+        try:
+            wait_until(lambda: len(list((folder / outdir).glob("work/*/*/shards/.*/*.npz"))) == 2)
+            one, two = daemons()
+            for own in ("ns/net", "root/run/scratch"):
+                assert not Path(f"/proc/{one.pid}/{own}").samefile(f"/proc/{two.pid}/{own}")
+            two.kill()
+            wait_until(lambda: "on failed node node2" in (tmp_path / "slurmctld.log").read_text())
+        finally:
+            gate.unlink()
+    assert running.result().returncode == 0, running.result().stderr
     run(copy, TINY, *QUICK)
     assert tables(folder / outdir) == tables(copy / "results")
 
     jobs = [line.split() for line in (tmp_path / "jobs").read_text().splitlines()]
     rules = Counter(job[0].removeprefix("rule_").partition("_wildcards")[0] for job in jobs)
     assert rules == Counter(rule for rule in rules_run(folder / outdir) if rule not in LOCAL)
-    assert rules.keys() >= {"cluster_shard", "reduce"}
-    for name, state, memory, time_limit in jobs:
-        assert ((memory, time_limit) == ("2000M", "1:30:00")) == ("cluster_shard" in name)
-        assert state == "COMPLETED"
+    assert rules == {"cluster_shard": 3, "reduce": 1, "collect": 1}
+    failed = [(name, node) for name, state, _, _, node in jobs if state != "COMPLETED"]
+    assert [("cluster_shard" in name, node) for name, node in failed] == [(True, "node2")]
+    for name, _, memory, time_limit, _ in jobs:
+        assert ((memory, time_limit) == ("9000M", "1:30:00")) == ("cluster_shard" in name)
         assert memory not in ("0", "16000M")
         assert time_limit != "UNLIMITED"
+
+
+def daemons():
+    """The two nodes' daemons, which this test started."""
+    named = {}
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if process.name() == "slurmd":
+                named[process.cmdline()[-1]] = process
+    return named["node1"], named["node2"]
 
 
 def test_inside_one_job_its_memory_is_the_limit(cluster, copy, plain_python):
