@@ -59,7 +59,9 @@ class _Cluster(HTTPServer):
             env[variable["name"]] = b64decode(self.secrets[place["name"]][place["key"]]).decode()
         command = [*container["command"], *container["args"]]
         with workdir.with_suffix(".log").open("w") as log:
-            self.pods[name] = subprocess.Popen(command, cwd=workdir, env=env, stdout=log, stderr=log)
+            self.pods[name] = subprocess.Popen(
+                command, cwd=workdir, env=env, stdout=log, stderr=log
+            )
         self.containers.append(container)
 
 

@@ -1,6 +1,7 @@
 """A rerun's closing lines, from the workflow's own scripts."""
 
 from chain import Scripts
+from manual import written
 from pipeline import TINY
 from synthetic import blobs, write_study
 
@@ -16,7 +17,4 @@ def test_a_rerun_says_what_changed_and_otherwise_nothing(tmp_path, capsys):
 
     values[truth == 2] += [0, 12, -12, 0, 0, 0]
     values[0] += [-12, 12, 0, 0, 0, 0]
-    assert (
-        "\nSince the last run: k went from 3 to 2, since clusters 2 and 3 joined. "
-        "1 other sample moved.\n"
-    ) in closing_lines(values)
+    assert f"\n{written('facility.md', 'Since the last run')}" in closing_lines(values)

@@ -29,7 +29,11 @@ def put(folder, name, sizes, seed):
 def run_all(folder, launcher):
     """Give the outcome, the projects that were clustered, and MultiQC's table."""
     command = written("facility.md", "many_studies/Snakefile").replace("coassign/", f"{ROOT}/")
-    arguments = [*shlex.split(command), "--cores", "2", "--config", "target=verdict"]
+    arguments = [
+        *shlex.split(command.replace("--cores all", "--cores 2")),
+        "--config",
+        "target=verdict",
+    ]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = python(folder, *arguments, launcher=[launcher], env=os.environ | {"PATH": path})
     logs = rf"^ +log: results/(.*)/logs/(?:{'|'.join(CLUSTERING)})/"

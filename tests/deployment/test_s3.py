@@ -12,8 +12,10 @@ from uuid import uuid4
 import psutil
 import pytest
 import yaml
+from kubernetes_stand_in import stand_in_cluster
 from manual import written
 from pipeline import CLUSTERING, LOCAL, MORE, TINY, published, python, rules_run, run, tables
+from reference import ROOT
 from synthetic import blobs, write_study
 
 import coassign
@@ -29,11 +31,10 @@ once_started = tenacity.Retrying(
 
 
 class Cloud:
-    def __init__(self, endpoint, scratch, command):
+    def __init__(self, endpoint, scratch):
         self.scratch, self.name = scratch, uuid4().hex
         self.bucket = boto3.Session().resource("s3", endpoint_url=endpoint).Bucket(self.name)
-        command = command.replace(" -- ", f" -- --storage-s3-endpoint-url {endpoint} ")
-        self.command = shlex.split(command.replace("//bucket/", f"//{self.name}/"))
+        self.endpoint = endpoint
         once_started(self.bucket.create)
         self.put_inputs()
 
@@ -42,12 +43,16 @@ class Cloud:
         for file in (self.scratch / "inputs").iterdir():
             self.bucket.upload_file(str(file), f"study/{file.name}")
 
-    def run(self, config, *arguments, fails=False, **options):
-        """Each time from a new and empty directory."""
+    def run(
+        self, config, *arguments, words="--default-storage-provider s3", fails=False, **options
+    ):
+        """Run the manual's command that has these words, from a new and empty directory."""
+        command = written("facility.md", words).replace("//bucket/", f"//{self.name}/")
+        command = command.replace(" -- ", f" -- --storage-s3-endpoint-url {self.endpoint} ")
         self.last = self.scratch / uuid4().hex
         self.last.mkdir()
         (self.last / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-        done = python(self.last, *self.command, *arguments, **options)
+        done = python(self.last, *shlex.split(command), *arguments, **options)
         assert bool(done.returncode) == fails, done.stderr
         return done
 
@@ -122,27 +127,42 @@ def cloud(request, tmp_path, monkeypatch):
         **dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], KEY),
     }.items():
         monkeypatch.setenv(name, value)
-    return Cloud(endpoint, tmp_path, written("facility.md", "--default-storage-provider"))
+    return Cloud(endpoint, tmp_path)
+
+
+@pytest.fixture
+def cluster(cloud, repository, tmp_path, plain_python, monkeypatch):
+    """Kubernetes, with an image whose coassign lies elsewhere than the submitting machine's."""
+    pytest.importorskip("snakemake_executor_plugin_kubernetes")
+    image = {
+        name: os.environ[name]
+        for name in ("AWS_EC2_METADATA_DISABLED", "AWS_ENDPOINT_URL", "no_proxy")
+    }
+    image["PATH"] = f"{plain_python.parent}:{os.defpath}"
+    image["PYTHONPATH"] = str(repository / "src")
+    image |= {"USER": "coassign", "PIP_NO_INDEX": "1"}
+    with stand_in_cluster(tmp_path / "pods", {"registry/coassign": image}) as cluster:
+        monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
+        for name in ("ACCESS", "SECRET"):
+            monkeypatch.setenv(f"SNAKEMAKE_STORAGE_S3_{name}_KEY", KEY)
+        yield cluster
 
 
 # This one is too long to run on both servers.
 @pytest.mark.parametrize("cloud", ["seaweedfs"], indirect=True)
-def test_jobs_need_only_their_declared_files_and_a_change_only_its_work(
-    cloud, base, tmp_path, plain_python
+def test_pods_need_only_their_image_and_their_files_and_a_change_only_its_work(
+    cloud, cluster, base, repository
 ):
-    pytest.importorskip("snakemake_executor_plugin_cluster_generic")
-    # A stand-in for a cloud: each job fetches its inputs into an empty folder of its own.
-    (tmp_path / "submit").write_text('JOB=$$ bash "$1" > "$0.$$.log" 2>&1 &\necho $$\n')
-    apart = [
-        *("--executor", "cluster-generic", "--jobs", "2", "--seconds-between-status-checks", "1"),
-        *("--cluster-generic-submit-cmd", f"bash {tmp_path}/submit"),
-        *("--shared-fs-usage", "persistence", "software-deployment", "sources", "source-cache"),
-        *("--remote-job-local-storage-prefix", f"{tmp_path}/nodes/$JOB"),
-    ]
-    done = cloud.run(TINY, *apart, launcher=[plain_python], timeout=1500)
+    promptly = ("--jobs", "2", "--seconds-between-status-checks", "1", "--retries", "0")
+    done = cloud.run(TINY, *promptly, "--printshellcmds", words="--kubernetes --", timeout=1500)
     assert done.stdout.endswith(f"Report: s3://{cloud.name}/study/results/report.html\n")
     submitted = [rule for rule in rules_run(base / "results") if rule not in LOCAL]
-    assert len(list((tmp_path / "nodes").iterdir())) == len(submitted)
+    assert len(cluster.containers) == len(submitted)
+    for container in cluster.containers:
+        assert container["resources"]["requests"]["memory"].endswith("M")
+        assert f"{ROOT}/" not in container["args"][-1]
+    for log in cluster.folder.glob("*.log"):
+        assert f"{repository}/scripts/" in log.read_text()
     assert tables(cloud.download()) == tables(base / "results")
 
     cloud.run(TINY | {"methods": [{"name": "renamed", "algorithm": "ward"}]})

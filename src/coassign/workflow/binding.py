@@ -15,14 +15,15 @@ from snakemake.io import ancient, directory, expand, report, strip_wildcard_cons
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
-from coassign.errors import CoassignError
+from coassign.errors import CoassignError, unknown
+from coassign.settings.names import TARGETS
 from coassign.settings.parse import check_input_files, input_files, parse_settings
 from coassign.store.files import read_json
 from coassign.store.layout import published_files
 from coassign.workflow import fork_client
 from coassign.workflow.failure import marked_in
 from coassign.workflow.fork_server import ONE_THREAD, SERVER
-from coassign.workflow.launch import EVERY_TIME, FORESEEN
+from coassign.workflow.launch import ENTRY, EVERY_TIME, FORESEEN
 from coassign.workflow.memory import usable_megabytes
 from coassign.workflow.paths import for_snakemake, refuse_lost_characters, snakefile, unaliased
 from coassign.workflow.pins import plan_with, use_pins
@@ -69,8 +70,14 @@ class Binding:
         storage = workflow.storage_settings
         self.on_storage = on_storage = bool(storage and storage.default_storage_provider)
         top = Path(str(workflow.current_basedir)).parents[1]
-        self._is_imported = Path(workflow.main_snakefile).parent != top
+        main = Path(workflow.main_snakefile)
+        self._is_imported = main.parent != top and main.name != ENTRY
+        # The command line cannot give each of several modules a target.
+        config = dict(config)
+        self._target = config.pop("target", "all") if self._is_imported else "all"
         with _plain_errors():
+            if self._target not in TARGETS:
+                raise CoassignError(f"Setting target: {unknown('target', self._target, TARGETS)}")
             self.settings = settings = parse_settings(config)
             # An importing workflow may have yet to make the inputs, and a cluster job needs none.
             if not (on_storage or self._is_imported or workflow.remote_exec):
@@ -109,7 +116,7 @@ class Binding:
         shorter = (
             n for n in ("coclustering", "verdict") if asked == {getattr(self._rules, n).rule.name}
         )
-        return next(shorter, "all")
+        return next(shorter, self._target)
 
     def folder(self, path: Path, **shown: Any) -> Any:
         """Declare a folder as an output. With `shown`, `snakemake --report` shows files in it."""
@@ -174,8 +181,7 @@ class Binding:
     def spec(self, wildcards: Any, input: Any) -> str:
         """Give, as JSON, the settings that a job's wildcards stand for."""
         with _plain_errors():
-            self._refuse_jobs_too_large  # noqa: B018
-            return json.dumps(self.study().settings_of(wildcards))
+            return json.dumps(self.study().settings_of(wildcards) | self._refusal)
 
     def whole_config(self, wildcards: Any, input: Any) -> str:
         """Give, as JSON, all that the run was asked, for the jobs before and after the work."""
@@ -263,8 +269,11 @@ class Binding:
             return Preview(self.settings, self.target()).foreseen()
 
     @cached_property
-    def _refuse_jobs_too_large(self) -> None:
-        """Stop before the first job what would otherwise be killed after hours."""
+    def _refusal(self) -> dict[str, str]:
+        """Have the first jobs fail where a later one would be killed after hours.
+
+        An error here would also stop the other studies of an importing workflow.
+        """
         workflow = self._workflow
         if workflow.is_main_process and workflow.local_exec and not self._foreseen:
             for job in workflow.dag.jobs:
@@ -274,12 +283,13 @@ class Binding:
                 usable_megabytes(),
             )
             if self._requests[rule] > available:
-                raise CoassignError(
-                    f"The step {rule} needs up to {self._requests[rule] / 1000:.1f} GB of memory, "
-                    f"and there are {available / 1000:.1f} GB. Use a larger machine or a cluster, "
-                    "fewer features, or the methods kmeans and leiden, which need no table of all "
-                    "distances."
-                )
+                return {
+                    "refusal": f"The step {rule} needs up to {self._requests[rule] / 1000:.1f} GB "
+                    f"of memory, and there are {available / 1000:.1f} GB. Use a larger machine or "
+                    "a cluster, fewer features, or the methods kmeans and leiden, which need no "
+                    "table of all distances."
+                }
+        return {}
 
     @cached_property
     def _folder(self) -> OutputFolder:

@@ -20,7 +20,7 @@ import click
 
 from coassign.errors import CoassignError
 from coassign.settings.models import Settings
-from coassign.store.files import write_json, writing_in
+from coassign.store.files import write_json, write_text, writing_in
 from coassign.store.publishing import refuse_foreign_files
 from coassign.workflow.failure import explain_failure
 from coassign.workflow.fork_server import correct_benchmarks
@@ -41,23 +41,39 @@ EVERY_TIME = ("fingerprint", "check_settings", "publish")
 """The rules that are forced, since their paths stand for nothing."""
 FORESEEN = "COASSIGN_FORESEEN"
 """The variable in which a dry run is told what the checkpoints would find."""
+ENTRY = "coassign.smk"
+"""The Snakefile that the command writes beside its config."""
+_ENTRY_TEXT = """\
+# Without a shared file system, Snakemake ships to a job only files below the working directory.
+# Through this one, each job takes the workflow from its own installation.
+import coassign
+
+include: str(coassign.snakefile())
+
+workflow.default_target = "all"
+"""
+_PROGRAM_OF = {"slurm": "sbatch", "kubernetes": "git"}
+"""What Snakemake needs on this machine for each executor."""
 
 
 def launch(
-    settings: Settings, arguments: Sequence[str], *, cores: str | None, slurm: bool, verbose: bool
+    settings: Settings,
+    arguments: Sequence[str],
+    *,
+    cores: str | None,
+    executor: str | None,
+    verbose: bool,
 ) -> None:
     """Run Snakemake with these further `arguments`. A failure raises CoassignError."""
     outdir = Path(settings.outdir)
-    config, log = outdir / "logs" / "coassign.config.json", outdir / "logs" / "coassign.log"
-    options = _options(config)
-    if slurm:
-        options += _for_slurm(snakefile().parent / "profiles/slurm")
+    log = outdir / "logs" / "coassign.log"
+    options = _for_executor(executor) if executor else []
     # On a cluster, `all` would be the cores of the machine that only submits the jobs.
-    if cores or not slurm:
+    if cores or not executor:
         options += ["--cores", cores or "all"]
     refuse_foreign_files(outdir)
     with writing_in(outdir), locked(outdir):
-        write_json(config, settings.as_given())
+        options = [*_set_up(settings, log.parent), *options]
         with log.open("wb", buffering=0) as file:
             run = _Run(file, verbose)
             status = run.follow([*options, *arguments], show_progress)
@@ -74,17 +90,20 @@ def jobs_due(
 ) -> list[Event]:
     """Give the jobs that Snakemake's own dry run lists. It writes nothing in the output folder."""
     with TemporaryDirectory() as folder:
-        write_json(config := Path(folder, "config.json"), settings.as_given())
-        run, options = _Run(BytesIO(), verbose=False), [*_options(config), "--dry-run"]
+        run = _Run(BytesIO(), verbose=False)
+        options = [*_set_up(settings, Path(folder)), "--dry-run"]
         status = run.follow([*options, *arguments], list, **{FORESEEN: json.dumps(foreseen)})
     if status:
         raise CoassignError(explain_failure(run.events, run.last_lines, status, Path(folder)))
     return [event for event in run.events if event["event"] == "job_info"]
 
 
-def _options(config: Path) -> list[str]:
+def _set_up(settings: Settings, folder: Path) -> list[str]:
+    """Write the config and the Snakefile into a folder, and give the options that name them."""
+    write_json(config := folder / "coassign.config.json", settings.as_given())
+    write_text(folder / ENTRY, _ENTRY_TEXT)
     return [
-        *("--snakefile", str(snakefile())),
+        *("--snakefile", str((folder / ENTRY).absolute())),
         # Or a profile in the working directory would replace ours.
         *("--workflow-profile", str(snakefile().parent / "profiles/default")),
         *("--configfile", str(config.absolute())),
@@ -92,16 +111,18 @@ def _options(config: Path) -> list[str]:
     ]
 
 
-def _for_slurm(our_profile: Path) -> list[str]:
-    """Give the options that add our settings to the site's, which win where both have one."""
-    if not find_spec("snakemake_executor_plugin_slurm"):
-        raise CoassignError("--slurm needs Snakemake's plugin. Install coassign's extra `slurm`.")
-    if not shutil.which("sbatch"):
-        raise CoassignError("--slurm needs Slurm's sbatch, which is not on the PATH here.")
+def _for_executor(name: str) -> list[str]:
+    """Give the options that add our profile to the site's, which wins where both set an option."""
+    if not find_spec(f"snakemake_executor_plugin_{name}"):
+        raise CoassignError(
+            f"--{name} needs Snakemake's plugin. Install coassign's extra `{name}`."
+        )
+    if not shutil.which(program := _PROGRAM_OF[name]):
+        raise CoassignError(f"--{name} needs {program}, which is not on the PATH here.")
     # Snakemake ignores the variable as soon as any profile is named.
     site = os.environ.get("SNAKEMAKE_PROFILE") or "none"
     theirs = ["--profile", site] * (site != "none")
-    return ["--executor", "slurm", "--profile", str(our_profile), *theirs]
+    return ["--executor", name, "--profile", str(snakefile().parent / "profiles" / name), *theirs]
 
 
 @contextmanager

@@ -56,6 +56,8 @@ def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
     flags = parser.parse_args(argv)
     given = {name: value for name, value in vars(flags).items() if name in kinds}
     try:
+        if "refusal" in (spec := json.load(sys.stdin)):
+            raise CoassignError(spec["refusal"])
         if flags.pinned:
             from coassign.workflow.pins import refuse_other_versions
 
@@ -66,7 +68,7 @@ def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
                     given[name] = stack.enter_context(checked_folder(given[name]))
                 elif kind == list[Folder]:
                     given[name] = [stack.enter_context(checked_folder(f)) for f in given[name]]
-            main(json.load(sys.stdin), **given)
+            main(spec, **given)
     except Exception as error:
         if lacked_memory(error):
             sys.exit(marked(f"{OUT_OF_MEMORY} The step was {Path(parser.prog).stem}."))
