@@ -101,7 +101,8 @@ def _takes_settings(command: Callable[..., None]) -> Callable[..., None]:
             sections["verdict"] = {"use": flags.pop("use")}
             settings = parse_settings(with_flags(read_configs(config), top, sections))
             # Snakemake's options can put the inputs on remote storage, so then it checks them.
-            if not any(each.startswith("-") for each in click.get_current_context().obj or ()):
+            options = [each for each in click.get_current_context().obj or () if each[:1] == "-"]
+            if not (options or flags.get("kubernetes")):
                 check_input_files(settings)
             command(settings, **flags)
         except (CoassignError, OSError) as error:
@@ -171,9 +172,12 @@ def main() -> None:
 @_takes_settings
 @click.option("--cores", metavar="N", callback=_cores, help="The most to use.  [default: all]")
 @click.option("--slurm", is_flag=True, help="Submit the jobs to Slurm.")
+@click.option("--kubernetes", is_flag=True, help="Submit the jobs to Kubernetes.")
 @click.option("--dry-run", is_flag=True, help="Only say what would be done, and why.")
 @click.option("--verbose", is_flag=True, help="Show Snakemake's own output.")
-def run(settings: Settings, cores: str | None, slurm: bool, dry_run: bool, verbose: bool) -> None:
+def run(
+    settings: Settings, cores: str | None, dry_run: bool, verbose: bool, **executors: bool
+) -> None:
     """Cluster MATRIX, test the clusters, and write a report.
 
     What follows `--` goes to Snakemake: `-- verdict` gives the answer alone, and
@@ -189,7 +193,10 @@ def run(settings: Settings, cores: str | None, slurm: bool, dry_run: bool, verbo
         target = asked_for[0] if len(asked_for) == 1 else "all"
         click.echo("\n".join(Preview(settings, target).pending_lines(arguments)))
         return
-    launch(settings, arguments, cores=cores, slurm=slurm, verbose=verbose)
+    executor, *others = [name for name in executors if executors[name]] or [None]
+    if others:
+        raise CoassignError("Give --slurm or --kubernetes, not both.")
+    launch(settings, arguments, cores=cores, executor=executor, verbose=verbose)
 
 
 @main.command()
