@@ -6,11 +6,12 @@ from pathlib import Path
 from coassign.clustering.labels import Clustering
 from coassign.clustering.schemes import expected_eligibility
 from coassign.coclustering.derived import consensus_classes
-from coassign.coclustering.tables import consensus_tables
+from coassign.coclustering.tables import consensus_tables, summaries_of_part
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.store.archives import read_points, read_runs, read_shards
 from coassign.store.clusterings import write_clusterings
 from coassign.store.folders import atomic_folder
+from coassign.store.summaries import read_summaries, write_summaries
 from coassign.store.tables import write_matrices, write_tables
 from coassign.workflow.script import Folder, Spec, run
 
@@ -20,6 +21,7 @@ def main(
     matrix: Path,
     shards: list[Path],
     further: list[Path],
+    parts: list[Folder],
     imported: Folder | None,
     output: Path,
 ) -> None:
@@ -30,9 +32,14 @@ def main(
         clusterings = [_of_shards(spec, shards, further)]
         chances = expected_eligibility(Resampler(**spec["resampler"]), points)
     with atomic_folder(output) as folder:
+        if "part" in spec:
+            write_summaries(folder, summaries_of_part(clusterings[0], *spec["part"]))
+            return
+        write_summaries(folder, counted := read_summaries(*parts))
         write_clusterings(folder, clusterings)
         for each in clusterings:
-            write_tables(folder, consensus_tables(each, samples, chances, spec["as_classes"]))
+            tables = consensus_tables(each, samples, chances, spec["as_classes"], counted)
+            write_tables(folder, tables)
             for k in each.runs.labels if each.runs else ():
                 if each.runs and (exports is None or [each.method, k] in exports):
                     write_matrices(folder, each.method, k, each.runs.counted(k), samples)

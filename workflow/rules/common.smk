@@ -7,7 +7,7 @@
 #   {data}        a preprocessed matrix, and the code that computes
 #   {method}      an algorithm with its distance, its range of k and the resampling
 #   {block}       the numbers of some runs or null data sets, as in 0-125
-#   {runs}        how many runs are counted, and under which name
+#   {runs}        how many runs are counted, under which name, and in a large study at which k
 #   {methods}     the methods that are put through the same null data
 #   {model}       a null model
 #   {scoring}     the indices, and the null data that they are set beside
@@ -90,6 +90,7 @@ def labels_to_count(wildcards):
     return {
         "shards": shards(given["shards"], given["runs"]),
         "further": shards(given["further"], given["runs"]),
+        "parts": undated(rules.reduce.output, runs=given.get("parts", [])),
         "imported": annotation(wildcards) if "imported" in given else [],
     }
 

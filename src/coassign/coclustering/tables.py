@@ -1,6 +1,6 @@
 """The tables that describe one method's labels, and its C and E."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -16,11 +16,13 @@ def consensus_tables(
     samples: Sequence[str],
     chances: tuple[float, float] | None = None,
     as_classes: bool = False,
+    counted: Mapping[int, ConsensusSummary] | None = None,
 ) -> Tables:
     """Summarise C at each k, within the fit's clusters and within the consensus classes.
 
     `chances` is what `expected_eligibility` gives, where the scheme is known. `as_classes` says
-    that the consensus classes have already taken the place of the fits.
+    that the consensus classes have already taken the place of the fits. `counted` has the
+    summaries that `summaries_of_part` has given already.
     """
     method, fits, runs = clustering.method, clustering.fits, clustering.runs
     for k, labels in fits.labels.items() if fits else ():
@@ -33,7 +35,7 @@ def consensus_tables(
     for k in runs.labels:
         labels = runs.counted(k)
         partition = fits.labels[k] if fits else derived_partition(labels, k)
-        summary = summarise(labels, partition)
+        summary = (counted or {}).get(k) or summarise(labels, partition)
         areas[k] = summary.histogram.area()
         cdf = ({"consensus": t / 100, "cdf": summary.histogram.cdf(t / 100)} for t in range(101))
         tables: dict[str, Iterable[Row]] = {
@@ -52,6 +54,13 @@ def consensus_tables(
             tables |= _class_tables(samples, of_classes, classes)
         for name, content in tables.items():
             yield name, with_columns(content, method=method, k=k, partition=origin)
+
+
+def summaries_of_part(clustering: Clustering, part: int, parts: int) -> dict[int, ConsensusSummary]:
+    """Summarise C at one share of a method's values of k. `part` counts from 0."""
+    fits, runs = clustering.fits, clustering.runs
+    assert fits and runs, "Only a method that was run here is counted in parts."
+    return {k: summarise(runs.counted(k), fits.labels[k]) for k in list(runs.labels)[part::parts]}
 
 
 def partition_rows(

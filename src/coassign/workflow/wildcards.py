@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from coassign.errors import CoassignError
-from coassign.registry.algorithms import ALGORITHMS
+from coassign.registry.algorithms import ALGORITHMS, MOST_FOR_DISTANCES
 from coassign.registry.null_models import FIRST_LOOK
 from coassign.settings.methods import Method
 from coassign.settings.models import Settings
@@ -150,7 +151,12 @@ class Study:
         labels = total * len(clusterer.ks) * self._facts.samples
         as_classes = analysis.uses_consensus and method == analysis.used_method
         exports = analysis.exports(method.name)
-        runs = self._runs(method.name, own, further, exports, labels=labels, as_classes=as_classes)
+        counting = partial(
+            self._runs, method.name, own, further, exports, labels=labels, as_classes=as_classes
+        )
+        # Counting all pairs takes minutes in a large study, so there each k gets a job.
+        jobs = len(clusterer.ks) if self._facts.samples > MOST_FOR_DISTANCES else 1
+        runs = counting(parts=[counting(part=[job, jobs]) for job in range(jobs) if jobs > 1])
         # The verdict has its own test, so a method that is run only for it needs no other.
         is_tested = method in self.settings.methods
         nulls = self.settings.nulls.model_dump(exclude={"datasets_per_shard"}) if is_tested else {}
@@ -228,7 +234,7 @@ class Study:
             seeks={each.name: ALGORITHMS[each.algorithm].seeks for each in methods},
             export=self.target == "all" and analysis.exports_only_the_verdicts,
             names={str(n): look.name for n, look in report.clusters.items() if look.name},
-            labels=sum(each["labels"] for each in self.values["runs"].values()),
+            labels=sum(self.values["runs"][each["runs"]]["labels"] for each in self.counted),
         )
         shown = report.model_dump(mode="json", include={"clusters", "figures"})
         page = self._name(
