@@ -21,7 +21,7 @@ pytest test-deployment test-oldest: export OMP_NUM_THREADS := 1
 pytest: .venv/installed
 	$(VENV) pytest -n 2 --dist loadgroup
 
-# Reruns, faults, Slurm, S3, MultiQC and installation. Some mostly wait, hence a third worker.
+# Reruns, faults, Slurm, S3, Kubernetes, MultiQC and installation. Some mostly wait, hence a third worker.
 test-deployment: .venv-deployment/installed
 	.venv-deployment/bin/python -m pytest -n 3 --dist worksteal tests/deployment
 
@@ -69,7 +69,7 @@ pins: .venv/installed
 
 .venv-deployment/installed: .venv/installed
 	$(VENV) uv venv --quiet --clear $(@D)
-	$(VENV) uv pip install --quiet --python $(@D) --editable ".[all,slurm,s3]" --group deployment
+	$(VENV) uv pip install --quiet --python $(@D) --editable ".[all,slurm,s3,kubernetes]" --group deployment
 	touch $@
 
 .venv-snakemake/installed: .venv/installed

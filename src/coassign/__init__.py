@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from coassign.api.indices import indices
     from coassign.api.results import Results, load
     from coassign.api.verdict import assess, separation
+    from coassign.cli.config import checked_config
     from coassign.errors import CoassignError
     from coassign.workflow.paths import snakefile
 
@@ -20,6 +21,7 @@ __all__ = [
     "ConsensusClustering",
     "Results",
     "assess",
+    "checked_config",
     "cocluster",
     "factors",
     "indices",
@@ -36,6 +38,7 @@ _HOMES = {
     "ConsensusClustering": "coassign.api.consensus",
     "Results": "coassign.api.results",
     "assess": "coassign.api.verdict",
+    "checked_config": "coassign.cli.config",
     "cocluster": "coassign.api.data",
     "factors": "coassign.api.data",
     "indices": "coassign.api.indices",

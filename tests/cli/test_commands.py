@@ -1,5 +1,7 @@
 """check and init, which need no run."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,10 @@ def test_init_keeps_odd_paths_and_settings_that_were_given():
 )
 def test_common_mistakes(arguments, message):
     assert message in command(*arguments, fails=True)
+
+
+def test_windows_is_told_that_it_needs_wsl():
+    without_locks = "import sys; sys.modules['fcntl'] = None; import coassign.__main__"
+    done = subprocess.run([sys.executable, "-c", without_locks, "run"], capture_output=True)
+    assert done.returncode == 1
+    assert b"WSL" in done.stderr and b"Traceback" not in done.stderr

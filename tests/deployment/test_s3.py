@@ -160,6 +160,7 @@ def test_pods_need_only_their_image_and_their_files_and_a_change_only_its_work(
     assert len(cluster.containers) == len(submitted)
     for container in cluster.containers:
         assert container["resources"]["requests"]["memory"].endswith("M")
+        assert "SNAKEMAKE_STORAGE_S3_ENDPOINT_URL" in [each["name"] for each in container["env"]]
         assert f"{ROOT}/" not in container["args"][-1]
     for log in cluster.folder.glob("*.log"):
         assert f"{repository}/scripts/" in log.read_text()

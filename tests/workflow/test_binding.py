@@ -128,6 +128,7 @@ def test_nor_does_a_refusal_once_the_jobs_are_planned(copy):
         "import psutil, types\npsutil.virtual_memory = lambda: types.SimpleNamespace(total=1e8)\n"
         f"include: {str(ROOT / 'Snakefile')!r}\n"
     )
-    said = snakemake(copy, "all", snakefile="small.smk", fails=True)
+    (copy / "config.yaml").write_text(yaml.safe_dump(MORE))
+    said = snakemake(copy, "coclustering", "--show-failed-logs", snakefile="small.smk", fails=True)
     assert "and there are 0.1 GB" in said
     assert "Traceback" not in said
