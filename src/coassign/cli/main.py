@@ -193,9 +193,9 @@ def run(
         target = asked_for[0] if len(asked_for) == 1 else "all"
         click.echo("\n".join(Preview(settings, target).pending_lines(arguments)))
         return
-    executor, *others = [name for name in executors if executors[name]] or [None]
-    if others:
+    if all(executors.values()):
         raise CoassignError("Give --slurm or --kubernetes, not both.")
+    executor = next((name for name in executors if executors[name]), None)
     launch(settings, arguments, cores=cores, executor=executor, verbose=verbose)
 
 
