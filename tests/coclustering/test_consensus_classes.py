@@ -80,7 +80,7 @@ def test_cluster_and_item_consensus_are_those_of_calc_icl(tmp_path, case):
         reference.assert_close(by_item.loc[samples, order].to_numpy(), peer["item_consensus"])
 
 
-@pytest.mark.parametrize("samples", [40, 800, 801, 1100])
+@pytest.mark.parametrize("samples", [40, 300, 301, 1100])
 def test_the_classes_are_cuts_of_average_link_at_any_size(samples):
     labels = random_labels(np.random.default_rng(samples), 400, samples, 3)
     merges = linkage(squareform(1 - cocluster(labels).C), "average")

@@ -6,7 +6,7 @@ from coassign.arrays import Floats, Ints, divided
 from coassign.clustering.labels import NOT_DRAWN, Fits, Runs, numbered_by_size
 from coassign.coclustering.pair_counts import consensus, tiles
 
-_FEW_SAMPLES = 800
+_FEW_SAMPLES = 300
 """Up to this, linking them here takes less time than importing the library that does it."""
 
 
