@@ -9,9 +9,9 @@ from coassign import assess
 from coassign.clustering.fitting import fit_all_samples
 from coassign.clustering.points import Points
 from coassign.errors import CoassignError
+from coassign.settings.choice import VERDICT_ALGORITHM as ALGORITHM
 from coassign.settings.methods import parse_method
 from coassign.settings.procedure import Clusterer
-from coassign.settings.resolve import VERDICT_ALGORITHM as ALGORITHM
 
 NOISE = np.random.default_rng(0).normal(size=(30, 20))
 

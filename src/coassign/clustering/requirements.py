@@ -14,10 +14,10 @@ from coassign.gaps import complete_features
 from coassign.notes.record import Note
 from coassign.registry.algorithms import ALGORITHMS, MOST_FOR_DISTANCES
 from coassign.registry.steps import Step, role
+from coassign.settings.choice import VERDICT_ALGORITHM
 from coassign.settings.methods import Method
 from coassign.settings.models import Settings
 from coassign.settings.procedure import share_of
-from coassign.settings.resolve import VERDICT_ALGORITHM
 
 _LEAST_SCALE = 1e-100
 

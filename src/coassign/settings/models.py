@@ -40,7 +40,7 @@ from coassign.settings.methods import (
     parse_method,
 )
 from coassign.settings.procedure import PRECOMPUTED, Resampler
-from coassign.settings.sections import Input, Nulls, Resampling, SolutionName, Verdict
+from coassign.settings.sections import Input, Nulls, Resampling, SolutionName, VerdictSettings
 from coassign.settings.study import Features, Sensitivity, TypedColumns
 
 DEFAULT_LARGEST_K = 8
@@ -106,7 +106,7 @@ class Arguments(Section):
     seed: Seed
     preprocess: Recipe = "none"
     k: Ks = Field({"min": 2}, validate_default=True)
-    verdict: Verdict
+    verdict: VerdictSettings
 
 
 class Look(Section):
@@ -209,7 +209,7 @@ class Settings(Section):
     )
     resampling: Resampling = Field(default_factory=lambda: Resampling.model_validate({}))
     nulls: Nulls = Field(default_factory=lambda: Nulls.model_validate({}))
-    verdict: Verdict = Field(default_factory=lambda: Verdict.model_validate({}))
+    verdict: VerdictSettings = Field(default_factory=lambda: VerdictSettings.model_validate({}))
     sensitivity: Sensitivity = Field(
         "auto",
         description="Other preprocessing under which the verdict is repeated: `auto`, `none`, or "

@@ -12,13 +12,13 @@ from coassign.notes.record import Note
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, MOST_FOR_DISTANCES, fits_a_part
 from coassign.registry.indices import INDICES, USUAL
 from coassign.registry.own_code import LOWER, Code, is_own, located, without_folders
-from coassign.settings.choice import VERDICT_ALGORITHM as VERDICT_ALGORITHM
+from coassign.settings.choice import VERDICT_ALGORITHM
 from coassign.settings.fields import as_list
 from coassign.settings.methods import Method, parse_method
 from coassign.settings.models import DEFAULT_LARGEST_K, KRange, Settings
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.settings.published import for_publishing
-from coassign.settings.sections import MOST_CLUSTERS, MOST_COMPARED, Verdict
+from coassign.settings.sections import MOST_CLUSTERS, MOST_COMPARED, VerdictSettings
 
 AUTO_EXPORT_SAMPLES = 300
 AUTO_EXPORT_VERDICT_SAMPLES = 5_000
@@ -317,7 +317,9 @@ def _lighter(settings: Settings, large: int, notes: list[Note]) -> Settings:
     return settings
 
 
-def further_ks(k: KRange | list[int], verdict: Verdict, ks: list[int], units: int) -> list[int]:
+def further_ks(
+    k: KRange | list[int], verdict: VerdictSettings, ks: list[int], units: int
+) -> list[int]:
     """The k above `ks` that the headline may have. A cluster needs two units."""
     is_open = isinstance(k, KRange) and k.max is None
     largest = verdict.largest_k or (MOST_CLUSTERS if is_open else 0)

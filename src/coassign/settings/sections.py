@@ -296,7 +296,7 @@ MOST_COMPARED = 100
 """Clusters in one partition, since every two are tested."""
 
 
-class Verdict(Section):
+class VerdictSettings(Section):
     """The test for clusters, and the solution that is reported."""
 
     datasets: Count = Field(199, description="Null data sets behind the verdict's p-value.")

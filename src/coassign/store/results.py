@@ -146,7 +146,10 @@ def origin_of(results: StoredResults) -> "Origin":
     if settings.get("cluster") == "features":
         raise CoassignError(f"{where} are clusters of features, to which no sample can belong.")
     if (answer := read_answer(results._stored(STORED_ANSWER))).clusters is None:
-        raise CoassignError(f"{where} have no clusters, so there are none to assign.")
+        raise CoassignError(
+            f"{where} have no clusters, so there are none to assign. To assign to a grouping all "
+            "the same, run them again with --use."
+        )
     if settings["input"].get("views"):
         raise CoassignError(f"{where} join several views. Assign to a single view's results.")
     has_symbols = STORED_SYMBOLS in results.provenance["files"]

@@ -9,7 +9,7 @@ from coassign.arrays import Floats
 from coassign.clustering.algorithms.hierarchical import LINKAGES
 from coassign.clustering.points import Points, ranks
 from coassign.errors import Undefined
-from coassign.validation.indices.compliance import Tree, correlation, ranked_part
+from coassign.validation.indices.compliance import Dendrogram, correlation, ranked_part
 
 
 def resemblances(
@@ -29,7 +29,7 @@ def resemblances(
 
 def _heights(values: Floats, algorithm: str, distance: str) -> Floats:
     """From points of its own, so that the distances of all samples are let go."""
-    return Tree(ranked_part(Points(values, distance)), algorithm).heights
+    return Dendrogram(ranked_part(Points(values, distance)), algorithm).heights
 
 
 def _correlations(

@@ -17,7 +17,7 @@ from coassign.errors import Undefined
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, MOST_FOR_DISTANCES
 from coassign.registry.indices import INDICES
 from coassign.settings.procedure import Clusterer, Resampler
-from coassign.validation.indices.compliance import Tree, ranked_part
+from coassign.validation.indices.compliance import Dendrogram, ranked_part
 from coassign.validation.indices.features import Refits, refit_without_features
 from coassign.validation.indices.stability import Resampled
 from coassign.validation.partition import Part, Partition
@@ -128,8 +128,8 @@ class Solutions:
         return ranked_part(self.points)
 
     @cached_property
-    def tree(self) -> Tree:
-        return Tree(self.ranked_part, self._own_trial().clusterer.algorithm)
+    def tree(self) -> Dendrogram:
+        return Dendrogram(self.ranked_part, self._own_trial().clusterer.algorithm)
 
     @cached_property
     def refits(self) -> tuple[Part, Fits, dict[int, Fits]]:
@@ -200,7 +200,7 @@ class Solution:
         return self.partition, self.method.finest
 
     @property
-    def tree(self) -> Tree:
+    def tree(self) -> Dendrogram:
         return self.method.tree
 
     @cached_property

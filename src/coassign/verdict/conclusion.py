@@ -11,7 +11,7 @@ from coassign.coclustering.alignment import Alignment
 from coassign.inputs.features import FeatureInfo
 from coassign.notes.alerts import Caution
 from coassign.notes.verdict import filled_gaps
-from coassign.settings.resolve import VERDICT_ALGORITHM
+from coassign.settings.choice import VERDICT_ALGORITHM
 from coassign.study.dataset import Annotation
 from coassign.verdict.answer import Assessment
 from coassign.verdict.cautions import cautions, study_cautions, technical_causes

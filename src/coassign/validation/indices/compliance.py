@@ -21,7 +21,7 @@ def ranked_part(points: Points) -> Part:
     return Part(points, MOST_RANKED, seed=0)
 
 
-class Tree:
+class Dendrogram:
     """The tree of all samples, judged on the pairs within a part of them.
 
     Where they are too many for one tree, or some lack a view, it is the part's own.
@@ -82,11 +82,11 @@ def spearman_gamma(partition: Partition) -> float:
     return correlation(split.astype(np.float64), partition.points.ranked_distances)
 
 
-def cophenetic_pearson(dendrogram: Tree) -> float:
+def cophenetic_pearson(dendrogram: Dendrogram) -> float:
     return dendrogram.pearson
 
 
-def cophenetic_spearman(dendrogram: Tree) -> float:
+def cophenetic_spearman(dendrogram: Dendrogram) -> float:
     return dendrogram.spearman
 
 
