@@ -7,6 +7,7 @@ samples. The jobs' times follow by proportion, and are then dealt out to the cor
 import heapq
 from collections.abc import Callable, Iterable
 from math import ceil
+from resource import RUSAGE_SELF, getrusage
 from time import process_time
 from typing import Any
 
@@ -61,12 +62,13 @@ def main(method: str, measured_runs: int) -> None:
     spent, runs = seconds(cluster_runs, Points(values, "euclidean"), *procedure, block)
     per_run, per_k = spent / measured_runs, []
     for k in runs.labels:
-        # The runs repeat, but each draws other samples.
+        # Counting takes as long whatever the labels, so one partition stands for every run.
         labels = runs.labels[k].max(axis=0)[:PART].clip(1)
         drawn = np.where(rng.random((RUNS, PART)) < 0.8, labels, -1).astype(labels.dtype)
         summarise(drawn[:, : 2 * TILE], labels[: 2 * TILE])
         per_k.append(seconds(summarise, drawn, labels)[0] * tiles_of(SAMPLES) / tiles_of(PART))
     print(f"One run at every k: {per_run:.1f} s. All pairs at one k: {np.mean(per_k):.0f} s.")
+    print(f"Peak memory: {getrusage(RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB.")
     print(f"| Nodes of {CORES} cores | Runs a shard | Clustering | Counting | As one job |")
     for nodes in (1, 10, 100):
         cores = nodes * CORES
