@@ -82,7 +82,11 @@ def test_cluster_and_item_consensus_are_those_of_calc_icl(tmp_path, case):
 
 @pytest.mark.parametrize("samples", [40, 300, 301, 1100])
 def test_the_classes_are_cuts_of_average_link_at_any_size(samples):
-    labels = random_labels(np.random.default_rng(samples), 400, samples, 3)
+    """Twelve groups, which each run joins at random. In pure noise, ties would decide the tree."""
+    rng = np.random.default_rng(samples)
+    noise = random_labels(rng, 400, samples, 3)
+    of_groups = rng.integers(3, size=(400, 12))[:, rng.integers(12, size=samples)]
+    labels = np.where((noise < 0) | (rng.random(noise.shape) < 0.1), noise, of_groups)
     merges = linkage(squareform(1 - cocluster(labels).C), "average")
     reference.assert_same_partition(derived_partition(labels, 4), fcluster(merges, 4, "maxclust"))
 
