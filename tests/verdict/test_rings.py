@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from reference import assert_close
 
-from coassign import assess
+from coassign import assess, separation
 from coassign.pca import principal_components
 from coassign.verdict.null_clouds import round_rings
 
@@ -41,6 +41,14 @@ def test_groups_round_a_centre_are_no_ring(groups):
     values[:, :2] += 4 / np.sin(np.pi / groups) * np.column_stack([np.cos(angles), np.sin(angles)])
     assert round_rings(principal_components(values).scores[:, :9]) is None
     assert assess(values, datasets=19).status == "structure"
+
+
+def test_the_halves_of_a_ring_are_not_apart_but_two_rings_are():
+    values = cycling(0, times=24)
+    halves = (values[:, 0] > 0) + 1
+    assert not separation(values, halves, datasets=39)["apart"].any()
+    values[:200] += 0.5
+    assert separation(values, np.repeat([1, 2], 200), datasets=39)["apart"].all()
 
 
 def test_two_groups_that_both_cycle_are_found():

@@ -21,6 +21,7 @@ from coassign.verdict.cohort import tested_scores
 from coassign.verdict.components import components_of
 from coassign.verdict.connectedness import connectedness, neighbours
 from coassign.verdict.gradient import Spine
+from coassign.verdict.null_clouds import round_rings
 from coassign.verdict.valleys import STARTS, best_separation, discriminant_score
 from coassign.verdict.zeros import without_stray_zeros
 
@@ -91,8 +92,14 @@ class PairTests:
             return None
         seen, second = components_of(both), np.repeat([0, 1], [len(group) for group in groups])
         scores = tested_scores(both, seen, affordable(COMPONENTS, both.size)).scores
-        nulls = _null_scores(both.size, scores.shape[1], self._seed, self._datasets)
-        p = (1 + int(np.sum(nulls >= discriminant_score(scores, second)))) / (1 + len(nulls))
+        nulls = [_null_scores(both.size, scores.shape[1], self._seed, self._datasets)]
+        # A ring is hollow, and so easier to cut than any box.
+        if rings := round_rings(scores):
+            rng = stream(self._seed, "pairs", "rings")
+            drawn = (rings.draw(rng).T.copy() for _ in range(self._datasets))
+            nulls.append(np.array([_best_split(axes, rng) for axes in drawn]))
+        score = discriminant_score(scores, second)
+        p = max((1 + int(np.sum(each >= score))) / (1 + len(each)) for each in nulls)
         # The two halves of a curve can lie as far apart as clusters do.
         if seen.above_noise > 1:
             p = max(p, Spine(seen.strong).p_of_gap(second))
@@ -137,12 +144,13 @@ def _null_scores(size: int, dimensions: int, seed: int, datasets: int) -> Floats
 
     The score does not change when the axes are stretched or turned, so one box serves all pairs.
     """
-    rng, best = stream(seed, "pairs", size, dimensions), np.empty(datasets)
-    for dataset in range(datasets):
-        axes = rng.random((dimensions, size))
-        axes -= axes.mean(axis=1, keepdims=True)
-        starts = (axes[0] > 0).astype(np.int64), round_partition(axes, rng.random((STARTS, 2, 2)))
-        splits = (parallel_partition(axes, start, 2) for start in starts)
-        scores = [best_separation(whitened, labels, 2, SMALLEST) for labels, whitened in splits]
-        best[dataset] = np.nan_to_num(scores, nan=-np.inf).max()
-    return best
+    rng = stream(seed, "pairs", size, dimensions)
+    return np.array([_best_split(rng.random((dimensions, size)), rng) for _ in range(datasets)])
+
+
+def _best_split(axes: Floats, rng: np.random.Generator) -> float:
+    axes = axes - axes.mean(axis=1, keepdims=True)
+    starts = (axes[0] > 0).astype(np.int64), round_partition(axes, rng.random((STARTS, 2, 2)))
+    splits = (parallel_partition(axes, start, 2) for start in starts)
+    scores = [best_separation(whitened, labels, 2, SMALLEST) for labels, whitened in splits]
+    return float(np.nan_to_num(scores, nan=-np.inf).max())
