@@ -25,7 +25,10 @@ import coassign
 
 KS = range(2, 11)
 CASES = ("peers", "estimator", "command")
-_FIRST_FIT = "import coassign, numpy, sys; coassign.ConsensusClustering().fit(numpy.load(sys.argv[1]))"
+_FIRST_FIT = """
+import coassign, numpy, sys
+coassign.ConsensusClustering().fit(numpy.load(sys.argv[1]))
+"""
 
 
 def cpu_seconds() -> float:
@@ -56,22 +59,29 @@ def row(what: str, theirs: float, ours: float) -> None:
 
 
 def peers(X: Any, timer: Timer) -> None:
-    def ours() -> None:
-        coassign.ConsensusClustering("kmeans", KS, runs=timer.runs, options={"starts": 1}).fit(X)
+    model = coassign.ConsensusClustering("kmeans", KS, runs=timer.runs, options={"starts": 1})
+
+    def every_c() -> None:
+        model.fit(X)
+        for k in KS:
+            model.C(k)
 
     def pyckmeans(runs: int) -> None:
-        model = import_module("pyckmeans").MultiCKMeans(KS, runs, 0.8, 1.0, n_init=1)
-        model.fit(X)
-        model.predict(X)
+        peer = import_module("pyckmeans").MultiCKMeans(KS, runs, 0.8, 1.0, n_init=1)
+        peer.fit(X)
+        peer.predict(X)
 
     def consensusclustering(runs: int) -> None:
         kind = import_module("consensusclustering").ConsensusClustering
-        kind(KMeans(n_init=1), KS[0], KS[-1], runs, 0.8).fit(X)
+        with np.errstate(invalid="ignore"):
+            kind(KMeans(n_init=1), KS[0], KS[-1], runs, 0.8).fit(X)
 
-    seconds = timer.usual(ours)
-    for peer, few, more in ((pyckmeans, 2, 8), (consensusclustering, 1, 2)):
+    seconds, verdict = timer.usual(every_c), timer.once(lambda: model.labels_)
+    for peer, few, more in ((pyckmeans, 2, 8), (consensusclustering, 1, 3)):
         import_module(peer.__name__)
-        row(f"Our k-means, beside `{peer.__name__}`", timer.extended(peer, few, more), seconds)
+        theirs = timer.extended(peer, few, more)
+        row(f"C at every k by our k-means, beside `{peer.__name__}`", theirs, seconds)
+        row("The same, and the verdict's choice of k", theirs, seconds + verdict)
 
 
 def estimator(X: Any, timer: Timer) -> None:
@@ -95,10 +105,12 @@ def command(folder: Path, timer: Timer) -> None:
     np.save(saved := folder / "small.npy", X)
     config = {"input": {"matrix": str(matrix)}, "preprocess": "none", "methods": ["kmeans"]}
     warm = timer.usual(coassign.ConsensusClustering().fit, X)
+    chosen = timer.usual(coassign.ConsensusClustering().fit_predict, X)
     first = timer.once(subprocess.check_call, [sys.executable, "-c", _FIRST_FIT, saved])
     theirs = min(timer.once(timed_run, config, folder / name, "coclustering") for name in "ab")
     row("`fit` on 100 x 2,000, beside `coassign run -- coclustering`", theirs, warm)
-    row("The same in a new Python process, with its imports", theirs, first)
+    row("The same, and the verdict's choice of k", theirs, chosen)
+    row("`fit` in a new Python process, with its imports", theirs, first)
 
 
 @click.command(help=__doc__)

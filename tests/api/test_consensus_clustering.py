@@ -70,6 +70,12 @@ def test_several_k_leave_the_choice_to_the_verdict():
     assert model.verdict_ is None and "Nothing was tested" in str(model)
 
 
+def test_the_verdict_is_of_the_matrix_as_it_was_fitted():
+    model = ConsensusClustering(k=[2, 3], runs=2).fit(values := X.copy())
+    values[:] = NOISE[:20]
+    assert X[0].tobytes() not in pickle.dumps(model) and model.n_clusters_ == 3
+
+
 def test_a_pair_that_was_never_drawn_is_missing():
     model = ConsensusClustering(k=2, runs=2, sample_fraction=0.3).fit(X)
     assert (model.E() == 0).to_numpy().any()

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from math import ceil
 from time import perf_counter
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from tqdm import tqdm
 
@@ -13,6 +13,14 @@ Result = TypeVar("Result")
 # Seconds: before the bar appears, of a block, and of work that repays each kind of worker.
 _BAR_AFTER, _BLOCK = 1, 0.25
 _WORTH = {"threading": 0.05, "loky": 4.0}
+
+
+def progress(total: int, title: str) -> Any:
+    """Give a bar that shows in a terminal or a notebook, once the work has proved long."""
+    in_notebook = "ipykernel" in sys.modules
+    hidden = {} if in_notebook or (sys.stderr and sys.stderr.isatty()) else {"disable": True}
+    # A saved notebook cannot erase a bar, and would show it unfinished.
+    return tqdm(total=total, desc=title, delay=_BAR_AFTER, leave=in_notebook, **hidden)
 
 
 def in_blocks(
@@ -26,9 +34,7 @@ def in_blocks(
     from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
     workers, found, size = effective_n_jobs(n_jobs), list[Result](), 1
-    is_watched = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
-    hidden = {} if is_watched else {"disable": True}
-    with tqdm(total=len(numbers), desc=title, delay=_BAR_AFTER, leave=False, **hidden) as bar:
+    with progress(len(numbers), title) as bar:
         while numbers:
             block, numbers, start = numbers[:size], numbers[size:], perf_counter()
             found.append(task(block))

@@ -1,7 +1,5 @@
 """Consensus clustering as a scikit-learn clusterer."""
 
-import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -16,28 +14,22 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from coassign.api.arguments import Data, one_thread, seed_of
 from coassign.api.assessment import Assessment
 from coassign.api.blocks import in_blocks
+from coassign.api.fitted import Fitted
 from coassign.api.procedure import Procedure
-from coassign.api.verdict import assessed
-from coassign.arrays import Ints
-from coassign.clustering.fitting import UNDECIDED
+from coassign.arrays import Clustered, Ints
 from coassign.clustering.labels import Clustering, Runs
 from coassign.clustering.shards import cluster_block
 from coassign.coclustering.derived import derived_partition
 from coassign.coclustering.matrices import Coclustering, cocluster
-from coassign.coclustering.tables import consensus_tables
 from coassign.errors import CoassignError, count, unknown
 from coassign.notes.record import tell
 from coassign.registry.algorithms import ALGORITHMS, needs_all_distances
-from coassign.settings.models import Arguments
 from coassign.settings.procedure import PRECOMPUTED
 from coassign.study.given import as_matrix, given_clustered, index_of, is_anndata
 from coassign.study.in_memory import study_in_memory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_SUMMARY = ["pac", "area", "delta_area", "runs", "failed_runs", "min_eligible", "mean_eligible"]
-_SUMMARY += ["undefined_pairs", "mean_clusters", "noise_share"]
 
 
 class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -73,12 +65,12 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     n_clusters_ : int
         With one k, that k. With several, the verdict's choice among them, which is 1 if it finds
-        no clusters. The verdict needs features, so distances with several k leave it unset.
+        no clusters. The verdict needs features, so distances must be given one k to have it.
     labels_ : ndarray of shape (samples,)
         The algorithm's fit to all samples at `n_clusters_`. As in scikit-learn, clusters count
         from 0 here, and -1 marks a sample without one.
     verdict_ : Assessment or None
-        What `assess` says of `X`, if it chose k.
+        With several k, what `assess` says of `X`. It is worked out when it is first needed.
     summary_ : DataFrame
         A row for each k, with PAC, the area under the distribution of C, and the failed runs.
 
@@ -141,8 +133,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             This estimator.
         """
         # An interrupted fit must not leave an earlier one's results beside the new parameters.
-        for name in [name for name in vars(self) if name.endswith("_") or name == "_fitted"]:
-            delattr(self, name)
+        self.__dict__.pop("_fitted", None)
         _check_as_scikit_learn_does(X)
         with one_thread():
             data = given_clustered(as_matrix(X, layer), X, unit, None)
@@ -150,28 +141,18 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             has_features = procedure.clusterer.distance != PRECOMPUTED
             study = study_in_memory(X, unit, None, None, layer) if has_features else None
             tell([*(study.annotation.notes if study else ()), *procedure.analysis.notes], 2)
-            clustering, verdict = self._clustered(procedure), None
-            if study and len(procedure.clusterer.ks) > 1:
-                given = {"k": procedure.clusterer.ks, "seed": procedure.settings.seed}
-                verdict = assessed(
-                    study, Arguments.model_validate(given | {"verdict": {}}), X, self.n_jobs
-                )
+            clustering = self._clustered(procedure)
         names = index_of(X)
         samples = pd.RangeIndex(len(data.matrix.samples)) if names is None else names.copy()
-        fitted = _Fitted(clustering, samples)
+        fitted = Fitted(clustering, samples, study, procedure.settings.seed)
         fitted.warn_of_failures()
-        if len(fitted.ks) == 1 or verdict:
-            k = _chosen_k(verdict, fitted.ks)
-            self.n_clusters_, self.labels_ = k, fitted.from_zero(k)
         validate_data(self, data.matrix.values if is_anndata(X) else X, skip_check_array=True)
-        self.verdict_, self._fitted = verdict, fitted
+        self._fitted = fitted
         return self
 
     def fit_predict(self, X: Data, y: Any = None, **arguments: Any) -> Ints:
         """Fit, and give `labels_`. It takes the arguments of `fit`."""
-        if not hasattr(self.fit(X, **arguments), "labels_"):
-            raise CoassignError("The verdict cannot choose k from distances alone. Give one k.")
-        return self.labels_
+        return self.fit(X, **arguments).labels_
 
     def C(self, k: int | None = None) -> pd.DataFrame:
         """Give the share of a pair's eligible runs that put it in one cluster.
@@ -247,7 +228,19 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def summary_(self) -> pd.DataFrame:
-        return self._result.summary().copy()
+        return self._result.summary.copy()
+
+    @property
+    def verdict_(self) -> Assessment | None:
+        return self._result.verdict
+
+    @property
+    def n_clusters_(self) -> int:
+        return self._result.chosen_k
+
+    @property
+    def labels_(self) -> Ints:
+        return self._result.labels_from_zero
 
     def __str__(self) -> str:
         return "\n".join([repr(self), *self._sentences()]) if self._is_fitted else repr(self)
@@ -289,11 +282,11 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_fitted")
 
     @property
-    def _result(self) -> "_Fitted":
+    def _result(self) -> Fitted:
         check_is_fitted(self)
         return self._fitted
 
-    def _procedure(self, data: Any) -> Procedure:
+    def _procedure(self, data: Clustered) -> Procedure:
         names = ("runs", "sample_fraction", "feature_fraction", "scheme")
         return Procedure(
             data,
@@ -323,7 +316,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _k(self, k: int | None) -> int:
         ks = self._result.ks
-        if k is None and (k := getattr(self, "n_clusters_", None)) not in ks:
+        if k is None and (k := self.n_clusters_) not in ks:
             raise CoassignError(f"The verdict chose no clusters, so give a k. Accepted: {ks}.")
         if k not in ks:
             raise CoassignError(f"k = {k!r} was not run. Accepted: {ks}.")
@@ -341,58 +334,6 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         )
         untested = "Nothing was tested, and data without clusters can give a clean C too."
         return [done, self.verdict_.sentence if self.verdict_ else untested]
-
-
-class _Fitted:
-    """One method's labels, by the caller's names for the samples."""
-
-    def __init__(self, clustering: Clustering, samples: pd.Index) -> None:
-        assert clustering.fits and clustering.runs
-        self.clustering, self.samples = clustering, samples
-        self.fits, self.runs, self.ks = clustering.fits, clustering.runs, [*clustering.fits.labels]
-        self._summary: pd.DataFrame | None = None
-
-    def summary(self) -> pd.DataFrame:
-        if self._summary is None:
-            tables = consensus_tables(self.clustering, list(map(str, self.samples)))
-            rows = [row for name, rows in tables if name == "consensus" for row in rows]
-            self._summary = pd.DataFrame(rows).set_index("k")[_SUMMARY].apply(pd.to_numeric)
-        return self._summary
-
-    def square(self, values: Any) -> pd.DataFrame:
-        return pd.DataFrame(values, self.samples.copy(), self.samples.copy())
-
-    def from_zero(self, k: int) -> Ints:
-        """Give the fit at k as scikit-learn numbers it. At 1, all samples are one cluster."""
-        if k not in self.ks:
-            return np.zeros(len(self.samples), np.int64)
-        if k in self.fits.failures:
-            warnings.warn(
-                f"No sample has a cluster at k = {k}, since that fit failed.", stacklevel=3
-            )
-        return np.maximum(self.fits.labels[k], 0).astype(np.int64) - 1
-
-    def warn_of_failures(self) -> None:
-        """Refuse a method that gives no C, or no partition, at any k."""
-        in_runs: Counter[str] = sum(map(Counter, self.runs.failures.values()), Counter())
-        reasons, runs = in_runs + Counter(self.fits.failures.values()), self.runs.labels.values()
-        if not reasons:
-            return
-        [(why, _)], method = reasons.most_common(1), self.clustering.method
-        if in_runs.total() == sum(map(len, runs)) or len(self.fits.failures) == len(self.ks):
-            raise CoassignError(f"{method} gives no result at any k: {why}.")
-        if reasons.keys() - set(UNDECIDED):
-            failed = f"{count(reasons.total(), 'fit')} of {method} failed"
-            warnings.warn(f"{failed}, and count in neither C nor E: {why}.", stacklevel=3)
-
-
-def _chosen_k(verdict: Assessment | None, ks: list[int]) -> int:
-    if verdict is None:
-        return ks[0]
-    if verdict.status != "structure":
-        return 1
-    # A small tree can end before the lowest k that was asked for.
-    return max(verdict.cut_at, ks[0])
 
 
 def _check_as_scikit_learn_does(X: Any) -> None:

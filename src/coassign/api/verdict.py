@@ -6,12 +6,11 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from coassign.api.arguments import Data, numbered, one_thread, plain
 from coassign.api.assessment import Assessment, Picture
-from coassign.api.blocks import in_blocks
+from coassign.api.blocks import progress
 from coassign.clustering.points import Points
 from coassign.coclustering.tables import partition_rows
 from coassign.errors import CoassignError
@@ -88,28 +87,32 @@ def assess(
     with one_thread():
         recipe = None if preprocess is None else given.preprocess
         study = study_in_memory(X, unit, design, recipe, layer)
-        tell(study.annotation.notes, stacklevel=2)
-        return assessed(study, given, X)
+    tell(study.annotation.notes, stacklevel=2)
+    found = assessed(study, given, index_of(X), stacklevel=2)
+    return _by_name(found, found.samples) if is_anndata(X) else found
 
 
-def assessed(study: StudyInMemory, given: Arguments, X: Any, n_jobs: int | None = 1) -> Assessment:
-    """Give the verdict on a study that was made of `X`, and raise its new warnings."""
+def assessed(study: StudyInMemory, given: Arguments, samples: Any, stacklevel: int) -> Assessment:
+    """Give the verdict on a study, and raise the warnings that are not among its notes."""
     data, annotation, seed, level = study.data, study.annotation, given.seed, given.verdict.level
-    values, units = data.matrix.values, data.units
+    values, units, datasets = data.matrix.values, data.units, given.verdict.datasets
     ks = _headline_ks(given, len(values) if units is None else int(units.max()) + 1)
-    cohort, datasets = Cohort(values, units, data.design), range(given.verdict.datasets)
-    draw = partial(null_statistics, cohort, seed)
-    nulls = np.concatenate(in_blocks(draw, datasets, "Null data", n_jobs, "threading"))
-    tested = find(cohort, nulls, ks, seed, level, graded=())
-    test = {"ks": ks, "seed": seed, "level": level, "null_datasets": len(datasets)}
-    conclusion = Conclusion.automatic(tested, test, data, annotation, study.wide)
-    fields = vars(conclusion.assessment) | {"samples": index_of(X)}
-    found = Assessment(**fields, _picture=_picture(conclusion))
+    test = {"ks": ks, "seed": seed, "level": level, "null_datasets": datasets}
+    with one_thread(), progress(3, "Verdict") as bar:
+        cohort = Cohort(values, units, data.design)
+        nulls = null_statistics(cohort, seed, range(datasets))
+        bar.update()
+        tested = find(cohort, nulls, ks, seed, level, graded=())
+        bar.update()
+        conclusion = Conclusion.automatic(tested, test, data, annotation, study.wide)
+        fields = vars(conclusion.assessment) | {"samples": samples}
+        found = Assessment(**fields, _picture=_picture(conclusion))
+        bar.update()
     told = {note.text for note in annotation.notes}
     for message in found.doubts:
         if message not in told:
-            warnings.warn(message, stacklevel=3)
-    return _by_name(found, found.samples) if is_anndata(X) else found
+            warnings.warn(message, stacklevel=stacklevel + 1)
+    return found
 
 
 def _picture(conclusion: Conclusion) -> Picture:
