@@ -64,3 +64,76 @@ def test_from_a_summarized_experiment_and_back(in_r, tmp_path):
 
 def test_a_plain_matrix_is_read(in_r):
     assert "6 features" in in_r(written("r.md", "saveRDS(x,"), "check")
+
+
+def with_the_function(folder, code):
+    """Run R code beside the function, which was saved as the manual says."""
+    need_r("jsonlite", "ConsensusClusterPlus")
+    reader = Reader(folder, folder)
+    reader.run("bash", "-ec", written("r.md", "r-function"))
+    (folder / "script.R").write_text(STUDY + 'd <- x\nsource("coassign.R")\n' + code)
+    return reader.run("Rscript", "script.R")
+
+
+def test_one_line_replaces_consensus_cluster_plus(tmp_path):
+    checks = """
+    pdf(NULL)
+    theirs <- ConsensusClusterPlus::ConsensusClusterPlus(d, maxK = 4, reps = 100, seed = 7)
+    kind <- function(x) c(class(x), dim(x), length(x))
+    shape <- function(each) lapply(each[names(theirs[[3]])], kind)
+    arguments <- names(formals(ConsensusClusterPlus::ConsensusClusterPlus))
+    icl <- ConsensusClusterPlus::calcICL(results)
+    stopifnot(
+      identical(head(names(formals(coassign)), -1), arguments),
+      length(results) == length(theirs), identical(dim(results[[1]]), dim(theirs[[1]])),
+      identical(shape(results[[3]]), shape(theirs[[3]])),
+      identical(classes, theirs[[3]]$consensusClass),
+      nrow(icl$clusterConsensus) == 2 + 3 + 4,
+      results[[3]]$verdict$k == 3,
+      identical(sort(list.files()), c("coassign.R", "script.R"))
+    )
+    writeBin(c(d, C, E), "values")
+    """
+    with_the_function(tmp_path, written("r.md", "results <- coassign(") + checks)
+    values, counts = np.split(np.fromfile(tmp_path / "values"), [120])
+    model = coassign.ConsensusClustering("average", 3, runs=100, distance="pearson", random_state=7)
+    model.fit(values.reshape(20, 6))
+    np.testing.assert_allclose(counts.reshape(2, 20, 20), [model.C(), model.E()], rtol=1e-15)
+
+
+def test_it_takes_a_dist_and_leaves_undefined_pairs_missing(tmp_path):
+    code = """
+    warned <- NULL
+    results <- withCallingHandlers(
+      coassign(dist(t(d), "canberra"), reps = 3, pItem = 0.6, clusterAlg = "pam",
+               writeTable = TRUE),
+      warning = function(w) warned <<- conditionMessage(w)
+    )
+    stopifnot(
+      grepl("Raise reps", warned), is.null(results[[2]]$verdict),
+      identical(is.na(results[[2]]$consensusMatrix), results[[2]]$E == 0),
+      identical(names(results[[2]]$consensusClass), colnames(d)),
+      file.exists("untitled_consensus_cluster/coassign/tables/consensus.tsv")
+    )
+    """
+    with_the_function(tmp_path, code)
+
+
+def test_it_refuses_what_it_cannot_honour(tmp_path):
+    code = """
+    refused <- list(weightsItem = 1:20, distance = "canberra", clusterAlg = identity,
+                    innerLinkage = "median", corUse = "complete.obs", maxK = 30)
+    for (name in names(refused)) {
+      cat(tryCatch(do.call(coassign, c(list(d), refused[name])), error = conditionMessage), "\\n")
+    }
+    """
+    said = with_the_function(tmp_path, code)
+    for name in (
+        "weightsItem",
+        "this distance",
+        "this clusterAlg",
+        "this innerLinkage",
+        "this corUse",
+    ):
+        assert f"cannot honour {name}" in said
+    assert "30 is too large" in said

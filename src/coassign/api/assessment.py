@@ -7,6 +7,7 @@ import numpy as np
 
 from coassign.arrays import Row
 from coassign.errors import CoassignError
+from coassign.notes.grades import counted_grades
 from coassign.report.notebook import as_html
 from coassign.study.dataset import Annotation
 from coassign.verdict import answer
@@ -90,10 +91,10 @@ class Assessment(answer.Assessment):
         return as_html("Verdict", self._sentences(), self.doubts, table)
 
     def _sentences(self) -> list[str]:
-        finer = (
-            f"A finer cut to look at, and no claim: .cuts[{self.finer}]." if self.finer else None
-        )
-        return list(filter(None, [self.sentence, self.evidence.reach, finer]))
+        said = list(filter(None, [self.sentence, self.evidence.reach]))
+        if k := self.finer:
+            said.append(f"A finer cut to look at is .cuts[{k}]: {counted_grades(self.grades[k])}.")
+        return said
 
     def _clusters(self) -> list[dict[str, Any]]:
         if self.status != "structure":

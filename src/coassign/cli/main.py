@@ -221,6 +221,12 @@ def init(settings: Settings, to: Path) -> None:
     click.echo(f"Wrote {to}. Look it over, then: coassign run --config {shlex.quote(str(to))}")
 
 
+@main.command("r-function")
+def r_function() -> None:
+    """Print an R function that takes the place of ConsensusClusterPlus."""
+    click.echo((Path(__file__).parents[1] / "api/coassign.R").read_text(encoding="utf-8"), nl=False)
+
+
 @main.command()
 @click.argument("results", type=click.Path(path_type=Path))
 @click.argument("matrix", type=click.Path(exists=True, path_type=Path))

@@ -52,11 +52,13 @@ class OwnClusterer:
     def __call__(self, points: Points) -> Callable[[int, np.random.Generator], Ints]:
         """Give `fit(k, rng)`, as a registered algorithm does."""
         data = points.distances if self._takes_distances else points.values
+        own = np.empty_like(data)
 
         def fit(k: int, rng: np.random.Generator) -> Ints:
+            # A clusterer that changed its data would otherwise spoil every later fit.
+            np.copyto(own, data)
             with failing_as_undefined():
-                # A copy, since a clusterer that changed its data would spoil every later fit.
-                found = self._fit(data.copy(), k, int(rng.integers(2**31)))
+                found = self._fit(own, k, int(rng.integers(2**31)))
             labels = self._numbered(found, points.size)
             most = np.iinfo(smallest_type(k)).max if self.finds_its_own_k else k
             if labels.max() >= most:
