@@ -13,6 +13,7 @@ from coassign.clustering.labels import Fits, Runs
 from coassign.clustering.points import Points
 from coassign.clustering.resampling import cluster_runs
 from coassign.coclustering.alignment import Alignment
+from coassign.coclustering.histogram import PairHistogram
 from coassign.errors import Undefined
 from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, MOST_FOR_DISTANCES
 from coassign.registry.indices import INDICES
@@ -104,6 +105,8 @@ class Solutions:
     trial: Trial | None = None
     own_indices: Mapping[str, Any] = field(default_factory=dict)
     """The code of the user's indices, by name."""
+    counted: Mapping[int, PairHistogram] = field(default_factory=dict)
+    """By k, the pairs of the runs, where they have been counted already."""
 
     @property
     def ks(self) -> list[int]:
@@ -209,7 +212,7 @@ class Solution:
         if self.method.runs is None:
             raise Undefined(_MADE_ELSEWHERE)
         is_split = bool(trial and trial.resampler.scheme == "split")
-        return Resampled(self.method.runs, self.k, is_split)
+        return Resampled(self.method.runs, self.k, is_split, self.method.counted.get(self.k))
 
     @cached_property
     def alignment(self) -> Alignment:

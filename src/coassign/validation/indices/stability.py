@@ -26,10 +26,11 @@ class Resampled:
     runs: Runs
     k: int
     is_split: bool = False
+    counted: PairHistogram | None = None
 
     @cached_property
     def histogram(self) -> PairHistogram:
-        return PairHistogram.of(self.runs.counted(self.k))
+        return self.counted or PairHistogram.of(self.runs.counted(self.k))
 
     @cached_property
     def verdicts(self) -> tuple[float, float, float]:
