@@ -101,6 +101,13 @@ def test_other_numbers_are_told_but_are_the_same_answer():
     assert change.sentences() == ["By size, cluster 2 is now 3 and cluster 3 is now 2."]
 
 
+def test_a_grouping_that_is_described_without_structure_is_told():
+    plain, described = answer(A + B), answer(A, B, status="none")
+    assert said(plain, described) == "A grouping into 2 clusters is now described."
+    assert said(described, plain) == "A grouping into 2 clusters is no longer described."
+    assert not AnswerChange(plain, described).is_same
+
+
 def test_a_gradient_may_be_reversed_but_not_reordered():
     along, back, other = (
         answer(A, positions={name: float(place(i)) for i, name in enumerate(A)})
@@ -199,7 +206,9 @@ def test_a_verdict_of_format_1_has_no_pattern(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["provenance.json", "verdict.json", "tables/assignments.tsv"])
-@pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_text("x")])
+@pytest.mark.parametrize(
+    "spoil", [lambda path: path.unlink(), lambda path: path.write_text('{"format_version": 3}')]
+)
 def test_a_spoilt_result_is_neither_the_same_nor_different(tmp_path, name, spoil):
     new = shutil.copytree(STORED / "format_3", tmp_path / "new")
     spoil(new / name)

@@ -70,6 +70,10 @@ class AnswerChange:
         said = []
         if old.finding != new.finding:
             said.append(f"The verdict went from {_with_k(old)} to {_with_k(new)}.")
+        elif bool(old.clusters.numbers) != bool(new.clusters.numbers):
+            state = "now" if new.clusters.numbers else "no longer"
+            k = len(old.clusters.numbers or new.clusters.numbers)
+            said.append(f"A grouping into {k} clusters is {state} described.")
         return [*said, *regrouping(self.matching, new.noun), *self._gradient()]
 
     def _gradient(self) -> Iterator[str]:

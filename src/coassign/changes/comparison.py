@@ -15,6 +15,7 @@ from coassign.store.files import checksum
 from coassign.store.layout import PROVENANCE, STORED_MATRIX, VERDICT, stored_fits, stored_runs
 from coassign.store.results import StoredResults
 
+_STATED = {"target", "settings", "inputs", "preprocessing", "software", "files"}
 Solution = tuple[Clusters, Any]
 """One method's fit at one k, and the labels of its runs."""
 
@@ -22,6 +23,8 @@ Solution = tuple[Clusters, Any]
 class _Result:
     def __init__(self, folder: Path) -> None:
         self.folder, self.provenance = folder.expanduser(), StoredResults(folder).provenance
+        if lacking := sorted(_STATED - self.provenance.keys()):
+            raise CoassignError(f"{folder / PROVENANCE} is damaged: it lacks {lacking[0]!r}.")
         self.answer = None
         if VERDICT in self.provenance["files"]:
             self.answer = PublishedAnswer.read(self._file, self.provenance["settings"])
