@@ -2,18 +2,32 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fcntl import LOCK_EX, flock
 from functools import wraps
 from hashlib import sha256
+from math import prod
 from pathlib import Path
 from pickle import UnpicklingError
+from shutil import copyfile
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from coassign.arrays import Floats
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+BUILT = Path(__file__).with_name("built")
+"""Code that was compiled ahead of time. Numba would not read a folder that it cannot write."""
+USED: set[tuple[Callable[..., Any], tuple[Any, ...]]] = set()
+"""The kernels that this process has needed, with their arguments' types."""
+
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = _OPTIONS | {"forceinline": True}
+_SHARED = Path(__file__).with_name("loops.py")
+"""Besides its own file, the only one whose subroutines a kernel may call."""
 # A full disk, a damaged file, or no folder that can be written.
 _UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
 
@@ -23,40 +37,44 @@ def is_loaded() -> bool:
     return "numba" in sys.modules
 
 
+def aligned(*shape: int) -> Floats:
+    """Make an empty array that starts on a cache line, so that no wide store straddles two."""
+    size = prod(shape)
+    spare = np.empty(size + 7)
+    skipped = -spare.__array_interface__["data"][0] % 64 // 8
+    return spare[skipped : skipped + size].reshape(shape)
+
+
 def subroutine(function: Function) -> Function:
-    """Compile a function that only kernels call.
+    """Compile a function that only kernels call."""
+    from numba.extending import register_jitable
 
-    It must share its callers' file: numba renews a cached kernel only when that file changes.
-    """
-    from numba import njit
-
-    return cast(Function, njit(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_INLINED, fastmath=False)(function))
 
 
 def summation(function: Function) -> Function:
     """Compile a subroutine whose sum may be taken in any order, and so many terms at once."""
-    from numba import njit
+    from numba.extending import register_jitable
 
-    return cast(Function, njit(nogil=True, fastmath={"reassoc", "nsz"})(function))
+    return cast(Function, register_jitable(**_INLINED, fastmath={"reassoc", "nsz"})(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. An unusable cache costs time, never the run.
 
-    Numba is slow to import, so that waits for the first call.
+    Numba is slow to import, so that waits for the first call. Plain loops over arrays that the
+    caller made compile in a tenth of the time of NumPy's functions and array expressions.
     """
     compiled: dict[object, Any] = {}
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        kinds = tuple(map(_kind, arguments))
-        try:
-            if kinds not in compiled:
-                compiled[kinds] = _cached(function, arguments)
-            return compiled[kinds](*arguments)
-        except _UNUSABLE_CACHE:
-            compiled[kinds] = subroutine(function)
-            return compiled[kinds](*arguments)
+        kinds = tuple([_kind(each) for each in arguments])
+        if kinds not in compiled:
+            from numba import typeof
+
+            compiled[kinds] = compile_for(function, tuple(map(typeof, arguments)))
+        return compiled[kinds](*arguments)
 
     return cast(Function, call)
 
@@ -68,11 +86,32 @@ def _kind(argument: Any) -> object:
     return type(argument)
 
 
-def _cached(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+def compile_for(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
+    """Load the code for these types, or compile it while other jobs that need it wait."""
+    from numba import njit
+
+    USED.add((function, types))
+    try:
+        renamed = _renamed(function, types)
+        cached = njit(cache=True, **_OPTIONS)(renamed)
+        folder, name = Path(cached.stats.cache_path), renamed.__qualname__
+        with (folder / f"{name}.lock").open("a") as lock:
+            with suppress(OSError):  # Some file systems have no locks.
+                flock(lock, LOCK_EX)
+            for path in BUILT.glob(f"*.{name}-*"):
+                if not (folder / path.name).exists():
+                    copyfile(path, folder / path.name)
+            cached.compile(types)
+        return cached
+    except _UNUSABLE_CACHE:
+        return njit(**_OPTIONS)(function)
+
+
+def _renamed(function: Callable[..., Any], types: Sequence[Any]) -> Callable[..., Any]:
     """Give each processor, each set of argument types and each version its own cache files.
 
-    Numba lists all of a function's in one index, and numbers their files without a lock. Two jobs
-    that compile at once could thus swap files, and a node would run code made for another.
+    Numba names the files after the function, and lists all of a function's in one index, without a
+    lock. Two jobs could thus swap files, and a node would run code made for another.
     """
     import numba
     from llvmlite import binding
@@ -80,9 +119,8 @@ def _cached(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     code, config = function.__code__, numba.config
     host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     processor = (config.CPU_NAME, config.CPU_FEATURES) if config.CPU_NAME else host
-    types = [str(numba.typeof(each)) for each in arguments]
-    made_for = (types, processor, numba.__version__, Path(code.co_filename).read_bytes())
-    # Numba names the files after the function.
+    sources = [path.read_bytes() for path in (Path(code.co_filename), _SHARED, Path(__file__))]
+    made_for = (list(map(str, types)), processor, numba.__version__, sources)
     renamed = FunctionType(code, function.__globals__, closure=function.__closure__)
     renamed.__qualname__ += "_" + sha256(repr(made_for).encode()).hexdigest()[:16]
-    return numba.njit(cache=True, **_OPTIONS)(renamed)
+    return renamed

@@ -14,7 +14,7 @@ from math import ceil
 
 import numpy as np
 
-from coassign.arrays import Floats
+from coassign.arrays import Floats, Ints
 from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
 from coassign.streams import stream
@@ -72,9 +72,12 @@ def scores_from_distances(squared: Floats, most: int) -> Floats:
     products = squared - squared.mean(axis=0)
     products -= products.mean(axis=1)[:, None]
     products *= -0.5
-    sums_of_squares, vectors = _leading(products, most)
-    # Round-off must not part equal samples.
-    return _signed((vectors * np.sqrt(sums_of_squares))[squared.argmin(axis=1)])
+    return scores_of(*_leading(products, most), squared.argmin(axis=1))
+
+
+def scores_of(sums_of_squares: Floats, vectors: Floats, first_equal: Ints) -> Floats:
+    """From the components' unit vectors over the samples. Round-off must not part equal ones."""
+    return _signed((vectors * np.sqrt(sums_of_squares))[first_equal])
 
 
 def scores_from_features(values: Floats, most: int) -> Floats:

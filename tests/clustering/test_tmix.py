@@ -4,7 +4,13 @@ from reference import assert_close, assert_same_partition
 from scipy.stats import multivariate_t
 from synthetic import blobs
 
-from coassign.clustering.algorithms.tmix import from_partition, t_mixtures, tmix, with_one_fewer
+from coassign.clustering.algorithms.tmix import (
+    Space,
+    from_partition,
+    t_mixtures,
+    tmix,
+    with_one_fewer,
+)
 from coassign.clustering.points import Points
 
 
@@ -37,7 +43,7 @@ def test_the_kernel_matches_the_plain_model(features, apart):
     values -= values.mean(axis=0)
     start[::9] = -1
     log_likelihood, log_joint = plain_em(values, start, 3)
-    mixture = from_partition(values, start, 3)
+    mixture = from_partition(Space(values), start, 3)
     assert_close(mixture.log_likelihood, log_likelihood)
     assert_close(mixture.log_joint, log_joint)
     assert mixture.parameters == 3 * (features + 2)
@@ -47,7 +53,9 @@ def test_the_component_that_is_dropped_is_a_redundant_one():
     values, truth = blobs((40, 20, 5), features=3, apart=30)
     values -= values.mean(axis=0)
     halved = np.where((truth == 0) & (values[:, 2] > np.median(values[:40, 2])), 3, truth)
-    assert_same_partition(with_one_fewer(values, from_partition(values, halved, 4)).labels, truth)
+    assert_same_partition(
+        with_one_fewer(Space(values), from_partition(Space(values), halved, 4)).labels, truth
+    )
 
 
 @pytest.mark.parametrize("sizes", [(80,), (40, 40), (40, 25, 15), (20, 20, 20, 20, 20)])

@@ -2,16 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
 from coassign.arrays import Floats
 from coassign.kernels import kernel
 
 
 @kernel
-def gather(square: Floats, rows: Any, gathered: Floats) -> None:
+def gather(square: Floats, rows: Any, gathered: Floats, near: Floats) -> None:
     """Copy these rows and columns. They are unsigned, which spares a check of each index."""
-    near = np.empty(len(square))
     for i in range(len(rows)):
         # Memory gives a row far faster in order than at random.
         source, target = square[rows[i]], gathered[i]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.points import first_equal
+from coassign.clustering.points import Points, first_equal
 from coassign.gaps import complete_features
 from coassign.units import unit_means
 
@@ -35,6 +35,14 @@ def standard_order(values: Floats) -> Ints:
     centred = values[by_bytes]
     centred -= centred.mean(axis=0)
     return by_bytes[np.argsort(np.einsum("ij,ij->i", centred, centred), kind="stable")]
+
+
+def order_of(points: Points) -> Ints:
+    """Give `standard_order`, from the distances alone unless two samples nearly tie."""
+    sums = points.summed_squares()
+    order = np.argsort(sums)
+    is_clear = (np.diff(sums[order]) > 1e-12 * sums.max()).all()
+    return order if is_clear else standard_order(points.values)
 
 
 def _reordered(values: Floats, rows: Ints) -> tuple[Floats, Ints]:

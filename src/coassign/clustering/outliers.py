@@ -1,6 +1,7 @@
 """Samples that belong to no cluster."""
 
 from math import log
+from typing import Any
 
 import numpy as np
 
@@ -33,20 +34,24 @@ def isolated(points: Points) -> Bools:
         return np.zeros(points.size, np.bool_)
     size, squared = points.size, points.squared
     reach = nearest([(0, 0, squared)], size, company).distances[:, -1]
+    usual = np.sort(reach)[int(0.9 * (size - 1))]
+    if reach.max() <= ISOLATION**2 * usual:
+        return np.zeros(size, np.bool_)
     strips = (squared[start : start + 64] for start in range(0, size, 64))
     typical = np.concatenate(
         [np.partition(rows, size // 2)[:, size // 2].copy() for rows in strips]
     )
-    yardstick = max(np.quantile(reach, 0.9, method="lower"), np.median(typical))
+    yardstick = max(usual, np.median(typical))
     return (reach > ISOLATION**2 * yardstick) & (yardstick > 0)
 
 
-def strays(points: Points, labels: Ints) -> Bools:
+def strays(points: Points, labels: Ints, known: dict[bytes, Floats] | None = None) -> Bools:
     """Samples far from their cluster's centre, by the measure of its members and of all samples.
 
-    Those whose nearest neighbours are all as far out are a rare group, and are spared.
+    Those whose nearest neighbours are all as far out are a rare group, and are spared. Nested
+    partitions share most of their clusters, whose members' distances are then kept in `known`.
     """
-    far = _strays(points.squared, labels.astype(np.int64))
+    far = _far_out(points.squared, labels, {} if known is None else known)
     company = smallest_cluster(points.size)
     if far.sum() >= company:
         rows = np.flatnonzero(far)
@@ -78,54 +83,78 @@ def detached_pairs(points: Points, labels: Ints) -> Bools:
     found = np.zeros(points.size, np.bool_)
     for cluster in np.flatnonzero(np.bincount(labels) >= 5):
         rows = np.flatnonzero(labels == cluster)
-        nearest, distances = _two_nearest(points.squared, rows)
-        two = [far := distances[:, 1].argmax(), nearest[far]]
-        if nearest[two[1]] == far:
+        far = _loneliest(points.squared, rows)
+        mate, gap = _two_nearest(points.squared, rows, far)
+        back, other_gap = _two_nearest(points.squared, rows, mate)
+        if back != far:
+            continue
+        two, gap = rows[[far, mate]], min(gap, other_gap)
+        if gap > points.squared[two][:, labels != cluster].min(initial=np.inf) / ISOLATION**2:
             # The pair's own distances must not widen the yardstick of a small cluster.
-            rest = np.delete(rows, two)[:: 1 + len(rows) // 100]
-            typical = np.median(points.squared[np.ix_(rest, rest)][above_diagonal(len(rest))])
-            gap = distances[two, 1].min()
-            to_others = points.squared[rows[two]][:, labels != cluster].min(initial=np.inf)
-            found[rows[two]] = gap > max(ISOLATION**2 * typical, to_others / ISOLATION**2)
+            rest = np.delete(rows, [far, mate])[:: 1 + len(rows) // 100]
+            typical = _median(points.squared[np.ix_(rest, rest)][above_diagonal(len(rest))])
+            found[two] = gap > ISOLATION**2 * typical
     return found
 
 
-@kernel
-def _two_nearest(squared: Floats, rows: Ints) -> tuple[Ints, Floats]:
-    nearest, distances = np.zeros(len(rows), np.int64), np.full((len(rows), 2), np.inf)
-    for i, row in enumerate(rows):
-        for j, other in enumerate(rows):
-            if i != j and squared[row, other] < distances[i, 1]:
-                distances[i, 1] = max(distances[i, 0], squared[row, other])
-                if squared[row, other] < distances[i, 0]:
-                    nearest[i], distances[i, 0] = j, squared[row, other]
-    return nearest, distances
+def _two_nearest(squared: Floats, rows: Ints, member: int) -> tuple[int, float]:
+    """Give a member's nearest other, and its distance to the second nearest."""
+    distances = squared[rows[member], rows]
+    distances[member] = np.inf
+    distances[nearest := int(distances.argmin())] = np.inf
+    return nearest, distances.min()
 
 
 @kernel
-def _strays(squared: Floats, labels: Ints) -> Bools:
-    radii, usual = np.zeros(len(labels)), np.zeros(len(labels))
+def _loneliest(squared: Floats, rows: Ints) -> int:
+    """Find the member whose second nearest other is furthest. Most are ruled out in a few steps."""
+    found, furthest = 0, -1.0
+    for i in range(len(rows)):
+        first = second = np.inf
+        for j in range(len(rows)):
+            distance = squared[rows[i], rows[j]]
+            if i != j and distance < second:
+                first, second = (distance, first) if distance < first else (first, distance)
+                if second <= furthest:
+                    break
+        if second > furthest:
+            found, furthest = i, second
+    return found
+
+
+def _far_out(squared: Floats, labels: Ints, known: dict[bytes, Floats]) -> Bools:
+    radii, usual = np.zeros((2, len(labels)))
     for cluster in range(labels.max() + 1):
-        members = np.flatnonzero(labels == cluster)
-        if len(members):
-            to_members = _means_within(squared, members)
-            radii[members] = np.sqrt(np.maximum(to_members - to_members.mean() / 2, 0))
-            usual[members] = np.median(radii[members])
+        if len(members := np.flatnonzero(labels == cluster)):
+            if (key := members.tobytes()) not in known:
+                _means_within(squared, members.astype(np.uintp), means := np.empty(len(members)))
+                known[key] = np.sqrt(np.maximum(means - means.mean() / 2, 0))
+            radii[members], usual[members] = known[key], _median(known[key])
     judged = usual > 0
     if not judged.any():
         return judged
-    spread = _MAD_TO_SD * np.median(np.abs(radii[judged] / usual[judged] - 1))
+    spread = _MAD_TO_SD * _median(np.abs(radii[judged] / usual[judged] - 1))
     # A few members can lie close by chance, so no cluster counts as tighter than the rest.
-    usual = np.maximum(usual, np.median(radii[judged]))
+    usual = np.maximum(usual, _median(radii[judged]))
     return judged & (radii > usual * (max(STRAY_RATIO, 1 + STRAY_DEVIATIONS * spread) + 1e-6))
 
 
+def _median(values: Floats) -> float:
+    """NumPy's own takes ten times as long for a few values."""
+    ordered = np.sort(values)
+    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
+@kernel
+def _means_within(squared: Floats, members: Any, means: Floats) -> None:
+    """The members are unsigned, which spares a check of each index."""
+    for place in range(len(members)):
+        means[place] = _sum_at(squared[members[place]], members) / len(members)
+
+
 @summation
-def _means_within(squared: Floats, members: Ints) -> Floats:
-    means = np.empty(len(members))
-    for place, member in enumerate(members):
-        total = 0.0
-        for other in members:
-            total += squared[member, other]
-        means[place] = total / len(members)
-    return means
+def _sum_at(row: Floats, places: Any) -> float:
+    total = 0.0
+    for j in range(len(places)):
+        total += row[places[j]]
+    return total

@@ -11,6 +11,7 @@ import numpy as np
 from coassign.arrays import Bools, Floats, Ints
 from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
+from coassign.kernels import aligned
 from coassign.pca import scores_from_distances, scores_from_features
 from coassign.registry.algorithms import DISTANCES
 from coassign.units import units_among
@@ -33,6 +34,8 @@ class Points:
 
     views: Sequence[int] = ()
     """The column at which each view ends. A sample that lacks a view has NaN throughout it."""
+
+    _candidates: "Neighbours | None" = None
 
     def __init__(
         self,
@@ -138,6 +141,31 @@ class Points:
         """Squared Euclidean distances, whatever the distance."""
         return squared_euclidean(self.complete)
 
+    def summed_squares(self) -> Floats:
+        """For each sample, the sum of its squared distances to all."""
+        return self.squared.sum(axis=1)
+
+    def weighted_sums(self, weights: Floats) -> Floats:
+        """From samples x columns of weights to features x columns."""
+        return (weights.T @ self.values).T
+
+    def in_table(self) -> tuple[Floats, Ints]:
+        """Give a square table that holds all their distances, and their rows in it."""
+        return self.distances, np.arange(self.size)
+
+    def distances_from(self, rows: Ints) -> Floats:
+        """Give these rows of `distances`, in a new array."""
+        return self.distances[rows]
+
+    def candidates(self, wanted: int) -> "Neighbours":
+        """List each sample's nearest others, and usually more than so many. -1 is to be skipped."""
+        from coassign.clustering.neighbours import nearest
+
+        if self._candidates is None or self._candidates.samples.shape[1] <= wanted:
+            most = min(wanted + 1, self.size - 1)
+            self._candidates = nearest([(0, 0, self.distances)], self.size, most)
+        return self._candidates
+
     def condensed(self) -> Floats:
         """The distances above the diagonal, row by row, in a new array."""
         return _upper_triangle(self.distances, np.arange(self.size))
@@ -170,10 +198,11 @@ class Points:
     @cached_property
     def distinct(self) -> int:
         """How many different samples there are."""
-        return len(np.unique(self._first_equal))
+        return len(np.unique(self.first_equal))
 
     @cached_property
-    def _first_equal(self) -> Ints:
+    def first_equal(self) -> Ints:
+        """For each sample, a number that it shares with its exact copies alone."""
         return first_equal(self.values)
 
     @cached_property
@@ -203,8 +232,8 @@ class _LargeSubset(Points):
         return np.take_along_axis(found, np.argsort(found < 0, axis=1, stable=True)[:, :wanted], 1)
 
     @cached_property
-    def _first_equal(self) -> Ints:
-        return self._whole._first_equal[self._rows]
+    def first_equal(self) -> Ints:
+        return self._whole.first_equal[self._rows]
 
 
 class _Subset(Points):
@@ -217,9 +246,43 @@ class _Subset(Points):
         changed = self._whole.after(step)
         return self if changed is self._whole else changed.subset(self._rows)
 
+    def subset(self, rows: Ints) -> Points:
+        return _Subset(self._whole, self._rows[rows])
+
     @cached_property
     def values(self) -> Floats:
         return self._whole.values[self._rows]
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return self._whole.has_gaps and bool(np.isnan(self.values).any())
+
+    def summed_squares(self) -> Floats:
+        return (self._whole.squared @ self._among_all(np.ones(self.size)))[self._rows]
+
+    def weighted_sums(self, weights: Floats) -> Floats:
+        return self._whole.weighted_sums(self._among_all(weights))
+
+    def _among_all(self, weights: Floats) -> Floats:
+        spread = np.zeros((self._whole.size, *weights.shape[1:]))
+        np.add.at(spread, self._rows, weights)
+        return spread
+
+    def in_table(self) -> tuple[Floats, Ints]:
+        whole = self._whole
+        return (whole.distances, self._rows) if whole._all_defined else super().in_table()
+
+    def distances_from(self, rows: Ints) -> Floats:
+        return self._checked(self._whole._distances_or_nan[np.ix_(self._rows[rows], self._rows)])
+
+    def candidates(self, wanted: int) -> "Neighbours":
+        whole = self._whole
+        if not whole._all_defined:
+            return super().candidates(wanted)
+        wider = whole.candidates(ceil((wanted + 6) * whole.size / self.size))
+        places = np.full(whole.size, -1)
+        places[self._rows] = np.arange(self.size)
+        return type(wider)(places[wider.samples[self._rows]], wider.distances[self._rows])
 
     @cached_property
     def squared(self) -> Floats:
@@ -232,8 +295,8 @@ class _Subset(Points):
         return distances if self._whole._all_defined else super()._checked(distances)
 
     @cached_property
-    def _first_equal(self) -> Ints:
-        return self._whole._first_equal[self._rows]
+    def first_equal(self) -> Ints:
+        return self._whole.first_equal[self._rows]
 
     @cached_property
     def _distances_or_nan(self) -> Floats:
@@ -243,8 +306,8 @@ class _Subset(Points):
         # Methods that need no square table never load numba.
         from coassign.clustering.gathering import gather
 
-        gathered = np.empty((self.size, self.size))
-        gather(square, self._rows.astype(np.uintp), gathered)
+        gathered = aligned(self.size, self.size)
+        gather(square, self._rows.astype(np.uintp), gathered, np.empty(len(square)))
         return gathered
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.clustering.outliers import smallest_cluster
-from coassign.kernels import kernel, subroutine, summation
+from coassign.kernels import kernel, subroutine
+from coassign.loops import dot, factorise, squared_to, total, whiten
 
 MOST_REFITS = 3
 LEAST_SHARE_KEPT = 0.85
@@ -23,18 +24,19 @@ MOST_ROUNDS = 10
 def round_clusters(scores: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:
     """k-means. Samples that differ only beyond these components can leave it fewer clusters."""
     labels = round_partition(np.ascontiguousarray(scores.T), rng.random((starts, k, _CANDIDATES)))
-    return np.unique(labels, return_inverse=True)[1]
+    return _without_empty(labels)
 
 
 def parallel_clusters(scores: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:
     """Clusters of one shape, however long: k-means at unit variance, then classification EM."""
-    spreads = scores.std(axis=0)
+    scaled = np.subtract(scores.T, scores.mean(axis=0)[:, None], order="C")
+    spreads = np.sqrt(np.einsum("ij,ij->i", scaled, scaled) / len(scores))
     # Once outliers are set aside, a component may hold nothing but round-off.
     spreads[spreads <= 1e-9 * np.abs(scores).max()] = np.inf
-    scaled = (scores - scores.mean(axis=0)) / spreads
-    start = round_clusters(scaled, k, starts, rng)
-    labels, _ = parallel_partition(np.ascontiguousarray(scaled.T), start, start.max() + 1)
-    return np.unique(labels, return_inverse=True)[1]
+    scaled /= spreads[:, None]
+    start = round_clusters(scaled.T, k, starts, rng)
+    labels, _ = parallel_partition(scaled, start, start.max() + 1)
+    return _without_empty(labels)
 
 
 def without_outliers(scores: Floats, partition: Callable[[Floats], Ints]) -> Ints:
@@ -51,134 +53,158 @@ def without_outliers(scores: Floats, partition: Callable[[Floats], Ints]) -> Int
     return labels
 
 
-@kernel
+def _without_empty(labels: Ints) -> Ints:
+    is_used = np.bincount(labels) > 0
+    return labels if is_used.all() else (is_used.cumsum() - 1)[labels]
+
+
 def round_partition(axes: Floats, uniform: Floats) -> Ints:
     """Lloyd's k-means from greedy k-means++ starts; `uniform` is starts x k x candidates."""
     (dimensions, size), k = axes.shape, uniform.shape[1]
-    best, lowest = np.zeros(size, np.int64), np.inf
-    labels, nearest, trial = np.zeros(size, np.int64), np.empty(size), np.empty(size)
+    labels, centres = np.zeros((3, size), np.int64), np.empty((dimensions, k))
+    _lloyd(axes, uniform, labels, centres, np.empty((k, dimensions + 1)), np.empty((3, size)))
+    return labels[0]
+
+
+def parallel_partition(axes: Floats, start: Ints, k: int) -> tuple[Ints, Floats]:
+    """Classification EM with one covariance: the labels, and the axes whitened by it."""
+    dimensions, size = axes.shape
+    labels, whitened = np.empty((2, size), np.int64), np.empty(axes.shape)
+    labels[0], labels[1] = start, -1
+    centres, squares = np.empty((2, dimensions, k)), np.empty((2, dimensions, dimensions))
+    totals, ridge = np.zeros((k, dimensions + 1)), np.full(dimensions, RIDGE * size)
+    _classify(axes, ridge, labels, whitened, centres, totals, squares, np.empty((2, size)))
+    return labels[0], whitened
+
+
+@kernel
+def _lloyd(
+    axes: Floats, uniform: Floats, found: Ints, centres: Floats, totals: Floats, spare: Floats
+) -> None:
+    """Write the best labels into the first row of `found`."""
+    best, labels, counted, lowest = found[0], found[1], found[2], np.inf
+    nearest, trial = spare[0], spare[1]
     for start in range(len(uniform)):
-        counted, totals = np.full(size, -1), np.zeros((k, dimensions + 1))
-        centres = _seeds(axes, uniform[start], nearest, trial)
-        previous = sse = np.inf
+        _seed(axes, uniform[start], centres, nearest, trial, spare[2])
+        for i in range(len(counted)):
+            counted[i] = -1
+        for cluster in range(len(totals)):
+            for axis in range(totals.shape[1]):
+                totals[cluster, axis] = 0
+        sse = np.inf
         for _ in range(MOST_ROUNDS):
             previous, sse = sse, _assign(axes, centres, labels, nearest, trial)
             if sse >= previous * (1 - 1e-3):
                 break
             _centre(axes, labels, counted, totals, centres)
         if sse < lowest * (1 - 1e-9):
-            best, lowest = labels.copy(), sse
-    return best
+            lowest = sse
+            for i in range(len(labels)):
+                best[i] = labels[i]
 
 
 @kernel
-def parallel_partition(axes: Floats, start: Ints, k: int) -> tuple[Ints, Floats]:
-    """Classification EM with one covariance: the labels, and the axes whitened by it."""
-    dimensions, size = axes.shape
-    labels, nearest, trial = start.copy(), np.empty(size), np.empty(size)
-    total = axes @ axes.T + RIDGE * size * np.eye(dimensions)
-    centres, whitened = np.zeros((k, dimensions)), axes
-    counted, totals = np.full(size, -1), np.zeros((k, dimensions + 1))
+def _classify(
+    axes: Floats,
+    ridge: Floats,
+    found: Ints,
+    whitened: Floats,
+    both_centres: Floats,
+    totals: Floats,
+    squares: Floats,
+    spare: Floats,
+) -> None:
+    """Improve the first row of `found`."""
+    labels, counted, overall, root = found[0], found[1], squares[0], squares[1]
+    centres, means = both_centres[0], both_centres[1]
+    for a in range(len(axes)):
+        for b in range(a + 1):
+            overall[a, b] = dot(axes[a], axes[b])
     for _ in range(MOST_ROUNDS):
-        _centre(axes, labels, counted, totals, centres)
-        within = total - (centres.T * totals[:, -1]) @ centres
-        whitening = np.ascontiguousarray(np.linalg.inv(np.linalg.cholesky(within)))
-        whitened = whitening @ axes
-        _assign(whitened, centres @ whitening.T, labels, nearest, trial)
-        if (labels == counted).all():
+        if not _centre(axes, labels, counted, totals, centres):
             break
-    return labels, whitened
+        for a in range(len(axes)):
+            for b in range(a + 1):
+                root[a, b] = overall[a, b]
+                for c in range(len(totals)):
+                    root[a, b] -= totals[c, a] * centres[b, c]
+        factorise(root, 1.0, ridge)
+        whiten(root, axes, whitened)
+        whiten(root, centres, means)
+        _assign(whitened, means, labels, spare[0], spare[1])
 
 
 @subroutine
-def _seeds(axes: Floats, uniform: Floats, nearest: Floats, trial: Floats) -> Floats:
+def _seed(
+    axes: Floats, uniform: Floats, centres: Floats, nearest: Floats, trial: Floats, kept: Floats
+) -> None:
     size = axes.shape[1]
-    centres, kept = np.empty((len(uniform), len(axes))), np.empty(size)
-    _move_to(axes, int(uniform[0, 0] * size), centres[0])
-    _squared_to(axes, centres[0], nearest)
-    for cluster in range(1, len(uniform)):
-        total, chosen, lowest = _total(nearest), 0, np.inf
-        for draw in uniform[cluster]:
-            candidate, left = 0, draw * total - nearest[0]
-            while left >= 0 and candidate < size - 1:
-                candidate += 1
-                left -= nearest[candidate]
-            _move_to(axes, candidate, centres[cluster])
-            _squared_to(axes, centres[cluster], trial)
-            _keep_lesser(trial, nearest)
-            cost = _total(trial)
+    for i in range(size):
+        nearest[i] = np.inf
+    chosen, weight = int(uniform[0, 0] * size), 0.0
+    for cluster in range(len(uniform)):
+        lowest = np.inf
+        for draw in range(uniform.shape[1] if cluster else 1):
+            candidate = _pick(nearest, uniform[cluster, draw] * weight) if cluster else chosen
+            squared_to(axes, axes, candidate, trial)
+            for i in range(size):
+                trial[i] = nearest[i] if nearest[i] < trial[i] else trial[i]
+            cost = total(trial)
             if cost < lowest * (1 - 1e-9):
                 chosen, lowest, kept, trial = candidate, cost, trial, kept
-        _move_to(axes, chosen, centres[cluster])
-        _keep_lesser(nearest, kept)
-    return centres
+        for axis in range(len(axes)):
+            centres[axis, cluster] = axes[axis, chosen]
+        weight, nearest, kept = lowest, kept, nearest
 
 
 @subroutine
-def _move_to(axes: Floats, sample: int, centre: Floats) -> None:
-    for axis in range(len(axes)):
-        centre[axis] = axes[axis, sample]
-
-
-@subroutine
-def _keep_lesser(kept: Floats, other: Floats) -> None:
-    for i in range(len(kept)):
-        kept[i] = other[i] if other[i] < kept[i] else kept[i]
-
-
-@summation
-def _total(terms: Floats) -> float:
-    total = 0.0
-    for i in range(len(terms)):
-        total += terms[i]
-    return total
-
-
-@subroutine
-def _squared_to(axes: Floats, centre: Floats, squared: Floats) -> None:
-    """Three axes a pass, since storing the sums costs more than adding to them."""
-    squared[:] = 0
-    single = len(axes) % 3
-    for axis in range(single):
-        position = centre[axis]
-        for i in range(len(squared)):
-            squared[i] += (axes[axis, i] - position) ** 2
-    for axis in range(single, len(axes), 3):
-        x, y, z = centre[axis], centre[axis + 1], centre[axis + 2]
-        for i in range(len(squared)):
-            total = squared[i] + (axes[axis, i] - x) ** 2 + (axes[axis + 1, i] - y) ** 2
-            squared[i] = total + (axes[axis + 2, i] - z) ** 2
+def _pick(weights: Floats, position: float) -> int:
+    """Give the item at a position along the summed weights. Strides of 32 are added at once."""
+    item = 0
+    while item + 32 < len(weights):
+        stride = total(weights[item : item + 32])
+        if stride > position:
+            break
+        item, position = item + 32, position - stride
+    position -= weights[item]
+    while position >= 0 and item < len(weights) - 1:
+        item += 1
+        position -= weights[item]
+    return item
 
 
 @subroutine
 def _assign(axes: Floats, centres: Floats, labels: Ints, nearest: Floats, trial: Floats) -> float:
     """Give each sample to its nearest centre; return the sum of squares."""
-    nearest[:] = np.inf
-    for cluster in range(len(centres)):
-        _squared_to(axes, centres[cluster], trial)
+    for i in range(len(labels)):
+        nearest[i] = np.inf
+    for cluster in range(centres.shape[1]):
+        squared_to(axes, centres, cluster, trial)
         for i in range(len(labels)):
             new, old, label = trial[i], nearest[i], labels[i]
             labels[i] = cluster if new < old else label
             nearest[i] = new if new < old else old
-    return _total(nearest)
+    return total(nearest)
 
 
 @subroutine
-def _centre(axes: Floats, labels: Ints, counted: Ints, totals: Floats, centres: Floats) -> None:
-    """Move each centre to its members' mean, or to zero if it has none.
+def _centre(axes: Floats, labels: Ints, counted: Ints, totals: Floats, centres: Floats) -> bool:
+    """Move each centre to its members' mean, or to zero if it has none. Say if any member moved.
 
     `totals` has each cluster's sums and then its size, under the labels `counted`. Few change.
     """
-    dimensions = len(axes)
+    dimensions, has_changed = len(axes), False
     for i in range(len(labels)):
-        if labels[i] != counted[i]:
-            for cluster, sign in ((counted[i], -1), (labels[i], 1)):
+        old, new = counted[i], labels[i]
+        if new != old:
+            counted[i], has_changed = new, True
+            for cluster, sign in ((old, -1), (new, 1)):
                 if cluster >= 0:
                     totals[cluster, dimensions] += sign
                     for axis in range(dimensions):
                         totals[cluster, axis] += sign * axes[axis, i]
-            counted[i] = labels[i]
-    for cluster in range(len(centres)):
+    for cluster in range(len(totals)):
         size = totals[cluster, dimensions]
         for axis in range(dimensions):
-            centres[cluster, axis] = totals[cluster, axis] / size if size else 0.0
+            centres[axis, cluster] = totals[cluster, axis] / size if size else 0.0
+    return has_changed

@@ -90,15 +90,13 @@ def _tally(tile: Tile) -> tuple[Ints, Ints]:
             together, eligible = together[above], eligible[above]
         return np.unique(eligible.astype(np.int64) << _SHIFT | together, return_counts=True)
     # Counting beats sorting, where there are more pairs than possible counts.
-    counts = _counted(together, eligible, width, tile.on_diagonal)
+    _count(together, eligible, width, tile.on_diagonal, counts := np.zeros(width**2, np.int64))
     seen = np.flatnonzero(counts)
     return seen // width << _SHIFT | seen % width, counts[seen]
 
 
 @kernel
-def _counted(together: Ints, eligible: Ints, width: int, on_diagonal: bool) -> Ints:
-    counts = np.zeros(width * width, np.int64)
+def _count(together: Ints, eligible: Ints, width: int, on_diagonal: bool, counts: Ints) -> None:
     for i in range(len(together)):
         for j in range((i + 1) * on_diagonal, together.shape[1]):
             counts[eligible[i, j] * width + together[i, j]] += 1
-    return counts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,9 @@ def tiles(labels: Ints, size: int = TILE) -> Iterator[Tile]:
     parts = [np.array(labels[:, block], order="C") for block in blocks]
     for i, rows in enumerate(blocks):
         for columns, part in zip(blocks[i:], parts[i:], strict=True):
-            yield Tile(rows, columns, *_count(parts[i], part))
+            together, eligible = np.zeros((2, parts[i].shape[1], part.shape[1]), np.int32)
+            _count(parts[i], part, together, eligible, *np.zeros((2, part.shape[1]), np.uint8))
+            yield Tile(rows, columns, together, eligible)
 
 
 def consensus(together: Ints, eligible: Ints) -> Floats:
@@ -52,12 +55,9 @@ def _both(marked: Bools) -> Ints:
 
 
 @kernel
-def _count(rows: Ints, columns: Ints) -> tuple[Ints, Ints]:
+def _count(rows: Ints, columns: Ints, together: Ints, eligible: Ints, same: Any, both: Any) -> None:
+    """The last two are byte counters, which take dozens of pairs at once, and hold 255 runs."""
     runs, width = columns.shape
-    together = np.zeros((rows.shape[1], width), np.int32)
-    eligible = np.zeros((rows.shape[1], width), np.int32)
-    # Byte counters let the processor take dozens of pairs at once. They hold 255 runs.
-    same, both = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
     for first in range(0, runs, 255):
         for i in range(rows.shape[1]):
             for run in range(first, min(first + 255, runs)):
@@ -70,4 +70,3 @@ def _count(rows: Ints, columns: Ints) -> tuple[Ints, Ints]:
                 together[i, j] += same[j]
                 eligible[i, j] += both[j]
                 same[j] = both[j] = 0
-    return together, eligible

@@ -91,11 +91,13 @@ class Partition:
     def centroids(self) -> Floats:
         # Measured from a member, a cluster of equal samples has exactly their value as its mean.
         anchors = self._values[np.unique(self.labels, return_index=True)[1]]
-        return anchors + _summed_offsets(self._values, self.labels, anchors) / self.sizes[:, None]
+        _sum_offsets(self._values, self.labels, anchors, sums := np.zeros(anchors.shape))
+        return anchors + sums / self.sizes[:, None]
 
     @cached_property
     def squared_to_centroid(self) -> Floats:
-        return _squared_offsets(self._values, self.labels, self.centroids)
+        _square_offsets(self._values, self.labels, self.centroids, squares := np.empty(self.n))
+        return squares
 
     @cached_property
     def squares_by_feature(self) -> Floats:
@@ -121,28 +123,25 @@ def ratio(numerator: float, denominator: float, if_zero: str) -> float:
 
 
 @kernel
-def _summed_offsets(values: Floats, clusters: Ints, anchors: Floats) -> Floats:
-    sums = np.zeros_like(anchors)
+def _sum_offsets(values: Floats, clusters: Ints, anchors: Floats, sums: Floats) -> None:
     for i in range(len(values)):
         row, anchor, total = values[i], anchors[clusters[i]], sums[clusters[i]]
         for j in range(len(row)):
             total[j] += row[j] - anchor[j]
-    return sums
 
 
 @kernel
-def _squared_offsets(values: Floats, clusters: Ints, centres: Floats) -> Floats:
-    squares = np.empty(len(values))
+def _square_offsets(values: Floats, clusters: Ints, centres: Floats, squares: Floats) -> None:
     for i in range(len(values)):
         squares[i] = _squared_distance(values[i], centres[clusters[i]])
-    return squares
 
 
 @summation
 def _squared_distance(one: Floats, other: Floats) -> float:
     total = 0.0
     for j in range(len(one)):
-        total += (one[j] - other[j]) ** 2
+        offset = one[j] - other[j]
+        total += offset * offset
     return total
 
 

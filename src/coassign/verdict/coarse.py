@@ -36,10 +36,11 @@ def smoothed_scores(points: Points, components: int) -> Smoothed:
 
 def without_steps(points: Points, scores: Floats) -> tuple[Points, list[int]]:
     """Spread the ties in the features that carry these scores, and list those that changed much."""
-    values = points.values
-    loadings = values.T @ (scores / np.sum(scores**2, axis=0))
+    loadings = points.weighted_sums(scores / np.sum(scores**2, axis=0))
     heavy = np.flatnonzero(np.sum(loadings**2, axis=1) >= LEVERAGE)
-    floors = _own_floors(values) if heavy.size else None
+    if not heavy.size:
+        return points, []
+    values, floors = points.values, _own_floors(points.values)
     values = values if floors is None else values - floors
     tied = [int(j) for j in heavy if 1 < len(np.unique(values[:, j])) < points.size]
     if not tied:

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, starmap
 
 import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.clustering.outliers import smallest_cluster
-from coassign.clustering.points import Points, leading_scores
+from coassign.clustering.points import Points, first_equal, leading_scores
 from coassign.clustering.starts import RIDGE, parallel_partition, round_partition
-from coassign.pca import QUICK_IN_FULL, TESTED_COMPONENTS, affordable, scores_from_features
+from coassign.lanczos import wanted_components
+from coassign.pca import (
+    QUICK_IN_FULL,
+    TESTED_COMPONENTS,
+    affordable,
+    scores_from_features,
+    scores_of,
+)
 from coassign.streams import stream
 from coassign.verdict.coarse import smoothed_scores, without_steps
 from coassign.verdict.valleys import STARTS, best_separation, worst_separation
@@ -22,7 +30,8 @@ EDGE = 1.1
 """Features differ in their variance, which moves the edge of the noise out by about a tenth."""
 CLEAR = 8.0
 """Hidden groups are so many standard deviations apart, and score as much for their separation."""
-_FIRST = 16
+_FEW_SAMPLES = 120
+"""Up to here, LAPACK finds all components in the time that a search takes for some."""
 _TURNS = 10
 _KS = range(2, 9)
 
@@ -73,13 +82,17 @@ def components_of(points: Points) -> Components:
 
 def _signal(points: Points) -> tuple[Floats, int]:
     """Give the components above the noise, but at least two, and how many really are."""
-    is_large = QUICK_IN_FULL < points.size <= points.dimensions
-    # In a large study, those within the noise take the longest to find.
-    for most in (_FIRST, MOST_COMPONENTS) if is_large else (MOST_COMPONENTS,):
-        scores = leading_scores(points, most)
-        count = scores.shape[1] if points.dimensions < FEW_FEATURES else above_noise(points, scores)
-        if count < most:
-            break
+    size, dimensions = points.size, points.dimensions
+    if size > _FEW_SAMPLES and dimensions >= min(size, QUICK_IN_FULL):
+        above = partial(_above_edge, points, points.squared.sum() / (2 * size))
+        found = wanted_components(points.squared, lambda squares: max(2, above(squares)))
+        if found:
+            squares, vectors = found
+            return scores_of(squares, vectors, first_equal(points.first_equal[:, None])), above(
+                squares
+            )
+    scores = leading_scores(points, MOST_COMPONENTS)
+    count = scores.shape[1] if dimensions < FEW_FEATURES else above_noise(points, scores)
     return scores[:, : max(2, count)], count
 
 
@@ -88,11 +101,17 @@ def above_noise(points: Points, scores: Floats) -> int:
 
     Each is compared with what independent noise would give, of the variance that is left after it.
     """
-    squares, taken = np.square(scores).sum(axis=0), np.arange(1, scores.shape[1] + 1)
     wide = points.size <= points.dimensions
     total = points.squared.mean() / 2 if wide else points.values.var(axis=0).sum()
+    return _above_edge(points, total * points.size, np.square(scores).sum(axis=0))
+
+
+def _above_edge(points: Points, total: float, squares: Floats) -> int:
+    """From the total sum of squares, and those of the leading components."""
+    squares = squares[:MOST_COMPONENTS]
+    taken = np.arange(1, len(squares) + 1)
     rows, columns = (points.size - 1 - taken).clip(1), (points.dimensions - taken).clip(1)
-    edge = (total * points.size - squares.cumsum()) * (rows**-0.5 + columns**-0.5) ** 2
+    edge = (total - squares.cumsum()) * (rows**-0.5 + columns**-0.5) ** 2
     return int(np.append(squares > EDGE * edge, False).argmin())
 
 

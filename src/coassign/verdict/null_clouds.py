@@ -8,6 +8,7 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.kernels import kernel
+from coassign.loops import dot
 from coassign.verdict.curves import Curve, curve_through, fit_curve, thinnest_plane
 from coassign.verdict.log_concave import Density, flattest_density
 from coassign.verdict.rings import Ring, find_rings
@@ -47,18 +48,25 @@ class Cloud:
         return _with_lengths(factors @ self.rotation, self.lengths)
 
 
-@kernel
 def _with_lengths(columns: Floats, lengths: Floats) -> Floats:
     """Make the columns orthogonal, and so long.
 
     Each is corrected by the stronger ones only, so noise cannot blur a gradient's ends.
     """
-    rows = columns.T.copy()
+    _orthogonalise(rows := columns.T.copy(), lengths)
+    return rows.T
+
+
+@kernel
+def _orthogonalise(rows: Floats, lengths: Floats) -> None:
     for j in range(len(rows)):
         for earlier in range(j):
-            rows[j] -= np.sum(rows[j] * rows[earlier]) / lengths[earlier] ** 2 * rows[earlier]
-        rows[j] *= lengths[j] / np.sqrt(np.sum(rows[j] ** 2))
-    return rows.T
+            share = dot(rows[j], rows[earlier]) / (lengths[earlier] * lengths[earlier])
+            for i in range(rows.shape[1]):
+                rows[j, i] -= share * rows[earlier, i]
+        scale = lengths[j] / np.sqrt(dot(rows[j], rows[j]))
+        for i in range(rows.shape[1]):
+            rows[j, i] *= scale
 
 
 def along_components(scores: Floats) -> Cloud:

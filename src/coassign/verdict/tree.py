@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.algorithms.hierarchical import cut, tree
-from coassign.clustering.algorithms.tmix import from_partition
+from coassign.clustering.algorithms.tmix import Space, from_partition, ward_start
 from coassign.clustering.fitting import Fit
-from coassign.clustering.observations import observations, standard_order
+from coassign.clustering.observations import observations, order_of, standard_order
 from coassign.clustering.outliers import detached_pairs, isolated, strays
 from coassign.clustering.points import Points
 from coassign.clustering.starts import parallel_clusters, round_clusters, without_outliers
@@ -18,7 +17,7 @@ from coassign.errors import Undefined
 from coassign.pca import affordable, scores_from_features
 from coassign.streams import stream
 from coassign.verdict.components import Components, components_of
-from coassign.verdict.valleys import best_separation, discriminant_score
+from coassign.verdict.valleys import best_separation, sphered
 from coassign.verdict.zeros import without_stray_zeros
 
 SMALLEST = 2
@@ -83,7 +82,8 @@ class Tree:
         halves = [half for half in different if SMALLEST <= half.sum() <= len(rows) - SMALLEST]
         if not halves:
             return None
-        valleys = np.array([discriminant_score(scores, half * 1) for half in halves])
+        axes = sphered(scores)
+        valleys = np.array([best_separation(axes, half * 1, 2, 1) for half in halves])
         both = valleys + [best_separation(profiles, half * 1, 2, 1) for half in halves]
         # Halves with one centre have no score.
         if not np.isfinite(both[best := int(np.argmax(np.nan_to_num(both, nan=-np.inf)))]):
@@ -99,24 +99,21 @@ class Tree:
         Each mixture starts from round clusters of the profiles, from long ones, and from Ward's.
         """
         rng = stream(0, "tree")
-        some, drawn = Points(scores).at_most(MOST_FOR_WARD, rng)
-        merges = tree(drawn, "ward")
+        space, ward = Space(scores), ward_start(scores, MOST_FOR_WARD, rng)
         for k in (2, 3)[: len(scores) // SMALLEST - 1]:
-            by_ward = np.full(len(scores), -1)
-            by_ward[some] = cut(merges, k)
             by_kmeans = round_clusters(profiles[:, : 2 * self._components], k, self._starts, rng)
             long = partial(parallel_clusters, k=k, starts=self._starts, rng=rng)
-            starts = by_kmeans, without_outliers(scores[:, : k + 1], long), by_ward
+            starts = by_kmeans, without_outliers(scores[:, : k + 1], long), ward(k)
             if k == 2:
                 yield by_kmeans
-            yield from (from_partition(scores, start, k).labels for start in starts)
+            yield from (from_partition(space, start, k).labels for start in starts)
 
 
 def trimmed(points: Points, components: int = 8, starts: int = 20) -> Fit:
     """Cut one tree at each k, with outliers left as noise."""
-    if (gaps := np.isnan(points.values).any(axis=0)).all():
-        raise Undefined("every feature has missing values")
-    if gaps.any():
+    if points.has_gaps:
+        if (gaps := np.isnan(points.values).any(axis=0)).all():
+            raise Undefined("every feature has missing values")
         points = Points(np.ascontiguousarray(points.values[:, ~gaps]), units=points.units)
     observed = Observed(points.after(without_stray_zeros))
     grown = Tree(components_of(observed.points), components, starts)
@@ -127,14 +124,15 @@ class Observed:
     """The independent observations in a standard order, less those far from all others."""
 
     def __init__(self, samples: Points) -> None:
-        self._samples = samples
+        self._radii: dict[bytes, Floats] = {}
         # A resample looks its distances up. The study's own must not round by its samples' order.
         if type(samples) is Points or samples.units is not None or samples.distinct < samples.size:
             values, rows = observations(samples.values, samples.units)
-            everyone = Points(values)
+            everyone, self._samples, self._order = Points(values), samples, np.arange(samples.size)
         else:
-            order = standard_order(samples.values)
-            everyone, rows = samples.subset(order), np.argsort(order)
+            self._order = order_of(samples)
+            everyone, rows = samples.subset(self._order), np.argsort(self._order)
+            self._samples = everyone
         kept = np.flatnonzero(~isolated(everyone))
         self.set_aside = everyone.size - len(kept)
         if self.set_aside:
@@ -150,4 +148,5 @@ class Observed:
         """Give each sample its observation's cluster, or -1 if it belongs to none."""
         clusters = np.where(detached_pairs(self.points, clusters), -1, clusters)
         labels = np.where(self.rows < 0, -1, clusters[self.rows])
-        return np.where(strays(self._samples, labels), -1, labels)
+        labels[self._order[strays(self._samples, labels[self._order], self._radii)]] = -1
+        return labels

@@ -6,14 +6,19 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.clustering.fitting import Fit
-from coassign.clustering.points import Points
+from coassign.clustering.points import MOST_LOOKED_UP, Points
 
 LINKAGES = ("single", "average", "complete", "ward", "ward_d")
-_CROWN = 13
+_CROWN, _FEWEST_CHAINED = 13, 200
 
 
 def tree(points: Points, linkage: str) -> Floats:
     """The merges of these samples, as `link` gives them."""
+    if linkage in ("average", "ward") and _FEWEST_CHAINED <= points.size <= MOST_LOOKED_UP:
+        # It loads numba, which a small study's trees would not repay.
+        from coassign.clustering.algorithms.chains import chained_tree
+
+        return chained_tree(*points.in_table(), linkage)
     if linkage != "ward_d":
         return link(points.condensed(), linkage)
     merges = link(np.sqrt(points.condensed()), "ward")

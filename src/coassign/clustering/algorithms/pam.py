@@ -11,7 +11,7 @@ from coassign.arrays import Floats, Ints
 from coassign.clustering.fitting import TOO_FEW, Fit
 from coassign.clustering.points import Points
 from coassign.errors import Undefined
-from coassign.kernels import kernel, subroutine
+from coassign.kernels import aligned, kernel, subroutine
 
 Prices: TypeAlias = tuple[Ints, float, Floats, Floats]
 """The labels, their total distance, `kept` and `lost`. With a candidate added, the total is its
@@ -41,11 +41,30 @@ def pam(points: Points) -> Fit:
     return fit
 
 
-@kernel
 def _prices(distances: Floats, medoids: Ints) -> Prices:
     size = len(distances)
-    labels, nearest, second = _assign(distances, medoids)
-    kept, lost = np.zeros(size), np.zeros((len(medoids), size))
+    labels, two, prices = (
+        np.zeros(size, np.int64),
+        np.full((2, size), np.inf),
+        aligned(len(medoids) + 1, size),
+    )
+    prices.fill(0)
+    _price(distances, medoids, labels, *two, prices[0], prices[1:])
+    return labels, two[0].sum(), prices[0], prices[1:]
+
+
+@kernel
+def _price(
+    distances: Floats,
+    medoids: Ints,
+    labels: Ints,
+    nearest: Floats,
+    second: Floats,
+    kept: Floats,
+    lost: Floats,
+) -> None:
+    size = len(distances)
+    _assign(distances, medoids, labels, nearest, second)
     for i in range(size):
         row, own, near, far = distances[i], lost[labels[i]], nearest[i], second[i]
         for candidate in range(size):
@@ -53,7 +72,6 @@ def _prices(distances: Floats, medoids: Ints) -> Prices:
             if_kept = distance if distance < near else near
             kept[candidate] += if_kept
             own[candidate] += (distance if distance < far else far) - if_kept
-    return labels, nearest.sum(), kept, lost
 
 
 def _swap(distances: Floats, medoids: Ints, prices: Prices) -> Ints:
@@ -68,12 +86,11 @@ def _swap(distances: Floats, medoids: Ints, prices: Prices) -> Ints:
 
 
 @subroutine
-def _assign(distances: Floats, medoids: Ints) -> tuple[Ints, Floats, Floats]:
+def _assign(
+    distances: Floats, medoids: Ints, labels: Ints, nearest: Floats, second: Floats
+) -> None:
     """Each sample's nearest medoid, and its distances to that and to the second nearest."""
     size = len(distances)
-    labels = np.zeros(size, np.int64)
-    nearest, second = np.empty(size), np.empty(size)
-    nearest[:] = second[:] = np.inf
     for cluster in range(len(medoids)):
         row = distances[medoids[cluster]]
         for i in range(size):
@@ -81,4 +98,3 @@ def _assign(distances: Floats, medoids: Ints) -> tuple[Ints, Floats, Floats]:
                 labels[i], nearest[i], second[i] = cluster, row[i], nearest[i]
             elif row[i] < second[i]:
                 second[i] = row[i]
-    return labels, nearest, second

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
+from coassign.arrays import Bools, Floats, Ints
 from coassign.clustering.fitting import EQUAL_SPLITS, MORE_PARTS, Fit
-from coassign.clustering.neighbours import nearest
 from coassign.clustering.points import Points
 from coassign.clustering.starts import round_clusters
 from coassign.errors import Undefined
@@ -20,6 +19,7 @@ from coassign.streams import stream
 
 MOST_DENSE = 300
 _SAME_EIGENVALUE = 1e-10
+_TIED, _STRIP = 1 + 1e-9, 256
 _BATCH = 8
 """Eigenvectors are found for so many k at a time, whichever are asked for."""
 
@@ -28,10 +28,14 @@ def spectral(points: Points, neighbours: int = 10, starts: int = 10) -> Fit:
     if points.size < 3:
         raise Undefined("there are too few samples for a neighbour graph")
     # In a small study, the full number would link nearly every pair.
-    links = neighbour_graph(points.distances, min(neighbours, max(2, points.size // 4)))
-    scaling = 1 / np.sqrt(links.sum(axis=1))
-    solve = largest_eigenvalues if isinstance(links, np.ndarray) else _part_by_part
-    spectrum = cache(partial(solve, links * scaling * scaling[:, None]))
+    wanted = min(neighbours, max(2, points.size // 4))
+    if points.size <= MOST_DENSE:
+        near = _within_reach(points, np.arange(points.size), wanted)
+        links = near / 2 + near.T / 2
+        scaling = 1 / np.sqrt(links.sum(axis=1))
+        spectrum = cache(partial(largest_eigenvalues, links * scaling * scaling[:, None]))
+    else:
+        spectrum = cache(partial(_part_by_part, _scaled(_sparse_graph(points, wanted))))
 
     def fit(k: int, rng: np.random.Generator) -> Ints:
         values, vectors = spectrum(-(-k // _BATCH) * _BATCH + 1)
@@ -44,30 +48,46 @@ def spectral(points: Points, neighbours: int = 10, starts: int = 10) -> Fit:
     return fit
 
 
-def neighbour_graph(distances: Floats, neighbours: int) -> Any:
-    """1 where each of two samples is among the other's nearest, 1/2 where only one is.
+def _within_reach(points: Points, rows: Ints, wanted: int) -> Bools:
+    """Mark these samples' nearest. All that tie for the last place count, whatever their order."""
+    distances = points.distances_from(rows)
+    distances[np.arange(len(rows)), rows] = np.inf
+    return distances <= np.partition(distances, wanted - 1)[:, wanted - 1, None] * _TIED
 
-    All that tie for the last place count, so the order of the samples plays no part. A large
-    graph is sparse.
-    """
-    size = len(distances)
-    reach = nearest([(0, 0, distances)], size, neighbours).distances[:, -1:]
-    near = distances <= reach * (1 + 1e-9)
-    np.fill_diagonal(near, False)
-    if size <= MOST_DENSE:
-        return near / 2 + near.T / 2
+
+def _sparse_graph(points: Points, wanted: int) -> Any:
+    """1 where each of two samples is among the other's nearest, 1/2 where only one is."""
     from scipy.sparse import csr_array
 
-    linked = np.flatnonzero(near)
-    halves = csr_array((np.full(len(linked), 0.5), divmod(linked, size)), shape=near.shape)
-    return halves + halves.T
+    listed = points.candidates(wanted)
+    is_there = listed.samples >= 0
+    last = (is_there.cumsum(axis=1) < wanted).sum(axis=1).clip(max=is_there.shape[1] - 1)
+    near = listed.distances <= listed.distances[np.arange(points.size), last, None] * _TIED
+    # Where the list ends within reach, there may be more.
+    unsure = np.flatnonzero(near[:, -1])
+    near[unsure] = False
+    near &= is_there
+    pairs = [(near.nonzero()[0], listed.samples[near])]
+    for start in range(0, len(unsure), _STRIP):
+        rows = unsure[start : start + _STRIP]
+        places, others = _within_reach(points, rows, wanted).nonzero()
+        pairs.append((rows[places], others))
+    ends = np.hstack(pairs)
+    both_ways = tuple(np.hstack([ends, ends[::-1]]))
+    return csr_array((np.full(ends.size, 0.5), both_ways), shape=(points.size,) * 2)
+
+
+def _scaled(links: Any) -> Any:
+    """Divide each link, in place, by the roots of its two ends' summed links."""
+    scaling = 1 / np.sqrt(links.sum(axis=1))
+    links.data *= scaling[links.indices] * np.repeat(scaling, np.diff(links.indptr))
+    return links
 
 
 def _part_by_part(links: Any, most: int) -> tuple[Floats, Floats]:
     """An iterative solver can miss a repeated eigenvalue, and separate parts all share one."""
     from scipy.sparse.csgraph import connected_components
 
-    links = links.tocsr()
     parts, part_of = connected_components(links, directed=False)
     values, vectors = [], []
     for part in range(min(parts, most)):

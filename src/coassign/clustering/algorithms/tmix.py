@@ -65,10 +65,9 @@ def t_mixtures(points: Points, components: int = 8, starts: int = 20) -> Callabl
     dimensions = affordable(components, points.size)
     for_starts = leading_scores(points, dimensions + 1)
     scores = for_starts[:, :dimensions].copy()
-    in_tree, some = Points(scores).at_most(MOST_IN_TREE, stream(0, "tmix"))
-    merges = tree(some, "ward")
+    space, ward = Space(scores), ward_start(scores, MOST_IN_TREE, stream(0, "tmix"))
     # `best` refers to itself and so lingers. It must not hold on to the distances.
-    size, distinct = points.size, points.distinct
+    distinct = points.distinct
 
     @cache
     def best(k: int) -> Mixture:
@@ -79,23 +78,45 @@ def t_mixtures(points: Points, components: int = 8, starts: int = 20) -> Callabl
             without_outliers(for_starts[:, : k + 1], partial(start, k=k, starts=starts, rng=rng))
             for start in (round_clusters, parallel_clusters)
         ]
-        by_ward = np.full(size, -1)
-        by_ward[in_tree] = cut(merges, k)
-        fits = [from_partition(scores, labels, k) for labels in (*partitions, by_ward)]
+        fits = [from_partition(space, labels, k) for labels in (*partitions, ward(k))]
         if k < min(TOP_OF_WALK, distinct):
-            fits.append(with_one_fewer(scores, best(k + 1)))
+            fits.append(with_one_fewer(space, best(k + 1)))
         return max(fits, key=lambda fit: fit.log_likelihood)
 
     return best
 
 
-def from_partition(scores: Floats, labels: Ints, k: int) -> Mixture:
+def ward_start(scores: Floats, most: int, rng: np.random.Generator) -> Callable[[int], Ints]:
+    """From k to a cut of Ward's tree of at most so many samples. The others are labelled -1."""
+    rows, some = Points(scores).at_most(most, rng)
+    merges = tree(some, "ward")
+
+    def at(k: int) -> Ints:
+        labels = np.full(len(scores), -1)
+        labels[rows] = cut(merges, k)
+        return labels
+
+    return at
+
+
+class Space:
+    """Scores in the form that each fit to them needs."""
+
+    def __init__(self, scores: Floats) -> None:
+        (size, dimensions), axes = scores.shape, np.ascontiguousarray(scores.T)
+        variances = np.einsum("ij,ij->i", axes, axes) / size - (axes.sum(axis=1) / size) ** 2
+        # Imagined samples, one a dimension and as wide as the weakest component, keep a chance
+        # alignment of a few real ones from passing for a thin cluster.
+        self.axes, self.ridge = axes, RIDGE * variances + dimensions * variances.min() / size
+
+
+def from_partition(space: Space, labels: Ints, k: int) -> Mixture:
     """Samples with a negative label play no part in the first step."""
     shares = (labels == np.arange(k)[:, None]).astype(np.float64)
-    return _fitted(scores, shares, np.ones_like(shares), np.ones(k))
+    return _fitted(space, shares, np.ones(shares.shape), np.ones(k))
 
 
-def with_one_fewer(scores: Floats, larger: Mixture) -> Mixture:
+def with_one_fewer(space: Space, larger: Mixture) -> Mixture:
     """Start from a fit, less the component whose loss costs the least likelihood."""
     k, size = larger.log_joint.shape
     # The floor keeps a sample that only the lost component explains from having no share at all.
@@ -105,15 +126,9 @@ def with_one_fewer(scores: Floats, larger: Mixture) -> Mixture:
     left = np.log(to_others).sum(axis=1) - size * np.log(to_others.mean(axis=1))
     lost = left.argmax()
     kept = np.arange(k) != lost
-    return _fitted(scores, shares[kept] / to_others[lost], larger.trust[kept], larger.scales[kept])
+    return _fitted(space, shares[kept] / to_others[lost], larger.trust[kept], larger.scales[kept])
 
 
-def _fitted(scores: Floats, shares: Floats, trust: Floats, scales: Floats) -> Mixture:
-    log_joint = np.empty_like(shares)
-    (size, dimensions), axes = scores.shape, np.ascontiguousarray(scores.T)
-    variances = np.einsum("ij,ij->i", axes, axes) / size - (axes.sum(axis=1) / size) ** 2
-    # Imagined samples, one a dimension and as wide as the weakest component, keep a chance
-    # alignment of a few real ones from passing for a thin cluster.
-    ridge = RIDGE * variances + dimensions * variances.min() / size
-    log_likelihood = climb(axes, ridge, shares, trust, scales, log_joint)
-    return Mixture(log_likelihood, log_joint, trust, scales, dimensions)
+def _fitted(space: Space, shares: Floats, trust: Floats, scales: Floats) -> Mixture:
+    log_likelihood, log_joint = climb(space.axes, space.ridge, shares, trust, scales)
+    return Mixture(log_likelihood, log_joint, trust, scales, len(space.axes))

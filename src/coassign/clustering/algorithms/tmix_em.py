@@ -1,11 +1,12 @@
 """The compiled EM steps that take one t mixture from its start to its fit."""
 
-from math import lgamma
+from math import lgamma, log
 
 import numpy as np
 
 from coassign.arrays import Floats
-from coassign.kernels import kernel, subroutine, summation
+from coassign.kernels import kernel, subroutine
+from coassign.loops import dot, factorise, squared_to, total, whiten
 
 DEGREES_OF_FREEDOM = 5.0
 PSEUDO_SAMPLES = 3.0
@@ -16,41 +17,61 @@ TOLERANCE = 1e-6
 _EMPTY = 1e-9
 
 
-@kernel
 def climb(
-    axes: Floats, ridge: Floats, shares: Floats, trust: Floats, scales: Floats, log_joint: Floats
-) -> float:
-    """Update the last four arrays in place; return the log-likelihood. `axes` is scores.T.
+    axes: Floats, ridge: Floats, shares: Floats, trust: Floats, scales: Floats
+) -> tuple[float, Floats]:
+    """Update the last three in place. Return the log-likelihood, and each log of share x density.
 
-    The matrices are so small that calls to BLAS, and new arrays, would take most of the time.
+    `axes` is scores.T.
     """
     (dimensions, size), k = axes.shape, len(scales)
+    cells, spare = np.empty((2, k, size)), np.empty((dimensions + 3, size))
+    small = np.empty((2, dimensions, k)), np.empty((2, k)), np.empty((dimensions, dimensions))
     power = (DEGREES_OF_FREEDOM + dimensions) / 2
     constant = lgamma(power) - lgamma(DEGREES_OF_FREEDOM / 2)
-    constant -= dimensions / 2 * np.log(DEGREES_OF_FREEDOM * np.pi)
+    constant -= dimensions / 2 * log(DEGREES_OF_FREEDOM * np.pi)
+    found = _climb(axes, ridge, shares, trust, scales, power, constant, cells, spare, *small)
+    return found, -power * np.log(cells[0])
+
+
+@kernel
+def _climb(
+    axes: Floats,
+    ridge: Floats,
+    shares: Floats,
+    trust: Floats,
+    scales: Floats,
+    power: float,
+    constant: float,
+    cells: Floats,
+    spare: Floats,
+    both_centres: Floats,
+    counts: Floats,
+    root: Floats,
+) -> float:
+    """The matrices are so small that calls to BLAS would take most of the time."""
+    (dimensions, size), k = axes.shape, len(scales)
     log_likelihood = -np.inf
     # Proportion x density is this to the minus `power`, which needs no logarithm for each cell.
-    remoteness, weights = np.empty_like(shares), np.empty_like(shares)
-    whitened, spare = np.empty_like(axes), np.empty((3, size))
-    centres, root = np.empty((dimensions, k)), np.empty((dimensions, dimensions))
-    sizes, totals, means = np.empty(k), np.empty(k), np.empty((dimensions, k))
+    remoteness, weights, whitened = cells[0], cells[1], spare[3:]
+    centres, means, sizes, totals = both_centres[0], both_centres[1], counts[0], counts[1]
     for _ in range(MOST_STEPS):
         for c in range(k):
             weight, share, own = weights[c], shares[c], trust[c]
             for i in range(size):
                 weight[i] = share[i] * own[i]
-            sizes[c], totals[c] = _sum(share), max(_sum(weight), 1e-300)
+            sizes[c], totals[c] = total(share), max(total(weight), 1e-300)
             for axis in range(dimensions):
-                centres[axis, c] = _dot(weight, axes[axis]) / totals[c]
-        members = sizes.sum()
+                centres[axis, c] = dot(weight, axes[axis]) / totals[c]
+        members = total(sizes)
         _scatter(axes, centres, weights, totals, scales, spare, root)
-        log_root = _factorise(root, members, ridge)
-        _whiten(root, axes, whitened)
-        _whiten(root, centres, means)
+        log_root = factorise(root, members, ridge)
+        whiten(root, axes, whitened)
+        whiten(root, centres, means)
         for c in range(k):
             squared, own = remoteness[c], trust[c]
-            _squared_to(whitened, means[:, c], squared)
-            spread = _dot(weights[c], squared) / dimensions
+            squared_to(whitened, means, c, squared)
+            spread = dot(weights[c], squared) / dimensions
             scales[c] = (spread + PSEUDO_SAMPLES) / (sizes[c] + PSEUDO_SAMPLES)
             height = np.log(sizes[c] / members) if sizes[c] > _EMPTY else -np.inf
             height += constant - log_root - dimensions / 2 * np.log(scales[c])
@@ -61,26 +82,7 @@ def climb(
         previous, log_likelihood = log_likelihood, _share_out(remoteness, power, shares, spare)
         if abs(log_likelihood - previous) < TOLERANCE * size:
             break
-    for c in range(k):
-        for i in range(size):
-            log_joint[c, i] = -power * np.log(remoteness[c, i])
     return log_likelihood
-
-
-@summation
-def _sum(terms: Floats) -> float:
-    total = 0.0
-    for i in range(len(terms)):
-        total += terms[i]
-    return total
-
-
-@summation
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
 
 
 @subroutine
@@ -95,7 +97,8 @@ def _scatter(
 ) -> None:
     """Into `lower`, the weighted sums of squares and products about each centre, over its scale."""
     overall, weighted = spare[0], spare[1]
-    overall[:] = 0
+    for i in range(len(overall)):
+        overall[i] = 0
     for c in range(len(scales)):
         weight, inverse = weights[c], 1 / scales[c]
         for i in range(len(overall)):
@@ -106,44 +109,9 @@ def _scatter(
             weighted[i] = overall[i] * along[i]
         for b in range(a + 1):
             # Scores are centred, and the ridge far outweighs what this loses to round-off.
-            lower[a, b] = _dot(weighted, axes[b])
+            lower[a, b] = dot(weighted, axes[b])
             for c in range(len(scales)):
                 lower[a, b] -= centres[a, c] * centres[b, c] * totals[c] / scales[c]
-
-
-@subroutine
-def _factorise(lower: Floats, members: float, ridge: Floats) -> float:
-    """Cholesky's root of lower / members + ridge, in place; return the log of its determinant."""
-    log_root = 0.0
-    for a in range(len(lower)):
-        for b in range(a + 1):
-            rest = lower[a, b] / members
-            for earlier in range(b):
-                rest -= lower[a, earlier] * lower[b, earlier]
-            lower[a, b] = np.sqrt(max(rest, 0) + ridge[a]) if a == b else rest / lower[b, b]
-        log_root += np.log(lower[a, a])
-    return log_root
-
-
-@subroutine
-def _whiten(root: Floats, axes: Floats, whitened: Floats) -> None:
-    for a in range(len(root)):
-        row, along, inverse = whitened[a], axes[a], 1 / root[a, a]
-        for i in range(len(row)):
-            row[i] = along[i] * inverse
-        for b in range(a):
-            earlier, factor = whitened[b], root[a, b] * inverse
-            for i in range(len(row)):
-                row[i] -= factor * earlier[i]
-
-
-@subroutine
-def _squared_to(axes: Floats, centre: Floats, squared: Floats) -> None:
-    squared[:] = 0
-    for axis in range(len(axes)):
-        along, mean = axes[axis], centre[axis]
-        for i in range(len(squared)):
-            squared[i] += (along[i] - mean) ** 2
 
 
 @subroutine
@@ -153,8 +121,9 @@ def _share_out(remoteness: Floats, power: float, shares: Floats, spare: Floats) 
     `power` is a multiple of one half.
     """
     k, size = shares.shape
-    least, total, ratio = spare[0], spare[1], spare[2]
-    least[:], total[:] = np.inf, 0
+    least, summed, ratio = spare[0], spare[1], spare[2]
+    for i in range(size):
+        least[i], summed[i] = np.inf, 0
     for c in range(k):
         own = remoteness[c]
         for i in range(size):
@@ -163,33 +132,33 @@ def _share_out(remoteness: Floats, power: float, shares: Floats, spare: Floats) 
         share, own, left = shares[c], remoteness[c], int(power)
         for i in range(size):
             ratio[i], share[i] = least[i] / own[i], 1.0
-        if power % 1:
+        if power > left:
             for i in range(size):
                 share[i] = np.sqrt(ratio[i])
         while left:
-            if left % 2:
+            if left & 1:
                 for i in range(size):
                     share[i] *= ratio[i]
-            if left := left // 2:
+            if left := left >> 1:
                 for i in range(size):
                     ratio[i] *= ratio[i]
         for i in range(size):
-            total[i] += share[i]
+            summed[i] += share[i]
     for i in range(size):
-        ratio[i] = 1 / total[i]
+        ratio[i] = 1 / summed[i]
     for c in range(k):
         share = shares[c]
         for i in range(size):
             share[i] *= ratio[i]
-    return _sum_of_logs(total) - power * _sum_of_logs(least)
+    return _sum_of_logs(summed) - power * _sum_of_logs(least)
 
 
 @subroutine
 def _sum_of_logs(terms: Floats) -> float:
     """A product needs a logarithm only when it nears the ends of the range."""
-    total, product = 0.0, 1.0
-    for term in terms:
-        product *= term
+    logs, product = 0.0, 1.0
+    for i in range(len(terms)):
+        product *= terms[i]
         if not 1e-50 < product < 1e50:
-            total, product = total + np.log(product), 1.0
-    return total + np.log(product)
+            logs, product = logs + np.log(product), 1.0
+    return logs + np.log(product)
