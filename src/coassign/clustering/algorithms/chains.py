@@ -4,6 +4,8 @@ It makes fastcluster's merges in the same order, from the same arithmetic. But i
 straight from the distances of all samples: a row catches up with the merges when it is next needed.
 """
 
+from typing import Any
+
 import numpy as np
 
 from coassign.arrays import Floats, Ints
@@ -41,7 +43,7 @@ def _chain(
     distances: Floats,
     rows: Ints,
     is_ward: bool,
-    ends: Ints,
+    ends: Any,
     joins: Floats,
     sizes: Floats,
     held: Floats,
@@ -105,7 +107,7 @@ def _catch_up(
     own: int,
     made: int,
     is_ward: bool,
-    ends: Ints,
+    ends: Any,
     joins: Floats,
     sizes: Floats,
     known: Ints,

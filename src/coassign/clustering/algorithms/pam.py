@@ -49,7 +49,7 @@ def _prices(distances: Floats, medoids: Ints) -> Prices:
         aligned(len(medoids) + 1, size),
     )
     prices.fill(0)
-    _price(distances, medoids, labels, *two, prices[0], prices[1:])
+    _price(distances, medoids, labels, two[0], two[1], prices[0], prices[1:])
     return labels, two[0].sum(), prices[0], prices[1:]
 
 
