@@ -147,11 +147,9 @@ def published_in(folder: Path) -> tuple[dict[str, Any], Clusters]:
 
 def since_last(last: Path, finals: Mapping[str, Path], settings: Mapping[str, Any]) -> list[str]:
     """Give a line on how the answer in `finals` differs from that in the folder `last`, or none."""
-    try:
+    new = PublishedAnswer.read(finals.__getitem__, settings)
+    with suppress(*UNREADABLE):
         old = PublishedAnswer.read(last.joinpath, read_json(last / PROVENANCE)["settings"])
-    except UNREADABLE:
-        return []
-    if not old.clusters.by_sample:
-        return []
-    said = AnswerChange(old, PublishedAnswer.read(finals.__getitem__, settings)).sentences()
-    return [" ".join(["Since the last run:", *said])] if said else []
+        if old.clusters.by_sample and (said := AnswerChange(old, new).sentences()):
+            return [" ".join(["Since the last run:", *said])]
+    return []
