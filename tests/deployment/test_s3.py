@@ -134,10 +134,9 @@ def cloud(request, tmp_path, monkeypatch):
 def cluster(cloud, repository, tmp_path, plain_python, monkeypatch):
     """Kubernetes, with an image whose coassign lies elsewhere than the submitting machine's."""
     pytest.importorskip("snakemake_executor_plugin_kubernetes")
-    image = {
-        name: os.environ[name]
-        for name in ("AWS_EC2_METADATA_DISABLED", "AWS_ENDPOINT_URL", "no_proxy")
-    }
+    # OpenBLAS's variables can choose its routines, and with them the rounding.
+    kept = ("AWS_EC2_METADATA_DISABLED", "AWS_ENDPOINT_URL", "no_proxy", "OPENBLAS_")
+    image = {name: value for name, value in os.environ.items() if name.startswith(kept)}
     image["PATH"] = f"{plain_python.parent}:{os.defpath}"
     image["PYTHONPATH"] = str(repository / "src")
     image |= {"USER": "coassign", "PIP_NO_INDEX": "1"}
