@@ -90,7 +90,7 @@ def test_the_sheet_may_use_any_form_of_a_file_name(write, form):
     [
         (["ENSG00000000003", "ENSG00000000005"], ["a", "b"], "named as features"),
         (["a", "b"], ["GSM1", "GSM2"], "named as samples"),
-        ([f"v{j}" for j in range(600)], ["a", "b"], "far more columns"),
+        ([f"v{j}" for j in range(200)], ["a", "b"], "more columns than rows"),
     ],
 )
 def test_an_orientation_in_doubt_stops_the_run_until_it_is_stated(write, columns, rows, doubt):
@@ -102,11 +102,6 @@ def test_an_orientation_in_doubt_stops_the_run_until_it_is_stated(write, columns
     against_the_names = read_samples(path, samples_in="columns")
     assert against_the_names.matrix.samples == columns
     assert bool(against_the_names.doubt) == ("named" in doubt)
-
-
-def test_a_shape_that_is_merely_unusual_gives_a_warning(write):
-    header = ",".join(["id", *(f"v{j}" for j in range(200))])
-    assert "many more samples" in read_samples(write(f"{header}\na{',1' * 200}\n")).doubt.text
 
 
 def test_a_few_genera_in_many_samples_raise_no_doubt(write):

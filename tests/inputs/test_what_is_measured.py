@@ -60,10 +60,9 @@ def test_numbers_that_describe_the_samples_are_no_features(read, features, befor
     [
         (TAXA, {}, {"nitrate": range(12)}),
         ([f"OTU_{j}" for j in range(30)], {"arm": TWO, "crp": range(12)}, {}),
-        (GENES, {"crp": range(12), "arm": TWO}, {"ward": TWO, "z": range(12)}),
     ],
 )
-def test_numbers_beside_taxa_or_beyond_words_are_no_features(read, features, before, after):
+def test_numbers_beside_taxa_are_no_features(read, features, before, after):
     assert read(beside(values(features), before, after), samples_in="rows").matrix.features == (
         features
     )
@@ -71,7 +70,12 @@ def test_numbers_beside_taxa_or_beyond_words_are_no_features(read, features, bef
 
 @pytest.mark.parametrize(
     ("unclear", "words", "features"),
-    [(["crp", "urea"], {"arm": TWO}, COMPOUNDS), (["AGE"], {}, COMPOUNDS), (["Blautia"], {}, TAXA)],
+    [
+        (["crp", "urea"], {"arm": TWO}, COMPOUNDS),
+        (["crp", "z"], {"arm": TWO}, GENES),
+        (["AGE"], {}, COMPOUNDS),
+        (["Blautia"], {}, TAXA),
+    ],
 )
 def test_what_may_be_either_is_refused_and_both_cures_work(read, unclear, words, features):
     frame = pd.concat([values(unclear), beside(values(features), words)], axis=1)
@@ -215,11 +219,10 @@ def test_humann_gives_the_whole_pathways(read):
     ("annotation", "form"),
     [
         (["row m/z", "row retention time", "row CCS", "odd"], "{}.mzML Peak area"),
-        (["MZ", "RT", "CCS"], "{}"),
         (["mz", "rt", "odd"], "datafile:{}.mzML:area"),
         (["mzmed", "mzmin", "rtmed", "rtmax", "npeaks", "KO", "WT"], "{}.mzML"),
         (["Calc. MW", "m/z", "RT [min]", "Area (Max.)"], "{}"),
-        (["Neutral mass (Da)", "m/z", "Charge", "Retention time (min)"], "{}"),
+        (["Neutral mass (Da)", "m/z", "Retention time (min)"], "{}"),
     ],
 )
 def test_what_describes_a_peak_is_no_sample(read, annotation, form):
@@ -250,13 +253,20 @@ def test_one_sign_turns_a_table_only_if_the_names_agree(read, corner, after):
     assert read(frame.set_axis(patients), corner).matrix.samples == patients
 
 
-def test_samples_named_as_a_peaks_annotation_are_not_lost(read):
+@pytest.mark.parametrize("levels", [np.geomspace(10, 9000, 30).round(), 0])
+def test_samples_named_as_a_peaks_annotation_are_not_lost(read, levels):
     names = ["MZ", "RTS", "CCS", *SAMPLES]
-    frame = (values(GENES, names) + np.geomspace(10, 9000, 30).round()).T
+    frame = (values(GENES, names) + levels).T
+    frame.insert(0, "Length", np.linspace(0.5, 9000, 30))
     with pytest.raises(CoassignError, match=r"'MZ', 'RTS', 'CCS'.*list them in a sample sheet"):
         read(frame, "gene")
     found = read(frame, "gene", "\n".join(["id", *names, ""]))
     assert found.matrix.samples == names
+
+
+def test_a_peaks_short_annotation_is_known_by_its_values(read):
+    peaks = {name: np.linspace(0.37, top, 30) for name, top in {"MZ": 900, "RT": 20}.items()}
+    assert read(beside(values(GENES).T, peaks), "row ID").matrix.samples == SAMPLES
 
 
 def test_a_functions_parts_go_under_bare_names_too(read):

@@ -20,6 +20,7 @@ RNG = np.random.default_rng(0)
 FEATURES = [f"f{j}" for j in range(120)]
 NUMBERED = [f"S{i}" for i in range(1, 9)]
 NAMED = ["root", "stem", "leaf", "bud", "seed", "petal", "pod", "node"]
+REPLICATES = [f"{group}_{i}" for group in ("WT", "KO") for i in range(1, 5)]
 AMOUNTS = np.exp(RNG.normal(5, 1.5, (120, 1)) + RNG.normal(0, 0.4, (120, 8)))
 COUNTS, LOGS, CHANCES = RNG.poisson(AMOUNTS), np.log2(AMOUNTS), RNG.random((120, 8))
 PEPTIDES = RNG.poisson(5, (120, 8))
@@ -73,7 +74,7 @@ def offered(read):
         {"{} Area": 1e4 * AMOUNTS, "{} Count": PEPTIDES},
         {"{}_num": COUNTS, "{}_frac": COUNTS / COUNTS.sum(axis=0)},
         {"{}.sig": AMOUNTS, "{}.pval": CHANCES},
-        {"{}": AMOUNTS, "Detection {}": CHANCES},
+        {"{}": AMOUNTS, "{}.Detection Pval": CHANCES, "{}.Avg_NBEADS": PEPTIDES},
     ],
 )
 def test_the_plain_family_is_taken(read, families, names, is_listed):
@@ -81,12 +82,13 @@ def test_the_plain_family_is_taken(read, families, names, is_listed):
     assert_allclose(found.matrix.values.T, next(iter(families.values())))
 
 
-@pytest.mark.parametrize("names", [NUMBERED, NAMED])
+@pytest.mark.parametrize("names", [NUMBERED, NAMED, REPLICATES])
 @pytest.mark.parametrize(
     "families",
     [
         {"{}_est": AMOUNTS, "{}_lo": AMOUNTS * CHANCES, "{}_hi": AMOUNTS * (1 + CHANCES)},
         {"{}": LOGS, "{} (lower)": LOGS - CHANCES, "{} (upper)": LOGS + CHANCES},
+        {"{}": AMOUNTS, "Detection {}": CHANCES},
         {"Quant {}": 1e4 * AMOUNTS, "Peps {}": PEPTIDES},
         {"{} Abundance": 1e4 * AMOUNTS, "{} Count": PEPTIDES},
         {"{}_mean": AMOUNTS, "{}_sd": AMOUNTS * CHANCES / 3},
@@ -108,7 +110,7 @@ def test_other_families_are_offered_and_each_line_reads_its_own(read, offered, f
 @pytest.mark.parametrize(
     "names",
     [
-        [f"{group}_{i}" for group in ("WT", "KO") for i in range(1, 5)],
+        REPLICATES,
         [f"P{i}_{tissue}" for i in range(4) for tissue in ("tumour", "normal")],
         [f"{group}_{i}" for group in ("Poor", "Average") for i in range(1, 5)],
         [f"{nerve}_nerve_{i}" for nerve in ("median", "ulnar") for i in range(1, 5)],
@@ -268,6 +270,16 @@ def test_a_header_and_values_that_agree_turn_the_table_and_values_alone_ask(read
     with pytest.raises(CoassignError, match="differ as those of features do"):
         read(levels)
     assert read(levels.T, corner="sample").matrix.samples == NUMBERED
+
+
+def test_a_wide_table_is_read_only_if_its_columns_agree_as_samples_do(read):
+    wide = pd.DataFrame(np.tile(LOGS[:30], 15) + RNG.normal(0, 0.1, (30, 120)), columns=FEATURES)
+    wide = wide.add_prefix("m", axis=0)
+    assert read(wide).matrix.samples == FEATURES
+    centred = wide.sub(wide.mean(axis=1), axis=0)
+    with pytest.raises(CoassignError, match="more columns than rows"):
+        read(centred)
+    assert read(centred, samples_in="columns").matrix.samples == FEATURES
 
 
 @pytest.mark.parametrize("title", ["X", "Unnamed: 0", "No", "ID"])

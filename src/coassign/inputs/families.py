@@ -2,16 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from coassign.arrays import Floats
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid
-from coassign.inputs.layers import choose_layer, find_layer, held_by, measure_rank
+from coassign.inputs.layers import choose_layer, held_by, measure_rank
 from coassign.inputs.patterns import around, named_by, offer, selecting
 from coassign.inputs.probe import FEWEST_VALUES, Kind, Probe, correlation, spaced
 from coassign.inputs.sample_names import is_file_name
@@ -62,10 +61,15 @@ def choose_family(
     named = [label for label, own in measures.items() if any(columns[j] in listed for j in own)]
     if named[1:]:
         return False
-    is_plain = _has_rivals(measures, affixes, columns)
-    if is_plain and (layer or named or not _counts_peptides(measures, affixes, probe)):
+    is_plain = _has_rivals(measures, affixes, columns) and bool(
+        layer or named or not _counts_peptides(measures, affixes, probe)
+    )
+    if is_plain:
+        measured = set[int]().union(*measures.values())
+        if others := [name for j, name in grid.columns.items() if j not in measured]:
+            grid.notes.append(say.in_no_family(others))
         # A sheet that lists whole names has chosen.
-        family = _keep_one(grid, measures, layer or next(iter(named), None))
+        family = keep_family(grid, measures, layer or next(iter(named), None))
         if layer is None and squash(family).endswith("methylatedsignal"):
             raise CoassignError(
                 f"{grid.source} has each sample's methylated and unmethylated signals. Give the "
@@ -73,9 +77,11 @@ def choose_family(
                 f"{called('input.layer')}."
             )
         # What is left may be several measures still, as S1_unique and S1_total are.
-        _choose_by_values(grid, by_affix(grid.columns), probe, None, listed)
-        return True
-    return _choose_by_values(grid, affixes, probe, layer, listed)
+        affixes = by_affix(grid.columns)
+    for families in _crossed(grid.columns, affixes):
+        if _keep_or_ask(grid, families, probe, listed):
+            break
+    return is_plain
 
 
 def keep_family(
@@ -102,20 +108,17 @@ def labelled(columns: Mapping[int, str]) -> set[int]:
     return {j for family in families if len(family) > 2 for j in family}
 
 
+def has_families(columns: Mapping[int, str]) -> bool:
+    """Tell whether the names hold a known measure, or cross samples with something else."""
+    return bool(labelled(columns)) or any(_crossed(columns, by_affix(columns)))
+
+
 def note_measure(grid: Grid) -> None:
     """Take the kind of values from a word that most samples' columns have, such as `_TPM`."""
     written = dict(enumerate(grid.written(spaced(list(grid.samples), 50))))
     for label, family in _measures(written, by_affix(written)).items():
         if 2 * len(family) > len(written):
             grid.layout = grid.layout._replace(holds=held_by(label) or grid.layout.holds)
-
-
-def _keep_one(grid: Grid, families: dict[str, Family], layer: str | None) -> str:
-    others = [n for j, n in grid.columns.items() if all(j not in own for own in families.values())]
-    family = keep_family(grid, families, layer)
-    if others:
-        grid.notes.append(say.in_no_family(others))
-    return family
 
 
 def _measures(columns: Mapping[int, str], affixes: Mapping[Affix, Family]) -> dict[str, Family]:
@@ -173,43 +176,37 @@ def _counts_peptides(
     return max(sizes) - sizes[0] > 3
 
 
-def _choose_by_values(
-    grid: Grid,
-    affixes: Mapping[Affix, Family],
-    probe: Probe,
-    layer: str | None,
-    listed: Collection[str],
-) -> bool:
-    """Names alone cannot tell WT_1 and KO_1, two samples, from S1_low and S1_high."""
-    places = {name: j for j, name in grid.columns.items()}
+def _crossed(
+    columns: Mapping[int, str], affixes: Mapping[Affix, Family]
+) -> Iterator[dict[Affix, Family]]:
+    """Give each large set of families that have the same samples, and are no mere replicates."""
+    places = {name: j for j, name in columns.items()}
     crossed: dict[frozenset[str], dict[Affix, Family]] = defaultdict(dict)
     for affix, family in affixes.items():
-        crossed[frozenset(family.values())][affix] = family
-    for samples, families in sorted(crossed.items(), key=lambda each: -len(each[0]) * len(each[1])):
+        samples = frozenset(family.values())
         if samples <= places.keys():
-            families = {Affix(): {places[name]: name for name in samples}} | families
-        size = len(samples) * len(families)
-        if not 1 < len(families) <= _MOST_FAMILIES or 3 * size < len(places):
-            continue
-        by_label = {a.label: dict(sorted(family.items())) for a, family in families.items()}
-        if find_layer(layer, by_label):
-            return bool(_keep_one(grid, by_label, layer))
+            crossed[samples][Affix()] = {places[name]: name for name in samples}
+        crossed[samples][affix] = family
+    # WT_1.low is of the sample WT_1 rather than of WT, so among equals the most samples go first.
+    for samples in sorted(crossed, key=lambda s: (-len(s) * len(crossed[s]), -len(s))):
+        families = crossed[samples]
         stems = {re.sub(r"\d+", "0", affix.label) for affix in families if affix != Affix()}
         are_replicates = len(stems) == 1 and "0" in min(stems)
-        if not are_replicates and _ask_or_keep(grid, families, probe, listed):
-            break
-    return False
+        is_large = 3 * len(samples) * len(families) >= len(places)
+        if 1 < len(families) <= _MOST_FAMILIES and is_large and not are_replicates:
+            yield families
 
 
-def _ask_or_keep(
+def _keep_or_ask(
     grid: Grid, families: Mapping[Affix, Family], probe: Probe, listed: Collection[str]
 ) -> bool:
-    """Sort families of the same samples into kinds. If there are several, keep one or stop."""
+    """Sort families into kinds, and tell if there are several. Then keep the plain one, or stop.
+
+    Names alone cannot tell WT_1 and KO_1, two samples, from S1_low and S1_high.
+    """
     named = {a for a, own in families.items() if any(grid.columns[j] in listed for j in own)}
     # A sheet that lists the samples without their affix says that each has one column.
-    are_listed = not named and any(
-        name in listed for name in next(iter(families.values())).values()
-    )
+    are_listed = not named and any(n in listed for n in next(iter(families.values())).values())
     kinds: list[list[Affix]] = []
     for affix, family in families.items():
         alike = (k for k in kinds if not (are_listed or _differ(probe, families[k[0]], family)))
@@ -219,21 +216,14 @@ def _ask_or_keep(
             kinds.append([affix])
     if len(kinds) == 1:
         return False
-    plain = [kind for kind in kinds if named.intersection(kind)]
-    if not plain and Affix() in families:
-        bare = families[Affix()]
-        plain = kinds[:1] * all(_differ_in_kind(probe, bare, families[k[0]]) for k in kinds[1:])
     unfamiliar = [kind for kind in kinds if not all(is_not_a_sample(a.label) for a in kind)]
     # Beside each sample's one mean, the other column is no measurement.
-    has_means = any(names_average(affix.label) for affix in families)
-    if not plain and len(unfamiliar) == 1 and (unfamiliar[0][1:] or not has_means):
-        plain = unfamiliar
-    if plain:
-        dropped = sorted(
-            j for kind in kinds if kind not in plain for a in kind for j in families[a]
-        )
+    has_means = Affix() not in families and any(names_average(a.label) for a in families)
+    is_plain = len(unfamiliar) == 1 and (len(unfamiliar[0]) > 1 or not has_means)
+    if plain := [kind for kind in kinds if named.intersection(kind)] or unfamiliar * is_plain:
+        dropped = [j for kind in kinds if kind not in plain for a in kind for j in families[a]]
         if dropped:
-            grid.notes.append(say.other_measures([grid.columns.pop(j) for j in dropped]))
+            grid.notes.append(say.other_measures([grid.columns.pop(j) for j in sorted(dropped)]))
         return True
     choices = []
     # A group's mean is like its samples, and is none.
@@ -253,26 +243,15 @@ def _ask_or_keep(
     )
 
 
-def _paired(probe: Probe, one: Family, other: Family) -> tuple[Floats, Floats]:
-    places = {name: j for j, name in other.items()}
-    these, those = zip(
-        *spaced([(j, places[n]) for j, n in one.items()], _SAMPLES_JUDGED), strict=True
-    )
-    return probe.block(these), probe.block(those)
-
-
-def _differ_in_kind(probe: Probe, one: Family, other: Family) -> bool:
-    these, those = _paired(probe, one, other)
-    return all(map(Kind.is_unlike, map(Kind.of, these), map(Kind.of, those)))
-
-
 def _differ(probe: Probe, one: Family, other: Family) -> bool:
     """Tell whether two families hold other kinds of value, or one is worked out from the other."""
     if len(probe) < FEWEST_VALUES:
         return False
-    if _differ_in_kind(probe, one, other):
+    places = {name: j for j, name in other.items()}
+    judged = spaced(list(one), _SAMPLES_JUDGED)
+    these, those = probe.block(judged), probe.block([places[one[j]] for j in judged])
+    if all(map(Kind.is_unlike, map(Kind.of, these), map(Kind.of, those))):
         return True
-    these, those = _paired(probe, one, other)
     if all(each > 0.9999 for each in map(correlation, these, those)):
         return not correlation(these[0], those[1]) > 0.9999
     # A bound, an error or a part lies on one side of its value. So does a deeper library's count

@@ -12,6 +12,7 @@ from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import MISSING, is_number, squash
 from coassign.inputs.controls import is_on_list
 from coassign.inputs.files import InputFile
+from coassign.inputs.gene_sets import read_gene_sets
 from coassign.inputs.layers import find_layer
 from coassign.inputs.rows import Row
 from coassign.inputs.tables import Table, read_page
@@ -145,27 +146,23 @@ class FeatureIndex:
 
     def _entries(self, file: InputFile) -> tuple[list[str], list[str]]:
         """Read the names in gene sets, a list or a table, and say which of its columns count."""
+        if {".gmt", ".gmx"}.intersection(map(str.lower, file.path.suffixes)):
+            sets, _ = read_gene_sets(file, lambda name: bool(self.find([name])))
+            # Single sets may lack a description. One that repeats the set's name is no member.
+            names = [text for name, text, _ in sets if text != name and self.find([text])]
+            return list(dict.fromkeys([*names, *(g for each in sets for g in each.genes)])), []
         rows = [row.cells() for row in read_page(file).rows if not row.text.startswith("#")]
-        kinds, used = {suffix.lower() for suffix in file.path.suffixes}, []
-        # In both formats, a set's name and its description come before its members.
-        if ".gmt" in kinds:
-            # A list may lack descriptions. One that repeats the set's name is still no member.
-            seconds = [c[1] for c in rows if c[1:] and c[1] != c[0] and self.find([c[1]])]
-            ways = [[*seconds, *(cell for cells in rows for cell in cells[2:])]]
-        elif ".gmx" in kinds:
-            ways = [[cell for cells in rows[2:] for cell in cells]]
+        # A name may hold the mark that was taken to part the cells.
+        ways = [[joint.join(cells) for cells in rows] for joint in (" ", ",")]
+        columns, used = list(zip_longest(*rows, fillvalue="")), []
+        if len(rows) > 1 and len(columns) > 1:
+            places = self._columns_of_names(columns)
+            ways.append([cell for j in places for cell in columns[j]])
+            if not self.find(rows[0]):
+                ways[-1] = [cell for j in places for cell in columns[j][1:]]
+                used = [columns[j][0] for j in places]
         else:
-            # A name may hold the mark that was taken to part the cells.
-            ways = [[joint.join(cells) for cells in rows] for joint in (" ", ",")]
-            columns = list(zip_longest(*rows, fillvalue=""))
-            if len(rows) > 1 and len(columns) > 1:
-                places = self._columns_of_names(columns)
-                ways.append([cell for j in places for cell in columns[j]])
-                if not self.find(rows[0]):
-                    ways[-1] = [cell for j in places for cell in columns[j][1:]]
-                    used = [columns[j][0] for j in places]
-            else:
-                ways.append([cell for cells in rows for cell in cells])
+            ways.append([cell for cells in rows for cell in cells])
         best = max(ways, key=lambda names: len(self.find(names)))
         return list(dict.fromkeys(filter(None, best))), used if best is ways[-1] else []
 

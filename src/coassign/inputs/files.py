@@ -27,8 +27,6 @@ ACCEPTED = "Give a TSV, CSV or Excel file."
 _TO_TSV = "biom convert --to-tsv -i feature-table.biom -o table.tsv"
 BIOM = f"a BIOM table. Convert it with: {_TO_TSV}"
 
-# In order of preference. UTF-16 counts only with a byte-order mark.
-_USUAL_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _FROM_R = 'In R, save the one table with saveRDS(x, "table.rds").'
 _BINARY_FORMATS = {
     b"\x89HDF": 'an HDF5 file. Export the table, as in adata.obs.to_csv("table.csv").',
@@ -207,30 +205,25 @@ def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
     if content.startswith(b"{") and b"Biological Observation Matrix" in content:
         raise CoassignError(f"{file} is {BIOM}")
     setting = called("input.encoding")
-    encoding = file.encoding or _usual_encoding(content)
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise CoassignError(
-            f"{setting}: unknown encoding {encoding!r}. Use a name such as cp1251."
-        ) from None
-    except UnicodeError:
-        raise CoassignError(
-            f"{file} is not text in {file.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            f"{ACCEPTED} Save it as UTF-8, or name its encoding in {setting}."
-        ) from None
-    is_assumed = encoding == "cp1252" and not file.encoding
-    return text, [say.windows_encoding(called(file.setting))] * is_assumed
-
-
-def _usual_encoding(content: bytes) -> str:
-    """Take the first that fits. A table is no prose, so how its text looks must not count."""
-    fits = from_bytes(
+    cure = f"{ACCEPTED} Save it as UTF-8, or name its encoding in {setting}."
+    if file.encoding:
+        try:
+            return content.decode(file.encoding).removeprefix("\ufeff"), []
+        except LookupError:
+            raise CoassignError(
+                f"{setting}: unknown encoding {file.encoding!r}. Use a name such as cp1251."
+            ) from None
+        except UnicodeError:
+            raise CoassignError(f"{file} is not text in {file.encoding}. {cure}") from None
+    # A table is no prose, so how its text looks must not count. UTF-16 needs its byte-order mark.
+    text = from_bytes(
         content,
-        cp_isolation=_USUAL_ENCODINGS,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=1,
         threshold=math.inf,
         preemptive_behaviour=False,
-    )
-    return min((fit.encoding for fit in fits), key=_USUAL_ENCODINGS.index, default="utf_8")
+    ).best()
+    if text is None:
+        raise CoassignError(f"{file} is not text in UTF-8, UTF-16 or Windows-1252. {cure}")
+    return str(text), [say.windows_encoding(called(file.setting))] * (text.encoding == "cp1252")

@@ -1,16 +1,15 @@
 """Find what describes the samples, such as their age, at either end of the features."""
 
-import re
 from collections.abc import Collection, Mapping
 from itertools import takewhile
 
+from coassign.inputs.sample_names import series_of
 from coassign.inputs.vocabulary import (
     ALSO_FEATURES,
     could_be_a_genus,
     describes_samples,
     feature_kind,
     is_taxon,
-    shared_form,
 )
 
 _FEWEST_FEATURES = 15
@@ -36,31 +35,32 @@ def in_margins(
     kind = feature_kind(others)
     if not others or (not kind and len(places) - len(worded) < _FEWEST_FEATURES):
         return set(), set()
-    form = shared_form(others)
+    usual = kind or series_of(others[len(others) // 2]) or None
     sure: set[int] = set()
     doubtful: set[int] = set()
     for end in ends:
         outer = _beyond_words(end[: len(places) // 2], worded)
-        by_name = named.intersection(outer) if are_named and not form else named
-        found = _near(end, len(outer), by_name)
-        if form:
-            found.update(j for j in outer if not form.match(features[j]))
-        else:
-            doubtful.update(outer)
-            if not outer and all(features[j] in ALSO_FEATURES for j in found):
-                doubtful, found = doubtful | found, set()
-        if form and kind == "taxon" and samples_in == "rows":
-            unlike = _unlike(end, features, form).difference(found, worded)
-            doubtful |= {
-                j for j in unlike if len(unlike) > _NEAR_THE_END or could_be_a_genus(features[j])
-            }
-            found |= unlike - doubtful
-        sure |= {j for j in found if kind != "taxon" or not is_taxon(features[j])}
+        found = _near(end, len(outer), named & set(outer) if are_named and not kind else named)
+        doubtful.update(j for j in outer if _form(features[j]) != usual)
+        if not (outer or kind) and all(features[j] in ALSO_FEATURES for j in found):
+            doubtful, found = doubtful | found, set()
+        if kind == "taxon" and samples_in == "rows":
+            # QIIME writes the samples' metadata after the taxa.
+            outside = takewhile(lambda j: _form(features[j]) != kind, end)
+            unlike = {j for j in outside if not is_taxon(features[j])}.difference(found, worded)
+            doubtful |= unlike
+            if len(unlike) <= _NEAR_THE_END:
+                found.update(j for j in unlike if not could_be_a_genus(features[j]))
+        sure |= found
     sure.difference_update(worded)
     kept = len(places) - len(worded) - len(sure)
     if not kind and (kept < len(sure) or 3 * kept < 2 * _FEWEST_FEATURES):
         return set(), set()
     return sure, doubtful.difference(sure, worded)
+
+
+def _form(name: str) -> str:
+    return feature_kind([name]) or series_of(name)
 
 
 def _beyond_words(end: list[int], worded: Collection[int]) -> list[int]:
@@ -81,9 +81,3 @@ def _near(end: list[int], depth: int, named: Collection[int]) -> set[int]:
             found.add(place)
             reach = max(reach, i + 2)
     return found
-
-
-def _unlike(end: list[int], features: Mapping[int, str], form: re.Pattern[str]) -> set[int]:
-    """Give what lies outside the taxa, and is none itself."""
-    outside = takewhile(lambda place: not form.match(features[place]), end)
-    return {place for place in outside if not is_taxon(features[place])}

@@ -1,6 +1,5 @@
 """Decide which side of the matrix holds the samples."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import TypeAlias
@@ -9,10 +8,10 @@ import numpy as np
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_word
-from coassign.inputs.families import labelled
+from coassign.inputs.families import has_families
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.patterns import part_in
-from coassign.inputs.probe import FEWEST_VALUES, Probe, ranks, spaced
+from coassign.inputs.probe import Probe, agreement, spaced
 from coassign.inputs.sample_names import series_of
 from coassign.inputs.sheet import Sheet
 from coassign.inputs.vocabulary import (
@@ -31,10 +30,11 @@ from coassign.notes.record import Note
 
 Remark: TypeAlias = Callable[[list[str], list[str]], Note]
 """Takes the samples and the features, once those are known."""
-# More samples than this, with fewer features still, is rare outside single-cell formats.
 _MANY_SAMPLES = 100
+"""More samples than this, with fewer features still, is rare outside single-cell formats."""
 _MOST_SERIES = 4
 """Columns that are numbered in so few series, as WT1 and KO1 are, look like samples."""
+_LEAST_AGREEMENT = 0.4
 _ENDS, _ROWS_JUDGED, _MOST_GROUPS, _COLUMNS_JUDGED = 6, 2000, 12, 40
 
 
@@ -60,16 +60,18 @@ def orient(
         return "columns", None
     if look_like_samples(columns):
         return "columns", say.orientation_assumed
-    signs = _signs_in_the_header(grid, claimed) + _signs_in_the_names(columns, rows)
+    are_named = names_features(grid.label) or look_like_features(rows)
+    signs = [] if are_named else _signs_in_the_header(grid, claimed)
+    signs += _signs_in_the_names(columns, rows)
     series = {series_of(name) or name for name in columns}
-    are_many = len(columns) > max(5 * _MANY_SAMPLES, 2 * len(rows)) and "s#" not in series
-    is_open = are_many or len(series) > _MOST_SERIES
-    is_open = is_open and not (names_features(grid.label) or look_like_features(rows))
+    is_wide = len(columns) > max(_MANY_SAMPLES, len(rows))
+    is_wide = is_wide and not (are_named or look_like_taxa(rows) or series == {"s#"})
+    is_open = is_wide or (len(series) > _MOST_SERIES and not are_named)
     lean = _lean(grid) if signs or is_open else None
     signs += ["the columns' values differ as those of features do"] * (lean == "rows")
     if signs[1:]:
         return "rows", partial(say.orientation_from_header, signs[0])
-    signs += ["it has far more columns than rows"] * (is_open and are_many)
+    signs += ["it has more columns than rows"] * is_wide
     if signs and lean != "columns":
         raise CoassignError(
             f"{grid.source} may have its samples in the rows, since {signs[0]}. Set "
@@ -79,15 +81,11 @@ def orient(
     return "columns", say.orientation_assumed
 
 
-def doubt(axis: str, samples: list[str], features: list[str], is_assumed: bool) -> Note | None:
-    """Tell whether the names or the shape belie an orientation that nothing vouches for."""
+def doubt(axis: str, samples: list[str], features: list[str]) -> Note | None:
+    """Tell whether the names belie an orientation that no sheet vouches for."""
     if set(samples) == set(features):
         return say.same_names_on_both_sides()
     signs = _signs_in_the_names(samples, features, axis)
-    are_many = is_assumed and len(samples) > max(_MANY_SAMPLES, 2 * len(features))
-    are_named = look_like_features(features) or look_like_taxa(features)
-    if are_many and not (are_named or look_like_samples(samples)):
-        signs.append("there are many more samples than features")
     return say.orientation_suspected(signs[0], OTHER_AXIS[axis]) if signs else None
 
 
@@ -129,7 +127,7 @@ def _signs_in_the_names(
 def _signs_in_the_header(grid: Grid, claimed: set[str]) -> list[str]:
     """Say what in the header suggests that the rows are samples."""
     rows, columns = grid.rows.values(), grid.columns.values()
-    if not (table := grid.table) or names_features(grid.label) or look_like_features(rows):
+    if not (table := grid.table):
         return []
     # MetaboAnalyst's other layout has the same corner, but a row of classes below it.
     top = table.rows[next(iter(grid.rows))].cells() if grid.rows else []
@@ -155,30 +153,15 @@ def _signs_in_the_header(grid: Grid, claimed: set[str]) -> list[str]:
 
 
 def _lean(grid: Grid) -> str | None:
-    """Give the side that the values put the samples on: features differ in level far more."""
-    if labelled(grid.columns):
-        return None
-    # A numbered series has no annotation in it.
-    series = defaultdict(list)
-    for j, name in grid.columns.items():
-        series[series_of(name)].append(j)
-    longest = max((own for name, own in series.items() if name), key=len, default=[])
-    places = longest if len(longest) > max(5, len(grid.columns) / 10) else list(grid.columns)
-    values = Probe(grid, "columns").block(spaced(places, _COLUMNS_JUDGED))
-    if len(values) == len(grid.columns) > 2 and len(grid.rows) > 2:
-        totals = np.nansum(values, axis=0)
-        if any(np.allclose(totals, whole, rtol=0.005) for whole in (1, 100)):
-            return "rows"
-    values = values[~np.isnan(values).all(axis=1)]
-    values = ranks(values[:, ~np.isnan(values).all(axis=0)])
-    if min(values.shape) < 4 or max(values.shape) < FEWEST_VALUES:
-        return None
-    # Two or three kinds of column, each on its own level, are no features.
-    order = np.argsort(levels := np.nanmean(values, axis=1))
-    gaps = np.diff(levels[order])
-    for place in np.argsort(gaps)[-2:]:
-        values[order[place + 1 :]] -= gaps[place]
-    of_columns, of_rows = (np.nanmean(values, axis=axis).var() for axis in (1, 0))
-    if max(of_columns, of_rows) <= 0.5 * np.nanvar(values):
-        return None
-    return "rows" if of_columns > 4 * of_rows else "columns" if of_rows > 4 * of_columns else None
+    """Give the side that the values put the samples on: they are high in the same features."""
+    values = Probe(grid, "columns").block(spaced(list(grid.columns), _COLUMNS_JUDGED))
+    totals = np.nansum(values, axis=0)
+    are_shares = any(np.allclose(totals, whole, rtol=0.005) for whole in (1, 100))
+    if are_shares and len(values) == len(grid.columns) > 2 and len(grid.rows) > 2:
+        return "rows"
+    for side, own in (("columns", values), ("rows", values.T)):
+        # Even a few values on the other side may speak against it.
+        if agreement(own, 0.5) > max(_LEAST_AGREEMENT, 1.5 * agreement(own.T, 0.5, fewest=3)):
+            # Each family of columns has a level of its own, as a feature has.
+            return None if side == "rows" and has_families(grid.columns) else side
+    return None

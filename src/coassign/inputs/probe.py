@@ -11,8 +11,9 @@ from coassign.inputs.cells import clean, is_word
 from coassign.inputs.grid import OTHER_AXIS, Grid
 
 Item = TypeVar("Item")
-FEWEST_VALUES = 10
-_MOST_VALUES, _MOST_CELLS, _MOST_PEERS = 200, 2_000_000, 12
+FEWEST_VALUES, ENOUGH_VALUES = 10, 20
+"""To tell the kind of a column by, and to trust its correlation with another."""
+_MOST_VALUES, _MOST_CELLS, _MOST_PEERS, _MOST_PAIRS = 200, 2_000_000, 12, 40
 
 
 def spaced(items: Sequence[Item], most: int) -> Sequence[Item]:
@@ -27,12 +28,19 @@ def ranks(values: Floats) -> Floats:
     return np.where(np.isnan(values), np.nan, middles)
 
 
-def correlation(one: Floats, other: Floats) -> float:
+def correlation(one: Floats, other: Floats, fewest: int = ENOUGH_VALUES) -> float:
     """Spearman's, of the places that both have. It is NaN where there are too few to tell."""
     both = ~np.isnan(one + other)
-    if both.sum() < 2 * FEWEST_VALUES or not (np.ptp(one[both]) and np.ptp(other[both])):
+    if both.sum() < fewest or not (np.ptp(one[both]) and np.ptp(other[both])):
         return np.nan
     return float(np.corrcoef(ranks(one[both]), ranks(other[both]))[0, 1])
+
+
+def agreement(rows: Floats, quantile: float, fewest: int = ENOUGH_VALUES) -> float:
+    """Give a quantile of the correlations between rows that lie far apart."""
+    pairs = spaced(list(zip(rows, np.roll(rows, len(rows) // 2, axis=0), strict=True)), _MOST_PAIRS)
+    found = np.nan_to_num([correlation(*pair, fewest) for pair in pairs])
+    return float(np.quantile(found, quantile)) if len(rows) > 1 else np.nan
 
 
 class Kind(NamedTuple):
@@ -103,12 +111,15 @@ class Peers:
     """Columns that are taken for samples, beside which another is judged."""
 
     def __init__(self, probe: Probe, places: Sequence[int]) -> None:
-        self._probe, self._all, self._places = probe, places, spaced(places, _MOST_PEERS)
+        self.probe, self._all, self._places = probe, places, spaced(places, _MOST_PEERS)
 
     def differs_in_kind(self, place: int) -> bool:
         """Tell whether it is unlike most, as fractions are beside counts."""
-        own = Kind.of(self._probe[place])
+        own = Kind.of(self.probe[place])
         return 2 * sum(map(own.is_unlike, self._kinds.values())) > len(self._kinds)
+
+    def is_unlike(self, place: int) -> bool:
+        return self.differs_in_kind(place) or self.stands_out(place)
 
     def agree(self) -> bool:
         """Tell whether the peers are high in the same features, as uncentred samples are."""
@@ -117,59 +128,56 @@ class Peers:
     def follows(self, place: int) -> bool | None:
         """Tell whether it is high in the same features. None where the peers share no profile."""
         profile, least = self._profile
-        own = correlation(self._probe[place], profile) if self.agree() else np.nan
+        own = correlation(self.probe[place], profile) if self.agree() else np.nan
         return True if own > 0.75 * least else False if own < 0.4 * least else None
 
     def stands_out(self, place: int) -> bool:
         """Tell whether it has another profile, or else words, one value or another level."""
         if (follows := self.follows(place)) is not None:
             return not follows
-        own = Kind.of(self._probe[place])
+        own = Kind.of(self.probe[place])
         gaps = [abs(own.size - kind.size) for i, kind in self._kinds.items() if i != place]
         # Among centred samples, it is one that lies nearly all on one side.
         sides = [abs(own.negative - kind.negative) for i, kind in self._kinds.items() if i != place]
         is_far = min(gaps if own.negative == 0 else 3 * np.array(sides), default=0) > 1
-        values = self._probe[place]
+        values = self.probe[place]
         is_constant = len(values) >= FEWEST_VALUES and (values == values[0]).all()
-        return is_far or is_constant or self._probe.has_words(place)
+        return is_far or is_constant or self.probe.has_words(place)
 
     def escapes(self, place: int) -> tuple[float, float]:
         """Count its values below all peers' and above them, as shares of what a sample would have.
 
         A mean of samples has none, and a total has them on one side.
         """
-        (low, high), own = self._ends, self._probe[place]
+        (low, high), own = self._ends, self.probe[place]
         expected = max(1, np.sum(high > low) / (len(self._all) + 1))
         return np.sum(own < low) / expected, np.sum(own > high) / expected
 
-    def exceed_one(self) -> bool:
-        return bool((self._probe.block(self._places) > 1).any())
+    def exceed_one_but_for(self, place: int) -> bool:
+        """Tell whether it alone could hold probabilities."""
+        return bool((self.probe.block(self._places) > 1).any() > (self.probe[place] > 1).any())
 
     def could_show_escapes(self) -> bool:
         """Tell whether there are so many values that a sample would have some."""
-        return len(self._probe) >= max(FEWEST_VALUES, 2 * len(self._all))
+        return len(self.probe) >= max(FEWEST_VALUES, 2 * len(self._all))
 
     @cached_property
     def _kinds(self) -> dict[int, Kind]:
-        kinds = {i: Kind.of(self._probe[i]) for i in self._places}
+        kinds = {i: Kind.of(self.probe[i]) for i in self._places}
         return {i: kind for i, kind in kinds.items() if not np.isnan(kind.size)}
 
     @cached_property
     def _ends(self) -> tuple[Floats, Floats]:
-        values = self._probe.block(self._all)
+        values = self.probe.block(self._all)
         return np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)
 
     @cached_property
     def _profile(self) -> tuple[Floats, float]:
         """Give the peers' mean rank in each feature, and how well most agree with the next one."""
-        if len(self._places) < 2:
-            return np.full(len(self._probe), np.nan), np.nan
-        values = self._probe.block(self._places)
-        apart = np.roll(values, len(values) // 2, axis=0)
-        agreements = np.nan_to_num(list(map(correlation, values, apart)))
+        values = self.probe.block(self._places)
         ranked = np.array([ranks(row) / max(1, np.sum(~np.isnan(row))) for row in values])
         profile = np.nansum(ranked, axis=0) / np.maximum(1, np.sum(~np.isnan(ranked), axis=0))
-        return profile, float(np.quantile(agreements, 0.25))
+        return profile, agreement(values, 0.25)
 
 
 def _number(text: str) -> float:

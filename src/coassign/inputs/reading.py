@@ -180,7 +180,7 @@ def read_samples(
         read = one_level(without_unassigned(read, grid.notes), rank, ranks, grid.notes)
     if listed:
         read = without_sheet_columns(read, joined, claimed, grid.notes)
-    odd = doubt(grid.axis, read.samples, read.features, not stated) if is_free else None
+    odd = doubt(grid.axis, read.samples, read.features) if is_free else None
     notes = [*grid.notes, *sheet_notes, settled and settled(read.samples, read.features), odd]
     return Reading(
         read,

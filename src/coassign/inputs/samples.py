@@ -1,13 +1,19 @@
-"""Tell the samples' columns from the annotation beside them, or stop and ask."""
+"""Tell the samples' columns from the annotation beside them, or stop and ask.
+
+A column of numbers is dropped where its values and its name agree that it is no sample. Where only
+one of the two says so, it is in doubt.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby, takewhile
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from coassign.errors import CoassignError, called, some
+from coassign.inputs.cells import squash
 from coassign.inputs.families import labelled
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.patterns import offer, selecting
@@ -21,7 +27,11 @@ from coassign.inputs.vocabulary import (
     names_statistic,
 )
 
+Roles: TypeAlias = dict[int, Literal["annotation", "doubtful"]]
+"""Of the columns that are not plainly samples."""
 _JUDGED_AT_AN_END = 25
+_ONE_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
+_PLACE = re.compile("(?:chr|seqname).*start(?:end|stop)")
 
 
 def find_samples(
@@ -29,20 +39,37 @@ def find_samples(
 ) -> dict[int, str]:
     """Give the samples among `names`. `worded` and `empty` have the places without a number.
 
-    Whatever a sheet has `listed` is a sample. So is a further column that looks like one, which
-    the join to the sheet will then refuse.
+    Whatever a sheet has `listed` is a sample. So is a further column that is in doubt, which the
+    join to the sheet will then refuse.
     """
-    if names and all(name in listed for name in names.values()):
+    vouched = [i for i in names if names[i] in listed]
+    if names and len(vouched) == len(names):
         return names
-    columns = _Columns(grid, names, worded, empty, listed)
-    columns.judge_familiar()
-    if grid.axis == "columns" and columns.vouched:
-        columns.judge_unlisted()
+    probe, unlisted = Probe(grid, grid.axis), names.keys() - vouched
+    roles: Roles = dict.fromkeys(unlisted & (worded | _before_the_files(grid, names)), "annotation")
+    roles |= dict.fromkeys(unlisted & _coordinates(names), "annotation")
+    familiar = {i for i in unlisted - roles.keys() if is_not_a_sample(names[i])}
+    others = {i: name for i, name in names.items() if i not in roles and i not in familiar}
+    series = _in_series(others)
+    numbered = sorted(i for members in series for i in members)
+    if vouched or 2 * len(numbered) > len(others):
+        roles |= dict.fromkeys((empty & unlisted).difference(numbered), "annotation")
+    run = max(_runs(names, others.keys() - roles), key=len, default=[])
+    peers = Peers(probe, vouched or (numbered if len(numbered) > 2 else run))
+    others = {i: name for i, name in others.items() if i in unlisted and i not in roles}
+    roles |= _of_familiar({i: names[i] for i in sorted(familiar)}, peers)
+    # An average stands for several samples, so as many as there are samples are in doubt.
+    means = [i for i in familiar & roles.keys() if names_average(names[i])]
+    if len(means) >= len(others) > 2 and not vouched:
+        roles |= dict.fromkeys(means, "doubtful")
+    if grid.axis == "columns" and vouched:
+        roles |= _of_unlisted(others, {i: names[i] for i in vouched}, listed, peers)
     elif grid.axis == "columns":
-        columns.judge_unfamiliar()
-    samples = {i: name for i, name in names.items() if i not in columns.annotation}
-    if columns.doubtful and not listed:
-        raise _in_doubt(grid, samples, sorted(columns.doubtful))
+        roles |= _of_unfamiliar(others, series, run, peers)
+
+    samples = {i: name for i, name in names.items() if roles.get(i) != "annotation"}
+    if not listed and (doubtful := [i for i in samples if i in roles]):
+        raise _in_doubt(grid, samples, doubtful)
     if not samples:
         cause = f"{some(names.values(), 12)} look like annotation. If they are samples, list them"
         cause = f"{cause} in a sample sheet" if names else "all are excluded"
@@ -50,123 +77,81 @@ def find_samples(
     return samples
 
 
-class _Columns:
-    """Sorts columns into `annotation`, the `doubtful`, and the rest, which are samples."""
+def _of_familiar(names: Mapping[int, str], peers: Peers) -> Roles:
+    """A name may mislead: `MZ` is also a twin, `FDR_1` a relative, and `median_1` a nerve."""
+    roles: Roles = dict.fromkeys(names, "annotation")
+    numbered = defaultdict(list)
+    for i, name in names.items():
+        if peers.differs_in_kind(i) or (is_probability(name) and peers.exceed_one_but_for(i)):
+            continue
+        if names_statistic(name) and (series := series_of(re.sub(r"(?i)log\d+", "", name))):
+            numbered[series].append(i)
+        elif could_be_a_sample(name) and not peers.stands_out(i):
+            roles[i] = "doubtful"
+        elif peers.follows(i) or (_ONE_WORD.fullmatch(name) and peers.could_show_escapes()):
+            is_alike = min(peers.escapes(i)) > 0.2 and not peers.stands_out(i)
+            roles[i] = "doubtful" if is_alike else "annotation"
+    for members in numbered.values():
+        # Means stay within the samples' range, and samples leave it on both sides at times.
+        below, above = np.mean([peers.escapes(i) for i in members], axis=0)
+        if min(below, above) > 0 and below + above > 1 and all(map(peers.follows, members)):
+            roles = {i: role for i, role in roles.items() if i not in members}
+        elif below or above or not peers.could_show_escapes():
+            roles |= dict.fromkeys(members, "doubtful")
+    return roles
 
-    def __init__(
-        self,
-        grid: Grid,
-        names: dict[int, str],
-        worded: set[int],
-        empty: set[int],
-        listed: Collection[str],
-    ) -> None:
-        self._names, self._listed, self._probe = names, listed, Probe(grid, grid.axis)
-        self.vouched = [i for i in names if names[i] in listed]
-        unlisted = names.keys() - self.vouched
-        self.annotation = unlisted & (worded | _before_the_files(grid, names))
-        self.doubtful: set[int] = set()
-        self._familiar = {i for i in unlisted - self.annotation if is_not_a_sample(names[i])}
-        self.annotation |= self._familiar
-        self._series = _in_series({i: names[i] for i in names if i not in self.annotation})
-        self._numbered = sorted(i for members in self._series for i in members)
-        self._alone = names.keys() - self._numbered - self.annotation
-        if self.vouched or len(self._numbered) > len(self._alone):
-            self.annotation |= empty & self._alone & unlisted
-        self._others = sorted(unlisted - self.annotation)
-        self._run = max(self._runs(names.keys() - self.annotation), key=len, default=[])
-        usual = self._numbered if len(self._numbered) > 2 else self._run
-        self._peers = Peers(self._probe, self.vouched or usual)
 
-    def judge_familiar(self) -> None:
-        """A name may mislead: `FDR_1` is also a first-degree relative, and `median_1` a nerve."""
-        names, peers = self._names, self._peers
-        chances = {i for i in self._familiar if is_probability(names[i])}
-        improbable = {i for i in chances if (self._probe[i] > 1).any()}
-        settled = chances - improbable if chances and peers.exceed_one() else set()
-        alike = [i for i in sorted(self._familiar - settled) if not peers.differs_in_kind(i)]
-        alike = [i for i in alike if peers.follows(i) is not False]
-        # Words such as Start and RT are annotation only beside more of it, or by their values.
-        for block in self._runs(() if self.vouched else self.annotation):
-            if all(i in self._familiar and could_be_a_sample(names[i]) for i in block):
-                self._doubt(i for i in block if i in alike and not peers.stands_out(i))
-        for series, run in groupby(alike, lambda i: series_of(re.sub(r"(?i)log\d+", "", names[i]))):
-            own = list(run)
-            if series and all(names_statistic(names[i]) for i in own):
-                self._judge_numbered(own)
-            else:
-                self._doubt(improbable.intersection(own))
-                self._doubt(i for i in own if peers.follows(i) and min(peers.escapes(i)) > 0.2)
-        # An average stands for several samples, so as many as there are samples are in doubt.
-        means = [i for i in self._familiar & self.annotation if names_average(names[i])]
-        if len(means) >= len(self._others) > 2 and not self.vouched:
-            self._doubt(means)
+def _of_unlisted(
+    others: Mapping[int, str], vouched: Mapping[int, str], listed: Collection[str], peers: Peers
+) -> Roles:
+    """A column that the sheet lacks is annotation, unless its name or its values are a sample's."""
+    series, near = set(map(series_of, vouched.values())) - {""}, set(map(loose, listed))
+    among = set(range(min(vouched), max(vouched))).union(*_in_series(others))
+    return {
+        i: "annotation"
+        for i, name in others.items()
+        if series_of(name) not in series and loose(name) not in near
+        if peers.differs_in_kind(i) or (i not in among and peers.stands_out(i))
+    }
 
-    def judge_unlisted(self) -> None:
-        """A column that the sheet lacks is annotation, unless its name or values are a sample's."""
-        names, peers = self._names, self._peers
-        series = {series_of(names[i]) for i in self.vouched} - {""}
-        near = set(map(loose, self._listed))
-        for i in self._others:
-            if series_of(names[i]) in series or loose(names[i]) in near:
-                continue
-            is_outer = i in self._alone and not self.vouched[0] < i < self.vouched[-1]
-            if peers.differs_in_kind(i) or (is_outer and peers.stands_out(i)):
-                self.annotation.add(i)
 
-    def judge_unfamiliar(self) -> None:
-        """Judge each series, and the other columns near either end, by values and by place."""
-        others = self._others
-        lone = self._alone.intersection(others[:_JUDGED_AT_AN_END] + others[-_JUDGED_AT_AN_END:])
-        if len(self._probe) >= FEWEST_VALUES:
-            largest = max(self._series, key=len, default=[])
-            first = Peers(self._probe, largest)
-            for own in self._series[:_JUDGED_AT_AN_END]:
-                # One odd member of a series is only an odd sample.
-                if own is not largest and all(map(first.differs_in_kind, own)):
-                    self._doubt(own)
-            if any(map(self._is_odd, lone)):
-                self._judge_lone(lone)
-        if len(self._run) > max(2, len(others) / 2):
-            self._doubt(self._alone.difference(self._run, self.annotation))
+def _of_unfamiliar(
+    others: Mapping[int, str], series: list[list[int]], run: list[int], peers: Peers
+) -> Roles:
+    """Judge each series, and the lone columns near either end, by their values and their place."""
+    probe, places = peers.probe, list(others)
+    alone = set(places).difference(*series)
+    roles: Roles = dict.fromkeys(
+        alone.difference(run) if len(run) > max(2, len(places) / 2) else (), "doubtful"
+    )
+    if len(probe) < FEWEST_VALUES:
+        return roles
+    first = Peers(probe, max(series, key=len, default=[]))
+    for members in series[:_JUDGED_AT_AN_END]:
+        # One odd member of a series is only an odd sample.
+        if all(map(first.differs_in_kind, members)):
+            roles |= dict.fromkeys(members, "doubtful")
+    ends = sorted(alone.intersection(places[:_JUDGED_AT_AN_END] + places[-_JUDGED_AT_AN_END:]))
+    if not any(map(peers.is_unlike, ends)):
+        return roles
+    if len(places) - len(alone) < 3:
+        # The peers may have been annotation themselves, which samples that agree show up.
+        linked = [i for i in ends if i - 1 in ends and correlation(probe[i - 1], probe[i]) > 0.5]
+        if len(agreeing := max(_runs(ends, linked), key=len, default=[])) > 1:
+            peers = Peers(probe, [agreeing[0] - 1, *agreeing])
+    are_peers_known = len(places) - len(alone) > 2 or peers.agree()
+    for i in ends:
+        is_apart = i not in run or (peers.differs_in_kind(i) and not peers.follows(i))
+        if peers.is_unlike(i) and is_apart and 2 * len(alone) < len(places):
+            roles[i] = "annotation"
+        elif peers.is_unlike(i) or (are_peers_known and not peers.follows(i)):
+            roles[i] = "doubtful"
+    return roles
 
-    def _judge_lone(self, lone: set[int]) -> None:
-        """Some are no samples. Drop those that plainly are none, and doubt all that may be none."""
-        is_clear = 2 * len(self._numbered) > len(self._others)
-        if len(self._numbered) < 3:
-            # The peers may have been annotation themselves, which samples that agree show up.
-            probe = self._probe
-            linked = [
-                i for i in lone if i - 1 in lone and correlation(probe[i - 1], probe[i]) > 0.5
-            ]
-            if len(run := max(self._runs(linked), key=len, default=[])) > 1:
-                self._peers = Peers(probe, [run[0] - 1, *run])
-        peers, are_peers_known = self._peers, len(self._numbered) > 2 or self._peers.agree()
-        for i in lone:
-            is_unlike = peers.differs_in_kind(i) and not peers.follows(i)
-            if is_clear and (is_unlike or (self._is_odd(i) and i not in self._run)):
-                self.annotation.add(i)
-            elif self._is_odd(i) or (are_peers_known and not peers.follows(i)):
-                self.doubtful.add(i)
 
-    def _judge_numbered(self, places: list[int]) -> None:
-        """Means stay within the samples' range, and samples leave it on both sides at times."""
-        below, above = np.mean([self._peers.escapes(i) for i in places], axis=0)
-        if min(below, above) > 0 and below + above > 1 and all(map(self._peers.follows, places)):
-            self.annotation.difference_update(places)
-        elif below or above or not self._peers.could_show_escapes():
-            self._doubt(places)
-
-    def _is_odd(self, place: int) -> bool:
-        return self._peers.differs_in_kind(place) or self._peers.stands_out(place)
-
-    def _doubt(self, places: Iterable[int]) -> None:
-        self.doubtful.update(places)
-        self.annotation -= self.doubtful
-
-    def _runs(self, places: Collection[int]) -> list[list[int]]:
-        """Group these columns by which stand side by side."""
-        return [list(run) for is_in, run in groupby(self._names, places.__contains__) if is_in]
+def _runs(places: Iterable[int], among: Collection[int]) -> list[list[int]]:
+    """Group some of these places by which stand side by side."""
+    return [list(run) for is_in, run in groupby(places, among.__contains__) if is_in]
 
 
 def _in_series(names: Mapping[int, str]) -> list[list[int]]:
@@ -180,6 +165,12 @@ def _in_series(names: Mapping[int, str]) -> list[list[int]]:
     for i, key in keys.items():
         members[key].append(i)
     return [own for key, own in members.items() if key and own[1:]]
+
+
+def _coordinates(names: Mapping[int, str]) -> set[int]:
+    """Start and End may be time points too, but not where they follow a chromosome."""
+    triples = ((i, squash("".join(names.get(i + j, "") for j in range(3)))) for i in names)
+    return {i + j for i, text in triples if _PLACE.fullmatch(text) for j in range(3)}
 
 
 def _before_the_files(grid: Grid, names: dict[int, str]) -> set[int]:

@@ -25,9 +25,8 @@ _describes_features = label_test(
 _describes_peaks = label_test(
     "(?:row|average|avg|mean|med|calc|exact|neutralm?|precursor|parent|reference|chromatographic|ion)*"
     "(?:mz|masstocharge|rt|ret(?:ention)?(?:time|index)|mass|mw|ccs|mobility|charge|peakwidth)"
-    "(?:med|min|max|s|sec|minutes|seconds|unit|range|da|ppm)*|npeaks|areamax|identifiedbyn"
-    "|annotationnetworknumber|bestion|automs2verify|partners|fill|totalscore|.*similarity"
-    "|.*dotproduct|fragmentpresence|annotationtag.*|isotopetracking.*"
+    "(?:med|min|max|s|sec|minutes|seconds|unit|range|da|ppm)*|npeaks|areamax"
+    "|fill|totalscore|.*similarity|.*dotproduct|fragmentpresence|annotationtag.*|isotopetracking.*"
 )
 # A statistic of a group or of a contrast, such as `mean_ctrl` or `KO.vs.WT.padj`.
 names_statistic = re.compile(
@@ -91,10 +90,10 @@ is_probability = re.compile(
     r"(?!.*(?:log|%))(?:.*[\W_])?(?:[pq].?val(?:ue)?|p.?adj|fdr)(?:[\W_].*)?", re.IGNORECASE
 ).fullmatch
 """The names of statistics that must lie between 0 and 1."""
-could_be_a_sample = label_test(
-    "start|end|stop|rt|gc|mw|stat|cell|sample|patient|subject|ref|set|protein"
-)
-"""These suggest annotation, but time points, treatments and tissues have such names too."""
+could_be_a_sample = re.compile(
+    "(?!chr)[a-z]{1,3}|start|stop|stat|cell|sample|patient|subject|protein", re.IGNORECASE
+).fullmatch
+"""These may suggest annotation, but time points, treatments and tissues have such names too."""
 ALSO_FEATURES = ("AGE", "pH", "run")
 """These suggest annotation, but an analyte or a gene has the name too."""
 could_be_a_genus = re.compile(r"\[?[A-Z][a-z]{3,}(?:a|um|[aeiu]s|er|o|x)(?![a-z])").match
@@ -186,16 +185,6 @@ def is_taxon(name: str) -> bool:
     """Tell whether this is a lineage, a Latin name, or the reads that have neither."""
     is_latin = any(word[:1].isupper() and _LATIN.match(word) for word in re.split(r"\W", name))
     return bool(is_latin or _LINEAGE.match(name) or _UNNAMED_TAXON.search(name))
-
-
-def shared_form(names: Collection[str]) -> re.Pattern[str] | None:
-    """Give the pattern of most names: a database's, a number, or one word with a number."""
-    listed = list(names)
-    stem = re.match(r"[^\W\d]*[\W_]?(?=\d)", listed[len(listed) // 2])
-    # Unidentified peaks are numbered, and stand beside metabolites that have names.
-    is_telling = stem and not re.fullmatch("unk.*|x|u|na|peak", squash(stem[0]))
-    numbered = [re.compile(rf"{re.escape(stem[0])}\d")] if stem and is_telling else []
-    return next((form for form in [*_FEATURES.values(), *numbered] if _most(listed, form)), None)
 
 
 def is_tally(name: str) -> bool:
