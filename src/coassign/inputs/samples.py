@@ -84,11 +84,14 @@ def _of_familiar(names: Mapping[int, str], peers: Peers) -> Roles:
     for i, name in names.items():
         if peers.differs_in_kind(i) or (is_probability(name) and peers.exceed_one_but_for(i)):
             continue
+        if peers.follows(i) is False and not names_average(name):
+            continue
+        could_be_alike = _ONE_WORD.fullmatch(name) or names_average(name)
         if names_statistic(name) and (series := series_of(re.sub(r"(?i)log\d+", "", name))):
             numbered[series].append(i)
         elif could_be_a_sample(name) and not peers.stands_out(i):
             roles[i] = "doubtful"
-        elif peers.follows(i) or (_ONE_WORD.fullmatch(name) and peers.could_show_escapes()):
+        elif peers.follows(i) or (could_be_alike and peers.could_show_escapes()):
             is_alike = min(peers.escapes(i)) > 0.2 and not peers.stands_out(i)
             roles[i] = "doubtful" if is_alike else "annotation"
     for members in numbered.values():
