@@ -12,6 +12,8 @@ COPY --chown=$MAMBA_USER:$MAMBA_USER . /opt/coassign
 WORKDIR /opt/coassign
 RUN micromamba install --yes --name base --file workflow/envs/coassign.yaml && micromamba clean --all --yes
 RUN pip install --no-deps . && pip check
+# Otherwise every run would compile the inner loops, since a container keeps nothing.
+RUN python -m coassign.cli.precompile
 
 # Under `docker run --user` there is no account, and Snakemake needs a name and a home folder.
 ENV USER=coassign

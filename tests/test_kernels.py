@@ -1,8 +1,12 @@
+import os
+import subprocess
+import sys
+
 import numba
 import pytest
 from numba.core import caching
 
-from coassign.kernels import kernel
+from coassign.kernels import kernel, portable_processor
 
 
 def double(x):
@@ -51,3 +55,37 @@ def test_jobs_that_compile_at_once_cannot_overwrite_each_others_code(cache, monk
     monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "another")
     assert kernel(double)(3) == 6
     assert len(list(cache.rglob("*.nbc"))) == 3
+
+
+_JOB = """
+import sys
+from pathlib import Path
+from numba.core import event
+from coassign import kernels
+
+kernels.BUILT = Path(sys.argv[1])
+with event.install_recorder("numba:compile") as compiled:
+    assert kernels.kernel(lambda x: 2 * x)(3) == 6
+print(int(bool(compiled.buffer)))
+"""
+
+
+def compiling_jobs(folder, jobs, **variables):
+    """Start so many jobs at once, and count those that compile."""
+    if not (script := folder / "job.py").exists():
+        script.write_text(_JOB)
+    command, env = [sys.executable, script, folder / "built"], os.environ | variables
+    started = [subprocess.Popen(command, env=env, stdout=subprocess.PIPE) for _ in range(jobs)]
+    return sum(int(each.communicate()[0]) for each in started)
+
+
+def test_of_jobs_that_start_together_only_one_compiles(tmp_path):
+    assert compiling_jobs(tmp_path, 3, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == 1
+
+
+@pytest.mark.skipif(not portable_processor(), reason="no portable code suits this processor")
+def test_code_that_was_built_ahead_serves_an_empty_cache(tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert compiling_jobs(tmp_path, 1, NUMBA_CACHE_DIR=str(first), **portable_processor()) == 1
+    next(first.iterdir()).rename(tmp_path / "built")
+    assert compiling_jobs(tmp_path, 1, NUMBA_CACHE_DIR=str(second)) == 0

@@ -1,10 +1,10 @@
 """Compile inner loops, and keep the machine code on disk where that is possible."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fcntl import LOCK_EX, flock
-from functools import wraps
+from functools import cache, wraps
 from hashlib import sha256
 from math import prod
 from pathlib import Path
@@ -19,11 +19,14 @@ from coassign.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-BUILT = Path(__file__).with_name("built")
-"""Code that was compiled ahead of time. Numba would not read a folder that it cannot write."""
-USED: set[tuple[Callable[..., Any], tuple[Any, ...]]] = set()
-"""The kernels that this process has needed, with their arguments' types."""
+BUILT = Path(sys.prefix, "share/coassign/kernels")
+"""Code that was compiled ahead of time. It is copied, as numba reads only where it can write."""
 
+# What LLVM calls the common ground of x86 processors since 2015, and of Arm's, with its features.
+_PORTABLE = {
+    "x86-64-v3": ("avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"),
+    "generic": ("neon",),
+}
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = _OPTIONS | {"forceinline": True}
 _SHARED = Path(__file__).with_name("loops.py")
@@ -73,7 +76,7 @@ def kernel(function: Function) -> Function:
         if kinds not in compiled:
             from numba import typeof
 
-            compiled[kinds] = compile_for(function, tuple(map(typeof, arguments)))
+            compiled[kinds] = _compiled(function, tuple(map(typeof, arguments)))
         return compiled[kinds](*arguments)
 
     return cast(Function, call)
@@ -86,17 +89,19 @@ def _kind(argument: Any) -> object:
     return type(argument)
 
 
-def compile_for(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
+def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
     """Load the code for these types, or compile it while other jobs that need it wait."""
     from numba import njit
 
-    USED.add((function, types))
+    _aim_at_built_code()
     try:
         renamed = _renamed(function, types)
         cached = njit(cache=True, **_OPTIONS)(renamed)
         folder, name = Path(cached.stats.cache_path), renamed.__qualname__
         with (folder / f"{name}.lock").open("a") as lock:
-            with suppress(OSError):  # Some file systems have no locks.
+            with suppress(ImportError, OSError):  # Windows and some file systems have no such lock.
+                from fcntl import LOCK_EX, flock
+
                 flock(lock, LOCK_EX)
             for path in BUILT.glob(f"*.{name}-*"):
                 if not (folder / path.name).exists():
@@ -105,6 +110,26 @@ def compile_for(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
         return cached
     except _UNUSABLE_CACHE:
         return njit(**_OPTIONS)(function)
+
+
+def portable_processor() -> dict[str, str]:
+    """Give the variables for code that suits this processor and most of its kind, if any do."""
+    from llvmlite import binding
+
+    features = binding.get_host_cpu_features()
+    for name, needed in _PORTABLE.items():
+        if all(features.get(each) for each in needed):
+            return {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": ""}
+    return {}
+
+
+@cache
+def _aim_at_built_code() -> None:
+    from numba import config
+
+    if BUILT.is_dir() and not config.CPU_NAME:
+        os.environ.update(portable_processor())
+        config.reload_config()
 
 
 def _renamed(function: Callable[..., Any], types: Sequence[Any]) -> Callable[..., Any]:
