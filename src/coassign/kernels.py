@@ -97,13 +97,13 @@ def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
     try:
         renamed = _renamed(function, types)
         cached = njit(cache=True, **_OPTIONS)(renamed)
-        folder, name = Path(cached.stats.cache_path), renamed.__qualname__
+        folder, name = Path(cached.stats.cache_path), renamed.__qualname__.rpartition("_")[2]
         with (folder / f"{name}.lock").open("a") as lock:
             with suppress(ImportError, OSError):  # Windows and some file systems have no such lock.
                 from fcntl import LOCK_EX, flock
 
                 flock(lock, LOCK_EX)
-            for path in BUILT.glob(f"*.{name}-*"):
+            for path in BUILT.glob(f"*_{name}-*"):
                 if not (folder / path.name).exists():
                     copyfile(path, folder / path.name)
             cached.compile(types)
@@ -145,7 +145,7 @@ def _renamed(function: Callable[..., Any], types: Sequence[Any]) -> Callable[...
     host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     processor = (config.CPU_NAME, config.CPU_FEATURES) if config.CPU_NAME else host
     sources = [path.read_bytes() for path in (Path(code.co_filename), _SHARED, Path(__file__))]
-    made_for = (list(map(str, types)), processor, numba.__version__, sources)
+    made_for = (function.__qualname__, list(map(str, types)), processor, numba.__version__, sources)
     renamed = FunctionType(code, function.__globals__, closure=function.__closure__)
     renamed.__qualname__ += "_" + sha256(repr(made_for).encode()).hexdigest()[:16]
     return renamed
