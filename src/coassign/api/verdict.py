@@ -20,7 +20,7 @@ from coassign.settings.parse import parsed
 from coassign.settings.resolve import further_ks
 from coassign.study.given import given_study, index_of, is_anndata
 from coassign.study.in_memory import StudyInMemory, study_in_memory
-from coassign.validation.tendency import COMPONENTS, component_rows
+from coassign.validation.tendency import component_rows
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.conclusion import Conclusion
 from coassign.verdict.evidence import null_statistics
@@ -124,7 +124,7 @@ def _picture(conclusion: Conclusion) -> Picture:
     tables["partitions"] = [
         {**row, **solution} for row in partition_rows(matrix.samples, grouping.labels)
     ]
-    tables["pca"] = list(component_rows(Points(matrix.values), matrix.samples, COMPONENTS)[0])
+    tables["pca"] = list(component_rows(Points(matrix.values), matrix.samples)[0])
     return Picture(tables, summary.annotation, conclusion.verdict())
 
 

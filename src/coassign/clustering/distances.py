@@ -15,7 +15,7 @@ from coassign.euclidean import squared_euclidean
 
 def euclidean(values: Floats) -> Floats:
     if np.isnan(values).any():
-        return np.sqrt(_on_shared_features(values, lambda a, b: _scaled_sum(np.square(a - b))))
+        return _with_gaps(values, "euclidean")
     squared = squared_euclidean(values)
     return np.sqrt(squared, out=squared)
 
@@ -24,7 +24,7 @@ def manhattan(values: Floats) -> Floats:
     from scipy.spatial.distance import pdist, squareform
 
     if np.isnan(values).any():
-        return _on_shared_features(values, lambda a, b: _scaled_sum(np.abs(a - b)))
+        return _with_gaps(values, "manhattan")
     return squareform(pdist(values, "cityblock"))
 
 
@@ -39,9 +39,7 @@ def braycurtis(values: Floats) -> Floats:
         values = np.exp(values - np.nanmax(values, axis=1, keepdims=True))
         values /= np.nansum(values, axis=1, keepdims=True)
     if np.isnan(values).any():
-        return _on_shared_features(
-            values, lambda a, b: divided(np.nansum(np.abs(a - b), axis=1), np.nansum(a + b, axis=1))
-        )
+        return _with_gaps(values, "braycurtis")
     return squareform(pdist(values, "braycurtis"))
 
 
@@ -51,15 +49,15 @@ def like_the_real(drawn: Floats, real: Floats, distance: str) -> Floats:
 
 
 def cosine(values: Floats) -> Floats:
-    return _angular(values, _TRANSFORMS["cosine"])
+    return _angular(values, "cosine")
 
 
 def pearson(values: Floats) -> Floats:
-    return _angular(values, _centred)
+    return _angular(values, "pearson")
 
 
 def spearman(values: Floats) -> Floats:
-    return _angular(values, _centred_ranks)
+    return _angular(values, "spearman")
 
 
 def standardised(values: Floats, correlation: str) -> Floats:
@@ -70,16 +68,11 @@ def standardised(values: Floats, correlation: str) -> Floats:
     return unit
 
 
-def _angular(values: Floats, transform: Callable[[Floats], Floats]) -> Floats:
+def _angular(values: Floats, correlation: str) -> Floats:
     """1 - cosine of the transformed rows: half the squared distance between unit vectors."""
-
-    def between(a: Floats, b: Floats) -> Floats:
-        squares = np.square(_unit(transform(a)) - _unit(transform(b)))
-        return np.where(np.isnan(squares).all(axis=1), np.nan, np.nansum(squares, axis=1) / 2)
-
     if np.isnan(values).any():
-        return _on_shared_features(values, between)
-    unit = _unit(transform(values))
+        return _with_gaps(values, correlation)
+    unit = _unit(_TRANSFORMS[correlation](values))
     no_direction = np.isnan(unit[:, 0])
     distances = squared_euclidean(np.nan_to_num(unit))
     distances /= 2
@@ -116,12 +109,8 @@ def _scaled_sum(rows: Floats) -> Floats:
     return divided(np.nansum(rows, axis=1) * rows.shape[1], present)
 
 
-def _on_shared_features(values: Floats, between: Callable[[Floats, Floats], Floats]) -> Floats:
-    distances = np.zeros((len(values), len(values)))
-    for i, row in enumerate(values[:-1]):
-        later = values[i + 1 :]
-        unshared = np.isnan(later) | np.isnan(row)
-        distances[i, i + 1 :] = distances[i + 1 :, i] = between(
-            np.where(unshared, np.nan, row), np.where(unshared, np.nan, later)
-        )
-    return distances
+def _with_gaps(values: Floats, distance: str) -> Floats:
+    # It loads numba, which complete values do without.
+    from coassign.clustering.shared_features import on_shared_features
+
+    return on_shared_features(values, distance)

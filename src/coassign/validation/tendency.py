@@ -30,15 +30,13 @@ def tendency_tables(points: Points, samples: Sequence[str], seed: int, datasets:
     yield from _test(scores[rows_tested], tested.units, seed, datasets)
 
 
-def component_rows(
-    points: Points, samples: Sequence[str], most: int | None = None
-) -> tuple[Iterator[Row], Floats]:
+def component_rows(points: Points, samples: Sequence[str]) -> tuple[Iterator[Row], Floats]:
     """Give the rows of pca.tsv, and the scores of the samples that have every view."""
     whole = points.copy_of(points.with_every_view)
     complete = whole.values[:, ~np.isnan(whole.values).any(axis=0)]
     if not np.ptp(complete, axis=0).any():
         return iter(()), np.empty((whole.size, 0))
-    components = principal_components(complete, most)
+    components = principal_components(complete, COMPONENTS)
     scores, shares, features = (
         components.scores[:, :COMPONENTS],
         components.shares,
