@@ -2,7 +2,8 @@
 
 `peers` needs `pip install pyckmeans consensusclustering`. Our k-means is timed on all runs. Each
 slower contender is timed on two short jobs, and the line through the two is extended. With
-`--clock cpu`, the seconds of all threads and child processes are added up.
+`--clock cpu`, the seconds of all threads and child processes are added up. That misses the
+command's jobs, which are not its children, and so understates those ratios.
 """
 
 import subprocess

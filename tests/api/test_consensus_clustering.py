@@ -8,6 +8,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from chain import Scripts
 from pipeline import TINY
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import pdist, squareform
@@ -19,7 +20,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from synthetic import blobs
+from synthetic import blobs, write_study
 
 import coassign
 from coassign import CoassignError, ConsensusClustering
@@ -242,3 +243,22 @@ def test_figures_hold_all_their_text_and_leave_the_callers_style():
         drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
         assert drawn.x0 >= 0 and drawn.y0 >= 0 and drawn.x1 <= width and drawn.y1 <= height
     assert "PAC" in model._repr_html_() and model.verdict_.sentence in str(model)
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "sklearn.cluster:KMeans"])
+def test_so_it_does_with_replicates_and_random_starts(algorithm, tmp_path):
+    given = write_study(tmp_path, NOISE, [f"donor {(7 * i) % 13}" for i in range(40)])
+    resampling = {"runs": 8, "feature_fraction": 0.7}
+    config = {"input": given | {"classes": [], "unit": "group"}, "resampling": resampling}
+    config |= {"methods": {"name": "ours", "algorithm": algorithm}, "seed": 5, "k": [3, 4]}
+    scripts = Scripts(tmp_path, TINY | config, "coclustering")
+    stored = coassign.load(scripts.publish("coclustering")).coclustering("ours", 4)
+    donors = pd.read_csv(given["sample_sheet"], index_col="id")["group"]
+    model = ConsensusClustering(KMeans() if ":" in algorithm else algorithm, 4, **resampling)
+    model.set_params(random_state=5).fit(coassign.read_matrix(given["matrix"]), unit=donors)
+    np.testing.assert_array_equal([model.C(), model.E()], [stored.C, stored.E])
+
+
+def test_an_estimator_that_finds_only_noise_has_no_clusters():
+    model = ConsensusClustering(DBSCAN(eps=1e-3), runs=2).fit(X)
+    assert model.n_clusters_ == 0 and set(model.labels_) == {-1} and model.C().isna().all(axis=None)

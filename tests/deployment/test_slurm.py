@@ -29,6 +29,8 @@ from pipeline import (
 )
 from synthetic import write_study
 
+import coassign
+
 ISOLATED = ["unshare", "--mount", "--net", "--uts", "--pid", "--mount-proc", "--kill-child"]
 CANNOT_START = 77
 PROMPTLY = {"slurm-init-seconds-before-status-checks": 1, "seconds-between-status-checks": 1}
@@ -179,3 +181,25 @@ def test_inside_one_job_a_sites_profile_submits_nothing(copy, tmp_path):
     env = with_profile(tmp_path, refusing)
     run(copy, TINY, "--", "coclustering", *options, env=env)
     assert (copy / "results/tables/consensus.tsv").exists()
+
+
+def test_the_users_own_clusterer_runs_on_the_nodes(cluster, tmp_path, plain_python):
+    folder = tmp_path / "a study"
+    write_study(folder)
+    (folder / "mylab.py").write_text(written("own-methods.md", "# mylab.py"))
+    (folder / "study.yaml").write_text(yaml.safe_dump(TINY | {"methods": "mylab.py:on_components"}))
+    done = python(
+        folder,
+        *shlex.split(written("facility.md", "--slurm --")),
+        *("--jobs", "2", "coclustering"),
+        launcher=[*cluster, plain_python],
+        env=with_profile(tmp_path, {"slurm-no-account": True, "slurm-status-command": "squeue"}),
+        timeout=900,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "cluster_shard" in (tmp_path / "jobs").read_text()
+    results = coassign.load(folder / "results")
+    model = coassign.ConsensusClustering(f"{folder}/mylab.py:on_components", 2, runs=10)
+    assert (model.fit(results.matrix).C() == results.coclustering("on_components", 2).C).all(
+        axis=None
+    )

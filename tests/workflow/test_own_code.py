@@ -15,7 +15,7 @@ from sklearn.metrics import davies_bouldin_score
 from synthetic import blobs, write_study
 
 import coassign
-from coassign.clustering.own_checks import check_own_code
+from coassign.clustering.own_checks import about_own_indices, check_own_code
 from coassign.errors import CoassignError
 from coassign.registry.own_code import load, located
 from coassign.settings.parse import parse_settings
@@ -201,3 +201,12 @@ def test_distances_give_the_c_of_their_features(tmp_path, capsys):
         values + np.sin(values * 50) * 4
     )
     np.testing.assert_array_equal(results.coclustering("average", 3).C, model.C(3))
+
+
+def test_what_is_assumed_is_said_and_an_exponent_is_a_number():
+    own = {"methods": {"algorithm": "lab.py:f", "tol": "1e-3", "limit": None, "kind": "e1"}}
+    own["indices"] = ["a/lab.py:good", "lab.py:bad:lower"]
+    settings = parse_settings({"input": {"matrix": "m.tsv"}} | own)
+    assert settings.methods[0].options == {"tol": 0.001, "limit": None, "kind": "e1"}
+    [note] = about_own_indices(settings)
+    assert "Higher values of the index lab.py:good" in note.text

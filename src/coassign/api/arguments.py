@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -32,7 +33,7 @@ def plain(given: Any) -> Any:
     """Give what YAML could hold, which leaves out ranges and NumPy's numbers."""
     if isinstance(given, Mapping):
         return {key: plain(value) for key, value in given.items()}
-    if isinstance(given, list | tuple | range):
+    if isinstance(given, list | tuple | range | set):
         return [plain(item) for item in given]
     return given.tolist() if isinstance(given, np.ndarray | np.generic) else given
 
@@ -50,11 +51,14 @@ def seed_of(random_state: Any) -> int:
     """Take a seed as scikit-learn does: a number, a generator, or None for a new one."""
     if isinstance(random_state, Integral):
         return int(random_state)
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
     return int(np.random.default_rng(random_state).integers(2**31))
 
 
 def name_of(own: Any) -> str:
     """Name a caller's function, class or estimator as a config would."""
+    own = own.func if isinstance(own, partial) else own
     named = own if hasattr(own, "__name__") else type(own)
     module = getattr(named, "__module__", None) or "own"
     module = re.sub(r"\._.*", "", module)

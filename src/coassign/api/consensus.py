@@ -1,6 +1,6 @@
 """Consensus clustering as a scikit-learn clusterer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -43,7 +43,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         One of coassign's algorithms by name, a scikit-learn clusterer, or a function
         ``(X, k, seed)`` that gives a label for each row. ``"module:name"`` and ``"file.py:name"``
         name either of the last two. An error in your code makes that one fit a failed fit.
-    k : int or iterable of int, optional
+    k : int or list of int, optional
         The numbers of clusters. By default 2 to 8, or fewer where the resamples are too small.
         It replaces an estimator's own ``n_clusters``.
     runs : int, default 250
@@ -64,8 +64,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     n_clusters_ : int
-        With one k, that k. With several, the verdict's choice among them, which is 1 if it finds
-        no clusters. The verdict needs features, so distances must be given one k to have it.
+        With one k, that k, or 0 if no sample got a cluster. With several, the verdict's choice
+        among them, which is 1 if it finds no clusters. Distances have no verdict, and need one k.
     labels_ : ndarray of shape (samples,)
         The algorithm's fit to all samples at `n_clusters_`. As in scikit-learn, clusters count
         from 0 here, and -1 marks a sample without one.
@@ -88,7 +88,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         algorithm: str | BaseEstimator | Callable[..., ArrayLike] = "kmeans",
-        k: int | Iterable[int] | None = None,
+        k: int | Collection[int] | None = None,
         *,
         runs: int = 250,
         sample_fraction: float = 0.8,
@@ -137,6 +137,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         _check_as_scikit_learn_does(X)
         with one_thread():
             data = given_clustered(as_matrix(X, layer), X, unit, None)
+            validate_data(self, data.matrix.values if is_anndata(X) else X, skip_check_array=True)
             procedure = self._procedure(data)
             has_features = procedure.clusterer.distance != PRECOMPUTED
             study = study_in_memory(X, unit, None, None, layer) if has_features else None
@@ -146,7 +147,6 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         samples = pd.RangeIndex(len(data.matrix.samples)) if names is None else names.copy()
         fitted = Fitted(clustering, samples, study, procedure.settings.seed)
         fitted.warn_of_failures()
-        validate_data(self, data.matrix.values if is_anndata(X) else X, skip_check_array=True)
         self._fitted = fitted
         return self
 
@@ -316,6 +316,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _k(self, k: int | None) -> int:
         ks = self._result.ks
+        if k is None and len(ks) == 1:
+            return ks[0]
         if k is None and (k := self.n_clusters_) not in ks:
             raise CoassignError(f"The verdict chose no clusters, so give a k. Accepted: {ks}.")
         if k not in ks:

@@ -51,7 +51,7 @@ class Fitted:
     @property
     def chosen_k(self) -> int:
         if len(self.ks) == 1:
-            return self.ks[0]
+            return self.ks[0] if self.fits.labels[self.ks[0]].max() > 0 else 0
         if self.verdict is None:
             raise _NoChoice(f"The verdict cannot choose k from distances. Give one of {self.ks}.")
         # A small tree can end before the lowest k that was asked for.
@@ -59,9 +59,9 @@ class Fitted:
 
     @cached_property
     def labels_from_zero(self) -> Ints:
-        """The fit as scikit-learn numbers it. Without clusters, all samples are one."""
+        """The fit as scikit-learn numbers it. At 1 all samples are one cluster, and at 0 noise."""
         if (k := self.chosen_k) not in self.ks:
-            return np.zeros(len(self.samples), np.int64)
+            return np.full(len(self.samples), k - 1, np.int64)
         if why := self.fits.failures.get(k):
             warnings.warn(f"No sample has a cluster, since the fit failed: {why}.", stacklevel=4)
         return np.maximum(self.fits.labels[k], 0).astype(np.int64) - 1

@@ -5,9 +5,19 @@ from typing import Any
 
 from coassign.clustering.own_clusterer import OwnClusterer
 from coassign.errors import CoassignError
+from coassign.notes.record import Note, Wording
 from coassign.registry.own_code import LOWER, is_own, load, located
 from coassign.settings.models import Settings
 from coassign.settings.procedure import Clusterer
+
+_HIGHER = Wording[str](
+    "Higher values of the index {0} count as better. If lower ones are, add :lower to its name."
+)
+
+
+def about_own_indices(settings: Settings) -> list[Note]:
+    """Say which direction was assumed, since the p-values depend on it."""
+    return [_HIGHER(name) for name in settings.own_indices if not name.endswith(LOWER)]
 
 
 def check_own_code(settings: Settings) -> list[str]:

@@ -8,6 +8,7 @@ from coassign.arrays import Clustered, Matrix
 from coassign.clustering.failures import warn_or_refuse
 from coassign.clustering.fitting import TOO_FEW
 from coassign.clustering.given_distances import check_distances
+from coassign.clustering.own_checks import about_own_indices
 from coassign.clustering.points import Points
 from coassign.errors import CoassignError, count, some
 from coassign.gaps import complete_features
@@ -39,7 +40,7 @@ def check_data(data: Clustered, settings: Settings, target: str, least_k: int) -
     warnings = warn_or_refuse(failing, [method.name for method in methods])
     if target != "coclustering" and whole.features:
         complete_features(whole.values)
-    return warnings
+    return [*about_own_indices(settings), *warnings]
 
 
 def check_requirements(matrix: Matrix, settings: Settings) -> None:

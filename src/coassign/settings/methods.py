@@ -1,5 +1,6 @@
 """The items of `methods` and `preprocess`, whose keys come from the registry."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import pairwise
@@ -22,6 +23,9 @@ from coassign.registry.steps import STEPS, Step, role
 from coassign.settings.fields import Section, Text, as_list, name_in, registered, with_options
 from coassign.settings.names import is_plain
 from coassign.settings.procedure import PRECOMPUTED
+
+# YAML reads a number such as 1e-3 as text.
+_EXPONENT = re.compile(r"-?\d+(?:\.\d*)?[eE][-+]?\d{1,2}")
 
 
 class Method(Section):
@@ -67,7 +71,10 @@ class OwnMethod(Method):
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
         """Only the user's code knows its options, and None may be a value of one."""
-        return given
+        if not isinstance(given, Mapping):
+            return given
+        numbers = {key: float(v) for key, v in given.items() if _EXPONENT.fullmatch(str(v))}
+        return {**given, **numbers}
 
 
 @cache
