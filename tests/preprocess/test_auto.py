@@ -8,6 +8,7 @@ from scipy.sparse import csc_array
 from sklearn import datasets
 from told import said, texts
 
+from coassign import assess
 from coassign.arrays import Matrix
 from coassign.errors import CoassignError
 from coassign.inputs.reading import Reading, read_samples
@@ -198,3 +199,12 @@ def test_zeros_among_logged_intensities_are_gaps_and_need_no_warning(kind):
     prepared = prepare(study(KINDS[kind][0]), "proteomics")
     assert "zeros_to_missing" in prepared.steps[0]
     assert [n.warning for n in prepared.notes if "Skipped the logarithm" in n.text] == [None]
+
+
+@pytest.mark.parametrize("groups", [3, 4])
+def test_logged_proteins_that_are_off_in_one_of_several_groups_are_found(groups):
+    rng, truth = np.random.default_rng(groups), np.arange(24) % groups
+    values = rng.normal(22, 2, 1000) + rng.normal(0, 0.5, (24, 1000))
+    values[truth[:, None] == np.arange(1000) // 60] = np.nan
+    found = assess(values, preprocess="auto", datasets=39)
+    assert found.k == groups == len({*zip(found.labels, truth, strict=True)})

@@ -172,11 +172,12 @@ def _small_values(seen: Survey, features: int, named: str | None, ends: str) -> 
             "logged", "proteomics", f"{evidence}, and the faint features have the gaps"
         )
     found = Diagnosis("logged", "log_expression", evidence)
-    if named == "probe" or not (patchy := _on_and_off(seen)):
+    if named == "probe":
         return found
-    if seen.quantile(0.001) > _LEAST_LOG_INTENSITY:
+    patchy = _on_and_off(seen)
+    if seen.quantile(0.001) > _LEAST_LOG_INTENSITY and (patchy or _gaps_gather(seen.values)):
         return Diagnosis("logged", "proteomics", f"{evidence}, as intensities with gaps do")
-    return found._replace(doubt=say.may_be_on_and_off(patchy))
+    return found._replace(doubt=say.may_be_on_and_off(patchy)) if patchy else found
 
 
 def _has_detection_limit(seen: Survey) -> bool:
@@ -213,6 +214,18 @@ def _on_and_off(seen: Survey) -> float:
         return 0
     faint, bright = _gaps_at_the_ends(seen.values[:, ~patchy & (measured > 0)])
     return 0 if bright > 3 * faint else float(patchy.mean())
+
+
+def _gaps_gather(values: Floats) -> bool:
+    """Tell whether some features hold the gaps, as when proteins are off in one of several groups.
+
+    Their numbers of gaps then vary twice as much as by chance. Ct values are again no such case.
+    """
+    gaps = np.isnan(values := values[:, ~np.isnan(values).all(axis=0)])
+    if (rate := gaps.mean()) < _SOME_GAPS or values.shape[1] < _ENOUGH_TO_TELL:
+        return False
+    faint, bright = _gaps_at_the_ends(values)
+    return gaps.sum(axis=0).var() > 2 * len(values) * rate * (1 - rate) and bright <= 3 * faint
 
 
 def _gaps_at_the_ends(values: Floats) -> tuple[float, float]:
