@@ -31,7 +31,7 @@ def wanted_components(
             continue
         values, turn = _eigenpairs(diagonal, below)
         errors, count = np.abs(below[-1] * turn[-1]), wanted(values)
-        due += max(3, due // 5)
+        due = max(due + max(3, due // 5), 2 * count)
         if count >= len(values) or errors[:count].max() > _TOLERANCE * values[0]:
             continue
         ceilings = (values + _MARGIN * errors)[: count + 1]
@@ -74,5 +74,7 @@ def _steps(
 
 
 def _eigenpairs(diagonal: Floats, below: Floats) -> tuple[Floats, Floats]:
-    values, vectors = np.linalg.eigh(np.diag(diagonal) + np.diag(below[:-1], -1))
+    from scipy.linalg import eigh_tridiagonal
+
+    values, vectors = eigh_tridiagonal(diagonal, below[:-1], check_finite=False)
     return values[::-1], vectors[:, ::-1]

@@ -12,7 +12,7 @@ rule null_shard:
         LOGS / "null_shard/{data}.{methods}.{model}.{block}.log",
     benchmark:
         LOGS / "null_shard/{data}.{methods}.{model}.{block}.benchmark.tsv"
-    priority: 2
+    priority: 1
     conda:
         ENVIRONMENT
     resources:
