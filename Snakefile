@@ -40,7 +40,7 @@ include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
 
 
-for file in run.custom_rule_files:
+for file in run.custom_rule_files():
 
     include: file
 

@@ -1,6 +1,7 @@
 """What the workflow asks of Snakemake itself. CI runs these on the oldest version too."""
 
 import json
+import os
 import re
 
 import numpy as np
@@ -123,12 +124,28 @@ def test_the_example_of_custom_rules_takes_c_and_e_and_is_never_stale(copy):
         assert found.E.max() > 10 if config is MORE else found.E.max() <= 10
 
 
-def test_nor_does_a_refusal_once_the_jobs_are_planned(copy):
+def test_custom_rules_may_lie_above_and_include_others(copy):
+    (copy.parent / "outer.smk").write_text("include: 'inner.smk'\n")
+    (copy.parent / "inner.smk").write_text(
+        "rule inner:\n    output: 'inner.txt'\n    shell: 'echo new > {output}'\n"
+    )
+    (copy / "inner.txt").write_text("old")
+    run(copy, TINY | {"custom_rules": ["../outer.smk"]})
+    assert (copy / "inner.txt").read_text() == "new\n"
+
+
+def test_only_work_that_is_due_is_refused_for_its_memory(copy):
     (copy / "small.smk").write_text(
         "import psutil, types\npsutil.virtual_memory = lambda: types.SimpleNamespace(total=1e8)\n"
         f"include: {str(ROOT / 'Snakefile')!r}\n"
     )
+    wish = ["--set-resources", "collect:mem_mb=50"]
+    assert "collect" in jobs(copy, "coclustering", *wish, snakefile="small.smk")
     (copy / "config.yaml").write_text(yaml.safe_dump(MORE))
     said = snakemake(copy, "coclustering", "--show-failed-logs", snakefile="small.smk", fails=True)
     assert "and there are 0.1 GB" in said
     assert "Traceback" not in said
+
+
+def test_a_run_needs_no_standard_input(copy):
+    run(copy, TINY, preexec_fn=lambda: os.close(0))

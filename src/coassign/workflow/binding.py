@@ -43,9 +43,9 @@ def example_config(workflow: Any, config: dict[str, Any]) -> str | None:
 
 
 @cache
-def _checkpoints_of(rules: Any) -> list[Any]:
-    """Each `use rule` of an importer reads the Snakefile again, with other `checkpoints`."""
-    return []
+def _defined_with(rules: Any) -> tuple[list[Any], set[str]]:
+    """Keep `checkpoints`, and the user's rules' names: each `use rule` rereads the Snakefile."""
+    return [], set()
 
 
 @contextmanager
@@ -66,7 +66,8 @@ class Binding:
 
     def __init__(self, workflow: Any, config: dict[str, Any], rules: Any, checkpoints: Any) -> None:
         self._workflow, self._rules = workflow, rules
-        _checkpoints_of(rules).append(checkpoints)
+        self._checkpoints, self._custom_names = _defined_with(rules)
+        self._checkpoints.append(checkpoints)
         storage = workflow.storage_settings
         self.on_storage = on_storage = bool(storage and storage.default_storage_provider)
         top = Path(str(workflow.current_basedir)).parents[1]
@@ -92,8 +93,7 @@ class Binding:
             if SERVER in os.environ and workflow.is_main_process and not (is_pinned or on_storage):
                 self._python = [sys.executable, "-IS", fork_client.__file__, os.environ[SERVER]]
             self._flags = ["--pinned"] * is_pinned
-        self.custom_rule_files = [str(Path(file).absolute()) for file in settings.custom_rules]
-        self._requests: dict[str, int] = {}
+        self._requests: dict[tuple[str, frozenset[str]], int] = {}
 
     def study(self) -> Study:
         """Give the wildcards' values. In a run, this waits for the checkpoints."""
@@ -166,6 +166,13 @@ class Binding:
         """Give a pattern for the files that another rule may ask for."""
         return "|".join(map(re.escape, published_files("all", self.settings.input.has_values)))
 
+    def custom_rule_files(self) -> Iterator[str]:
+        """Give each file to include, and note the rules that it and its own includes define."""
+        for file in self.settings.custom_rules:
+            before = {rule.name for rule in self._workflow.rules}
+            yield str(Path(file).absolute())
+            self._custom_names |= {rule.name for rule in self._workflow.rules} - before
+
     def custom_files(self, wildcards: Any) -> list[Any]:
         """Give the outputs of the user's rules that have no wildcards."""
         final = [rule for rule in self._custom_rules if not rule.has_wildcards()]
@@ -193,8 +200,7 @@ class Binding:
 
         def request(wildcards: Any, input: Any, threads: int, attempt: int, rulename: str) -> int:
             job = self._size(wildcards, input)
-            megabytes = job.megabytes(arrays(job))
-            self._requests[rulename] = max(megabytes, self._requests.get(rulename, 0))
+            megabytes = self._requests[rulename, frozenset(wildcards)] = job.megabytes(arrays(job))
             return attempt * threads * megabytes
 
         return request
@@ -228,12 +234,12 @@ class Binding:
             return JobSize(study.settings_of({"data": study.data, **wildcards}), inputs)
 
     def _checkpoint(self, name: str) -> Any:
-        defined = [getattr(each, name, None) for each in _checkpoints_of(self._rules)]
+        defined = [getattr(each, name, None) for each in self._checkpoints]
         return next(filter(None, reversed(defined)))
 
     @cached_property
     def _custom_rules(self) -> list[Any]:
-        return [r for r in self._workflow.rules if str(r.snakefile) in self.custom_rule_files]
+        return [rule for rule in self._workflow.rules if rule.name in self._custom_names]
 
     @cached_property
     def _study(self) -> Study:
@@ -275,21 +281,22 @@ class Binding:
         An error here would also stop the other studies of an importing workflow.
         """
         workflow = self._workflow
-        if workflow.is_main_process and workflow.local_exec and not self._foreseen:
-            for job in workflow.dag.jobs:
-                job.resources  # noqa: B018  This notes the request.
-            rule, available = (
-                max(self._requests, key=self._requests.__getitem__),
-                usable_megabytes(),
-            )
-            if self._requests[rule] > available:
-                return {
-                    "refusal": f"The step {rule} needs up to {self._requests[rule] / 1000:.1f} GB "
-                    f"of memory, and there are {available / 1000:.1f} GB. Use a larger machine or "
-                    "a cluster, fewer features, or the methods kmeans and leiden, which need no "
-                    "table of all distances."
-                }
-        return {}
+        if not (workflow.is_main_process and workflow.local_exec) or self._foreseen:
+            return {}
+        available = usable_megabytes()
+        largest, rule = 0, ""
+        for job in workflow.dag.jobs:
+            # Finished work may come from a larger machine.
+            if not all(Path(file).exists() for file in job.output):
+                job.resources  # noqa: B018  This notes the request, unless the user set another.
+                asked = self._requests.get((job.rule.name, frozenset(job.wildcards)), 0)
+                largest, rule = max((largest, rule), (asked, job.rule.name))
+        refusal = (
+            f"The step {rule} needs up to {largest / 1000:.1f} GB of memory, and there are "
+            f"{available / 1000:.1f} GB. Use a larger machine or a cluster, fewer features, or the "
+            "methods kmeans and leiden, which need no table of all distances."
+        )
+        return {"refusal": refusal} if largest > available else {}
 
     @cached_property
     def _folder(self) -> OutputFolder:

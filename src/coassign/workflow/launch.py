@@ -159,6 +159,7 @@ class _Run:
             os.fdopen(events, "rb") as lines,
             subprocess.Popen(
                 [sys.executable, *engine, *arguments],
+                stdin=subprocess.DEVNULL,  # A forked job needs one, even if ours is closed.
                 # A dry run's log comes on standard output.
                 stdout=subprocess.DEVNULL if FORESEEN in variables else None,
                 stderr=subprocess.PIPE,
