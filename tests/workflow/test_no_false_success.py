@@ -147,6 +147,8 @@ def test_a_dry_run_notices_what_a_run_would(copy, monkeypatch):
         said = command("run", config, "--dry-run")
         assert f"the content of input.{key} changed" in said
         path.write_text(before)
+    said = command("run", config | {"input": {"matrix": "matrix.tsv"}}, "--dry-run")
+    assert "input.sample_sheet changed from sheet.csv to (none)" in said
     with Path("results/tables/consensus.tsv").open("a") as table:
         table.write("my line\n")
     Path("results/provenance.json").unlink()

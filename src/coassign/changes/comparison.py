@@ -120,14 +120,23 @@ def _of_both(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
     return _differences({key: old[key] for key in shared}, {key: new[key] for key in shared})
 
 
-def _differences(old: Mapping[str, Any], new: Mapping[str, Any], within: str = "") -> Iterator[str]:
-    """An empty value counts as an absent one, since most settings of a new version are empty."""
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    return (f"{key}: {before} -> {after}" for key, before, after in changed_values(old, new))
+
+
+def changed_values(
+    old: Mapping[str, Any], new: Mapping[str, Any], within: str = ""
+) -> Iterator[tuple[str, str, str]]:
+    """Give each dotted key whose value differs, with its old and new values as text.
+
+    An empty value counts as an absent one, since most settings of a new version are empty.
+    """
     for key in {**old, **new}:
         before, after = (None if side.get(key) in (None, []) else side[key] for side in (old, new))
         if isinstance(before, dict | None) and isinstance(after, dict | None):
-            yield from _differences(before or {}, after or {}, f"{within}{key}.")
+            yield from changed_values(before or {}, after or {}, f"{within}{key}.")
         elif before != after:
-            yield f"{within}{key}: {_shown(before)} -> {_shown(after)}"
+            yield f"{within}{key}", _shown(before), _shown(after)
 
 
 def _shown(value: Any) -> str:

@@ -1,8 +1,7 @@
 """Say what a run would do, without doing it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,6 @@ from coassign.workflow.launch import EVERY_TIME, jobs_due
 from coassign.workflow.pins import planned_versions
 from coassign.workflow.preparing import Sources
 from coassign.workflow.within import members_code
-
-_PLACES = {"input.matrix", "input.sample_sheet", "input.runs"}
 
 
 class Preview:
@@ -85,10 +82,11 @@ class Preview:
         return Counter(rule for rule in rules if rule not in {*EVERY_TIME, *TARGETS, "published"})
 
     def _reasons(self) -> Iterator[str]:
-        before = None
-        with suppress(OSError, ValueError):
+        from coassign.changes.comparison import changed_values
+
+        try:
             before = read_json(self.outdir / PROVENANCE)
-        if not before:
+        except (OSError, ValueError):
             yield f"{self.outdir} holds no finished run"
             return
         now = self.checked.record()["provenance"] | {"software": software()}
@@ -96,18 +94,8 @@ class Preview:
             if file["sha256"] != before["inputs"].get(name, {}).get("sha256"):
                 yield f"the content of {'input.' * (not name.startswith('features'))}{name} changed"
         old, new = (
-            _flat({**each["settings"], "target": each["target"], "version": each["software"]})
+            {**each["settings"], "target": each["target"], "version": each["software"]}
             for each in (before, now)
         )
-        for key, value in new.items():
-            if key not in _PLACES and old.get(key) != value:
-                yield f"{key} changed from {old.get(key)} to {value}"
-
-
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
-    return flat
+        for key, was, value in changed_values(old, new):
+            yield f"{key} changed from {was} to {value}"
