@@ -4,8 +4,9 @@
 rule cluster_shard:
     """Cluster one block of resamples with one method, at every k. The first also fits all samples.
 
-    Besides the configured methods, there is the verdict's tree at a k past their range, which the
-    test sets, and a stand-in for whatever made the user's own partitions.
+    The output has the labels, runs by samples, for each k. Besides the configured methods, there is
+    the verdict's tree at a k past their range, which alone reads `test` to learn that k, and a
+    stand-in for whatever made the user's own partitions.
     """
     input:
         matrix=undated(rules.extract_matrix.output),

@@ -2,7 +2,7 @@
 
 
 checkpoint fingerprint:
-    """Name the user's files by their bytes, without parsing them. It runs every time."""
+    """Name the user's files by their bytes, which gives {key}. It runs every time."""
     input:
         files=run.files,
     output:
@@ -26,7 +26,11 @@ checkpoint fingerprint:
 
 
 rule prepare:
-    """Read and preprocess the files. The annotation holds all that reaches no clustering."""
+    """Read and preprocess the user's files.
+
+    `dataset` has store/matrix.npz, the fitted steps, and the variants' matrices. `annotation` has
+    what no clustering sees: the sheet, the unselected features, and the user's own labels.
+    """
     input:
         files=run.files,
     output:
@@ -51,7 +55,7 @@ rule prepare:
 
 
 checkpoint check_settings:
-    """Hold the settings against the dataset, and give its size and digests. It runs every time."""
+    """Check the settings against the dataset, and write what `study()` needs. It runs every time."""
     input:
         fingerprint=rules.fingerprint.output,
         dataset=dataset_to_check,
@@ -77,7 +81,10 @@ checkpoint check_settings:
 
 
 rule extract_matrix:
-    """Name the matrix, or a variant of it, by its values, so that a new sheet reclusters nothing."""
+    """Copy the matrix, or a variant of it, to a path that a new sample sheet does not change.
+
+    A variant is the same study under other preprocessing, on which the verdict is repeated.
+    """
     input:
         dataset=dataset,
     output:

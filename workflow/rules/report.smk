@@ -2,7 +2,10 @@
 
 
 rule collect:
-    """Stack the parts of each table. The drawing waits for it, so its faults lose no table."""
+    """Stack each NAME.tsv of the earlier jobs' folders into tables/NAME.tsv.
+
+    The drawing waits for it, so a fault in a figure loses no table.
+    """
     input:
         parts=table_parts,
     output:
@@ -25,7 +28,7 @@ rule collect:
 
 
 rule figures:
-    """Draw the figures, and pack every solution's C and E for the page."""
+    """Draw figures/, and pack every solution's C and E for the page."""
     input:
         annotation=annotation,
         tables=undated(rules.collect.output),
@@ -60,7 +63,7 @@ rule figures:
 
 
 rule report:
-    """Write the self-contained page, and the workbook."""
+    """Write report.html and results.xlsx."""
     input:
         annotation=annotation,
         tables=undated(rules.collect.output),
@@ -93,13 +96,17 @@ rule report:
 
 
 rule publish:
-    """Replace the published results. Nothing else writes them. It runs every time."""
+    """Copy the results from `sources` to the top of the output folder. It runs every time.
+
+    It alone writes report.html, verdict.json, tables/ and the rest there. On disk they are not
+    declared, because Snakemake would delete the last results before the new ones are safe.
+    """
     input:
-        run.existing_work,
+        run.existing_work,  # Not read. It makes this job wait for any that is redone.
         checked=rules.check_settings.output,
         sources=results,
     output:
-        run.uploaded("all"),
+        run.uploaded("all"),  # Empty but on remote storage.
         done=touch(run.done("all")),
     log:
         LOGS / "publish/last.log",

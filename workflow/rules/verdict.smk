@@ -78,7 +78,7 @@ rule judge_partitions:
 
 
 rule conclude:
-    """Give the answer, with its solution, its warnings and its tables."""
+    """Write the answer: verdict.json, store/answer.npz, and tables such as assignments.tsv."""
     input:
         unpack(evidence),
         matrix=undated(rules.extract_matrix.output),
@@ -113,7 +113,7 @@ rule conclude:
 
 
 rule profile:
-    """Describe the answer: its markers and signature, and the sheet's columns beside it."""
+    """Describe the answer, in markers/, signature/, and tables that set the sheet beside it."""
     input:
         matrix=undated(rules.extract_matrix.output),
         annotation=annotation,
