@@ -12,7 +12,9 @@ from coassign.verdict.finding import find, headline
 from coassign.workflow.script import Folder, Spec, run
 
 
-def main(spec: Spec, matrix: Path, annotation: Folder, nulls: list[Path], output: Path) -> None:
+def main(
+    spec: Spec, matrix: Path, annotation: Folder | None, nulls: list[Path], output: Path
+) -> None:
     data = read_clustered(matrix)
     test = {key: spec[key] for key in ("ks", "seed", "level", "null_datasets")}
     if spec["variant"]:
@@ -21,6 +23,7 @@ def main(spec: Spec, matrix: Path, annotation: Folder, nulls: list[Path], output
     found = find(cohort_of(data), read_blocks(nulls), test["ks"], test["seed"], test["level"])
     write_record(output, test | {"found": asdict(found)})
     # The sheet reaches only this line, and so is no part of the output's path.
+    assert annotation
     study, measured = read_annotation(annotation), read_matrix(annotation / WIDE)
     sentence = Conclusion.automatic(found, test, data, study, measured).sentence
     print(f"  The verdict: {sentence} Any warnings follow.", flush=True)

@@ -141,6 +141,7 @@ def test_a_variant_adds_its_own_jobs_and_leaves_the_test_alone(due):
     new = due(facts={"variants": ["d" * 12], "annotation": "c" * 10})
     tests = [job.spec["variant"] for job in new if job.rule in ("extract_matrix", "test_structure")]
     assert tests == ["d" * 12] * 2
+    assert [job.files["annotation"] for job in new if job.rule == "test_structure"] == [[]]
     assert not rules(new) & {*CLUSTERING}
 
 

@@ -26,10 +26,13 @@ rule verdict_null:
 
 
 rule test_structure:
-    """Test the matrix or a variant for structure, and find its clusters or its gradient."""
+    """Test the matrix or a variant for structure, and find its clusters or its gradient.
+
+    The annotation reaches only the early line on the screen, which a variant does not print.
+    """
     input:
         matrix=undated(rules.extract_matrix.output),
-        annotation=annotation,
+        annotation=lambda wildcards: annotation(wildcards) if wildcards.data == study().data else [],
         nulls=verdict_nulls,
     output:
         WORK / "{data}/verdict/{test}.npz",
