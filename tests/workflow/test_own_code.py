@@ -161,6 +161,15 @@ def test_the_checksum_covers_local_imports_and_is_checked_on_loading(lab):
         load(before)
 
 
+def test_two_folders_with_a_module_of_the_same_name_are_refused(lab):
+    (lab / "other").mkdir()
+    (lab / "other/score.py").write_text("import lab_helper\ndef f(X, labels): return 1")
+    (lab / "other/lab_helper.py").write_text("OTHER = 1")
+    config = {"input": {"matrix": "m.tsv"}, "methods": "lab.py:one", "indices": "other/score.py:f"}
+    with pytest.raises(CoassignError, match=r"lab_helper\.py instead.*Rename one"):
+        check_own_code(parse_settings(config))
+
+
 @pytest.mark.parametrize(
     ("setting", "said"),
     [

@@ -6,7 +6,7 @@ from typing import Any
 from coassign.clustering.own_clusterer import OwnClusterer
 from coassign.errors import CoassignError
 from coassign.notes.record import Note, Wording
-from coassign.registry.own_code import LOWER, is_own, load, located
+from coassign.registry.own_code import LOWER, is_own, load, located, refuse_namesakes
 from coassign.settings.models import Settings
 from coassign.settings.procedure import Clusterer
 
@@ -22,8 +22,10 @@ def about_own_indices(settings: Settings) -> list[Note]:
 
 def check_own_code(settings: Settings) -> list[str]:
     """Give the names of the user's methods that find the number of clusters themselves."""
-    for name in settings.own_indices.values():
-        check_index(name, load(located(name.removesuffix(LOWER))))
+    indices = {name: name.removesuffix(LOWER) for name in settings.own_indices.values()}
+    refuse_namesakes([*indices.values(), *(method.algorithm for method in settings.methods)])
+    for name, reference in indices.items():
+        check_index(name, load(located(reference)))
     own = {
         method.name: Clusterer(
             method.algorithm, [], method.distance, method.options, code=located(method.algorithm)

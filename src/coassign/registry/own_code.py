@@ -6,11 +6,12 @@ Only `load` runs their code. A name can be parsed, described and published witho
 import ast
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from hashlib import sha256
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from itertools import permutations
 from os.path import expanduser
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
@@ -88,6 +89,20 @@ def located(reference: str) -> Code:
     each = sorted(sha256(path.read_bytes()).digest() for path in files)
     whole = each[0].hex() if len(each) == 1 else sha256(b"".join(each)).hexdigest()
     return Code(reference=reference, sha256=whole, version=version)
+
+
+def refuse_namesakes(references: Iterable[str]) -> None:
+    """Stop where one file could be given another's module, as Python has only one of each name."""
+    sources = (reference.rpartition(":")[0] for reference in references)
+    files = {_path(source) for source in sources if source.endswith(".py")}
+    for file, other in permutations(sorted(filter(Path.is_file, files)), 2):
+        for module in sorted(_with_local_imports(file) - {file}):
+            name = module.relative_to(file.parent)
+            if (twin := other.parent / name).is_file() and twin.read_bytes() != module.read_bytes():
+                raise CoassignError(
+                    f"{file.name} imports {module}, and Python could give it {twin} instead, which "
+                    f"lies beside {other.name}. Rename one of the two."
+                )
 
 
 def load(code: Any) -> Any:
