@@ -101,9 +101,12 @@ def jobs_due(
 def _set_up(settings: Settings, folder: Path) -> list[str]:
     """Write the config and the Snakefile into a folder, and give the options that name them."""
     write_json(config := folder / "coassign.config.json", settings.as_given())
-    write_text(folder / ENTRY, _ENTRY_TEXT)
+    write_text(entry := (folder / ENTRY).absolute(), _ENTRY_TEXT)
+    # Snakemake hands this path to a job's shell as Python would quote it, which can be wrong.
+    if repr(str(entry)) != f"'{entry}'":
+        entry = snakefile()
     return [
-        *("--snakefile", str((folder / ENTRY).absolute())),
+        *("--snakefile", str(entry)),
         # Or a profile in the working directory would replace ours.
         *("--workflow-profile", str(snakefile().parent / "profiles/default")),
         *("--configfile", str(config.absolute())),
