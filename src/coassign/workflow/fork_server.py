@@ -104,13 +104,18 @@ def _run_job(client: socket.socket) -> int:
     os.environ.update(variables)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     threading.Thread(target=_end_with, args=[client, done], daemon=True).start()
+    # Or a user's method that ignores its seed would draw the same numbers in every shard.
+    if random := sys.modules.get("numpy.random"):
+        random.seed()
     gc.freeze()
     gc.enable()
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")
         status = 0
     except SystemExit as stop:
-        print(stop.code, file=sys.stderr)
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
     with suppress(OSError):
@@ -118,7 +123,7 @@ def _run_job(client: socket.socket) -> int:
         sys.stderr.flush()
         _record_usage(time.perf_counter() - began)
     done.set()
-    client.send(bytes([status]))
+    client.send(bytes([status % 256]))
     return status
 
 

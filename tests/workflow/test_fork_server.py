@@ -1,0 +1,46 @@
+"""A forked job behaves as a process of its own would."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks its jobs.")
+
+DRIVER = """
+import json, os, subprocess, sys
+import numpy.random
+from coassign.workflow import fork_client, fork_server
+
+fork_server.start()
+client = [sys.executable, "-IS", fork_client.__file__, os.environ[fork_server.SERVER], "job.py"]
+done = [
+    subprocess.run(client, input=code, capture_output=True, text=True, env=os.environ | {"A": "b"})
+    for code in sys.argv[1:]
+]
+print(json.dumps([[each.returncode, each.stdout, each.stderr] for each in done]))
+"""
+
+
+def forked(folder, *codes):
+    """Give the exit status, output and errors of each piece of code."""
+    (folder / "job.py").write_text("import os, sys, numpy\nexec(sys.stdin.read())")
+    command = [sys.executable, "-c", DRIVER, *codes]
+    return json.loads(subprocess.check_output(command, cwd=folder, timeout=120))
+
+
+def test_its_status_streams_and_variables_are_its_own(tmp_path):
+    expected = {
+        "print(os.environ['A'])": [0, "b\n", ""],
+        "sys.exit()": [0, "", ""],
+        "sys.exit(3)": [3, "", ""],
+        "sys.exit('why')": [1, "", "why\n"],
+        "os.kill(os.getpid(), 9)": [137, "", ""],
+    }
+    assert forked(tmp_path, *expected) == list(expected.values())
+
+
+def test_two_jobs_draw_different_random_numbers(tmp_path):
+    first, second = forked(tmp_path, *["print(numpy.random.random())"] * 2)
+    assert float(first[1]) != float(second[1])
