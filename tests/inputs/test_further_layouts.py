@@ -14,7 +14,7 @@ from coassign import CoassignError, read_matrix
 from coassign.arrays import Matrix
 from coassign.inputs.oddities import oddities
 from coassign.inputs.reading import Reading, read_samples
-from coassign.inputs.subsets import Subset
+from coassign.inputs.subsets import SubsetRules
 from coassign.preprocess.design import coding
 from coassign.preprocess.fitted import NOTHING
 from coassign.settings.parse import input_files, parse_settings
@@ -146,7 +146,7 @@ def test_keep_takes_a_range_and_the_refusal_to_adjust_gives_its_line(write):
 
     def kept(keep):
         given = parse_settings({"input": {"matrix": "m", "keep": keep}}).input
-        return read_samples(matrix, sheet, subset=Subset(given.keep)).matrix.samples
+        return read_samples(matrix, sheet, subset=SubsetRules(given.keep)).matrix.samples
 
     assert kept({"purity": {"min": 0.4}}) == ["b", "d"]
     assert kept({"purity": {"min": 0.1, "max": 0.4}, "site": "u"}) == ["a"]

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from coassign.errors import CoassignError
-from coassign.inputs.subsets import Subset
+from coassign.inputs.subsets import SubsetRules
 from coassign.settings.parse import parse_settings
 from coassign.store.files import read_rows, write_json
 from coassign.store.tables import name_clusters, write_rows
@@ -138,7 +138,7 @@ def test_within_stops_when_its_cluster_only_grows():
 
 def test_within_takes_a_name_and_misses_no_member():
     publish(SWAPPED, MENDED)
-    subset = Subset({}, within(cluster="basal"), TABLE)
+    subset = SubsetRules({}, within(cluster="basal"), TABLE)
     chosen = subset.choose(None, [*NORMAL, *BASAL[4:]], excluded=["B2"])
     assert (chosen.places, chosen.lacking) == (list(range(9, 17)), ["B3"])
     with pytest.raises(
@@ -146,4 +146,4 @@ def test_within_takes_a_name_and_misses_no_member():
     ):
         subset.choose(None, ["b2", *BASAL[3:]])
     with pytest.raises(CoassignError, match="are 1 Luminal, 2 Basal, 3 Normal"):
-        Subset({}, within(cluster="Her2"), TABLE).choose(None, BASAL)
+        SubsetRules({}, within(cluster="Her2"), TABLE).choose(None, BASAL)

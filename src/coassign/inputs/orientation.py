@@ -13,7 +13,7 @@ from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.patterns import part_in
 from coassign.inputs.probe import Probe, agreement, spaced
 from coassign.inputs.sample_names import series_of
-from coassign.inputs.sheet import Sheet
+from coassign.inputs.sheet import UnjoinedSheet
 from coassign.inputs.vocabulary import (
     feature_kind,
     groups_samples,
@@ -39,7 +39,11 @@ _ENDS, _ROWS_JUDGED, _MOST_GROUPS, _COLUMNS_JUDGED = 6, 2000, 12, 40
 
 
 def orient(
-    grid: Grid, stated: str | None, sheet: Sheet | None, excluded: list[str], claimed: set[str]
+    grid: Grid,
+    stated: str | None,
+    sheet: UnjoinedSheet | None,
+    excluded: list[str],
+    claimed: set[str],
 ) -> tuple[str, Remark | None]:
     """Give the side of the samples, and a remark on how it was settled unless it was stated.
 
@@ -89,7 +93,7 @@ def doubt(axis: str, samples: list[str], features: list[str]) -> Note | None:
     return say.orientation_suspected(signs[0], OTHER_AXIS[axis]) if signs else None
 
 
-def _side_of(sheet: Sheet, grid: Grid, excluded: list[str]) -> str:
+def _side_of(sheet: UnjoinedSheet, grid: Grid, excluded: list[str]) -> str:
     sides = {axis: set(grid.names(axis).values()).difference(excluded) for axis in OTHER_AXIS}
     # Exact names settle it at once, which spares a wide sheet the search for rewritten ones.
     exact = [axis for axis, names in sides.items() if any(map(names.issubset, sheet.keys.values()))]

@@ -30,9 +30,9 @@ from coassign.inputs.selection import (
     stated_ranks,
     without_numbers,
 )
-from coassign.inputs.sheet import Sheet, join, read_sheet
+from coassign.inputs.sheet import UnjoinedSheet, join, read_sheet
 from coassign.inputs.sparse import SparseMatrix
-from coassign.inputs.subsets import Chosen, Subset
+from coassign.inputs.subsets import Chosen, SubsetRules
 from coassign.inputs.tables import Table
 from coassign.inputs.values import to_matrix, without_sheet_columns
 from coassign.inputs.vocabulary import marks_humann, says_taxa
@@ -94,7 +94,7 @@ def read_samples(
     wanted: Mapping[str, Collection[str]] = MappingProxyType({}),
     layer: str | None = None,
     missing: Sequence[str] = (),
-    subset: Subset | None = None,
+    subset: SubsetRules | None = None,
     may_lack_excluded: bool = False,
 ) -> Reading:
     """Read a matrix and join its sheet. `wanted` has the columns that each setting names."""
@@ -225,7 +225,7 @@ def _unused_layer(grid: Grid, layer: str) -> CoassignError:
 
 def _read_sheet_for(
     grid: Grid, paths: list[Path], encoding: str | None, keys: list[str], pattern: str | None
-) -> Sheet:
+) -> UnjoinedSheet:
     if not grid.layout.has_names:
         raise CoassignError(
             f"{grid.source} has no header, and a sample sheet is never joined by position. Add a "
@@ -245,7 +245,9 @@ def _own_names(grid: Grid, keys: list[str]) -> dict[int, str]:
     return {i: "_".join(part[i] for part in parts) for i in parts[0]}
 
 
-def _joined(grid: Grid, sheet: Sheet, excluded: list[str], claimed: set[str]) -> JoinedSheet:
+def _joined(
+    grid: Grid, sheet: UnjoinedSheet, excluded: list[str], claimed: set[str]
+) -> JoinedSheet:
     """Join the sheet, and add the columns that a setting names and only the matrix's file has."""
     table, rows = join(sheet, list(grid.samples.values()), excluded, grid.axis, grid)
     places = dict(zip(rows, grid.samples, strict=True))

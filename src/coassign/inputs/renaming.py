@@ -5,13 +5,13 @@ from coassign.inputs.families import by_affix
 from coassign.inputs.grid import Grid
 from coassign.inputs.patterns import named_by, respelt
 from coassign.inputs.sample_names import namings, without_folders
-from coassign.inputs.sheet import Sheet
+from coassign.inputs.sheet import UnjoinedSheet
 from coassign.notes import files as say
 
 
 def name_samples(
     grid: Grid,
-    sheet: Sheet | None,
+    sheet: UnjoinedSheet | None,
     stated: dict[int, str] | None,
     old: list[str],
     pattern: str | None,
@@ -46,7 +46,7 @@ def name_samples(
     return list(dict.fromkeys(now.get(name, name) for name in old))
 
 
-def _by_pattern(grid: Grid, pattern: str, sheet: Sheet | None) -> list[dict[int, str]]:
+def _by_pattern(grid: Grid, pattern: str, sheet: UnjoinedSheet | None) -> list[dict[int, str]]:
     written = grid.names(grid.axis)
     matched = filter(None, (named_by(pattern, way) for way in (written, *grid.other_names)))
     if not (ways := [way for names in matched for way in namings(names)]):
@@ -59,7 +59,7 @@ def _by_pattern(grid: Grid, pattern: str, sheet: Sheet | None) -> list[dict[int,
     return [respelt(way, cells) for way in ways] if sheet else ways
 
 
-def _without_affixes(names: dict[int, str], sheet: Sheet) -> list[dict[int, str]]:
+def _without_affixes(names: dict[int, str], sheet: UnjoinedSheet) -> list[dict[int, str]]:
     """Take off the one prefix or suffix that stands between the most names and the sheet's."""
     if sheet.identifiers.issuperset(names.values()):
         return []

@@ -18,7 +18,7 @@ from coassign.inputs.controls import marked_as_controls, named_as_controls, says
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.margins import in_margins
 from coassign.inputs.samples import find_samples
-from coassign.inputs.sheet import Sheet
+from coassign.inputs.sheet import UnjoinedSheet
 from coassign.inputs.vocabulary import (
     describes_samples,
     is_id_column,
@@ -50,7 +50,7 @@ def select(
     grid: Grid,
     numberless: Numberless,
     excluded: list[str],
-    sheet: Sheet | None,
+    sheet: UnjoinedSheet | None,
     claimed: set[str],
     is_stated: bool,
 ) -> None:

@@ -22,7 +22,7 @@ _JOINED = -1
 
 
 @dataclass(frozen=True)
-class Sheet:
+class UnjoinedSheet:
     """A table in which some column should name the samples."""
 
     table: Table
@@ -63,7 +63,7 @@ def read_sheet(
     encoding: str | None,
     sample_id: Sequence[str],
     holding: Sequence[Collection[str]] = (),
-) -> Sheet:
+) -> UnjoinedSheet:
     """Read one sheet, or several as one.
 
     `holding` has the sets of names by which to find the file, or the worksheet, of the samples.
@@ -81,18 +81,18 @@ def _fit(table: Table, sample_id: Sequence[str], holding: Sequence[Collection[st
     return max(map(_keyed(table, sample_id).found, holding), default=0)
 
 
-def _keyed(table: Table, sample_id: Sequence[str]) -> Sheet:
+def _keyed(table: Table, sample_id: Sequence[str]) -> UnjoinedSheet:
     named = [table.place(name, "input.sample_id") for name in sample_id]
     keys = {j: list(map(clean, table.columns[j])) for j in named or range(len(table.header))}
     if len(named) > 1:
         keys = {_JOINED: list(map("_".join, zip(*keys.values(), strict=True)))}
     # R and pandas write row numbers under no name. Joining on them would be joining by position.
     names = {j: cells for j, cells in keys.items() if named or not table.numbers_rows(j)}
-    return Sheet(table, names or keys)
+    return UnjoinedSheet(table, names or keys)
 
 
 def join(
-    sheet: Sheet,
+    sheet: UnjoinedSheet,
     samples: list[str],
     excluded: Collection[str],
     samples_in: str,
@@ -136,7 +136,7 @@ def _overlap(names: Collection[str], cells: list[str]) -> int:
     return sum((loose(name) in near) + (name in exact) for name in names)
 
 
-def _other_key(sheet: Sheet, samples: list[str]) -> str:
+def _other_key(sheet: UnjoinedSheet, samples: list[str]) -> str:
     """Point out names that two columns make together, or that hold a column's."""
     table, sample = sheet.table, samples[0]
     for row in table.rows:
@@ -158,7 +158,7 @@ def _other_key(sheet: Sheet, samples: list[str]) -> str:
     return ""
 
 
-def _mismatch(sheet: Sheet, samples: list[str], samples_in: str) -> str:
+def _mismatch(sheet: UnjoinedSheet, samples: list[str], samples_in: str) -> str:
     table = sheet.table
     key = max(sheet.keys, key=lambda j: _overlap(samples, sheet.keys[j]))
     in_sheet, in_matrix = set(sheet.keys[key]), set(samples)
@@ -181,7 +181,7 @@ def _mismatch(sheet: Sheet, samples: list[str], samples_in: str) -> str:
     )
 
 
-def _cure(sheet: Sheet, samples: list[str], grid: Grid | None) -> str:
+def _cure(sheet: UnjoinedSheet, samples: list[str], grid: Grid | None) -> str:
     """Give the pattern that makes the names the sheet's, or else the samples to leave out."""
     listed = sheet.closest_to(samples)
     absent = [name for name in samples if name not in listed]

@@ -33,7 +33,7 @@ class Chosen:
 
 
 @dataclass(frozen=True)
-class Subset:
+class SubsetRules:
     """The settings `keep` and `within`, and the earlier analysis's table of clusters."""
 
     keep: Mapping[str, "Sequence[str] | Range"]

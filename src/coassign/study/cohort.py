@@ -15,7 +15,7 @@ from coassign.errors import CoassignError, called
 from coassign.inputs.features import FeatureInfo, feature_info
 from coassign.inputs.oddities import refuse_or_warn
 from coassign.inputs.reading import Reading, read_samples
-from coassign.inputs.subsets import Subset
+from coassign.inputs.subsets import SubsetRules
 from coassign.inputs.tables import Table
 from coassign.notes import files as of_files
 from coassign.notes import sheet as of_sheet
@@ -158,7 +158,7 @@ def _kept(reading: Reading, keep: Mapping[str, Sequence[str] | Range]) -> Readin
     """Apply the old `keep`, such as a patient's consent, where the new sheet has its columns."""
     if not (keep := {name: each for name, each in keep.items() if reading.sheet.table.has(name)}):
         return reading
-    part = Subset(keep).choose(reading.sheet, reading.matrix.samples)
+    part = SubsetRules(keep).choose(reading.sheet, reading.matrix.samples)
     return replace(
         reading,
         matrix=reading.matrix.keep_samples(np.array(part.places)),

@@ -14,7 +14,7 @@ from coassign.inputs.files import InputFile
 from coassign.inputs.imported import ImportedRuns, read_runs
 from coassign.inputs.reading import Reading, read_samples
 from coassign.inputs.sheet import join, read_sheet
-from coassign.inputs.subsets import Subset
+from coassign.inputs.subsets import SubsetRules
 from coassign.inputs.tables import read_table
 from coassign.inputs.vocabulary import feature_kind
 from coassign.notes.record import Note
@@ -36,7 +36,7 @@ Paths = Mapping[str, Path]
 def read_views(settings: Settings, paths: Paths, roles: Roles) -> dict[str, Reading]:
     """Read each view, joined to the sheet. A single matrix has the empty name."""
     given, found = settings.input, {}
-    subset = Subset(given.keep, given.within, paths.get("input.within"), given.unit)
+    subset = SubsetRules(given.keep, given.within, paths.get("input.within"), given.unit)
     for name in given.views or [""]:
         view = given.views.get(name) or given
         with in_view(name):

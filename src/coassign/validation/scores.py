@@ -117,9 +117,9 @@ class Solutions:
         """In order of k, then of index."""
         return [score for each in self.at_each_k() for score in each.scores(indices)]
 
-    def at_each_k(self) -> Iterator["Solution"]:
+    def at_each_k(self) -> Iterator["ScoredSolution"]:
         """Give them one at a time, since each keeps what was worked out for it."""
-        return (Solution(self, k) for k in self.ks)
+        return (ScoredSolution(self, k) for k in self.ks)
 
     @cached_property
     def scored_part(self) -> Part:
@@ -147,7 +147,7 @@ class Solutions:
     @cached_property
     def finest(self) -> Partition:
         try:
-            return Solution(self, max(self.ks)).partition
+            return ScoredSolution(self, max(self.ks)).partition
         except Undefined:
             raise Undefined("it needs the fit at the largest k, which failed") from None
 
@@ -158,7 +158,7 @@ class Solutions:
 
 
 @dataclass(frozen=True)
-class Solution:
+class ScoredSolution:
     """Has an attribute for everything that an index's entry may say that it `needs`."""
 
     method: Solutions

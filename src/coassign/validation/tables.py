@@ -16,7 +16,7 @@ from coassign.validation.comparisons import coverage
 from coassign.validation.indices.geometry import nearest_clusters, silhouette_widths
 from coassign.validation.null_scores import NullScores
 from coassign.validation.nulls import compare
-from coassign.validation.scores import Score, Solution, Solutions, Trial
+from coassign.validation.scores import Score, ScoredSolution, Solutions, Trial
 
 
 def index_tables(
@@ -73,7 +73,7 @@ def stability_tables(clustering: Clustering, samples: Sequence[str]) -> Tables:
             yield "aligned", with_columns(_shares(alignment, samples), **solution)
 
 
-def silhouette_tables(method: str, solution: Solution, samples: Sequence[str]) -> Tables:
+def silhouette_tables(method: str, solution: ScoredSolution, samples: Sequence[str]) -> Tables:
     """Give each scored sample's silhouette width, if the solution has any."""
     try:
         labels, widths = solution.labels, silhouette_widths(solution.partition).tolist()

@@ -18,7 +18,7 @@ _NO_FACTOR = np.empty((0, 0, 0))
 
 
 @dataclass(frozen=True)
-class Factors:
+class DistanceFactors:
     """Two narrow matrices whose product is the squared distances."""
 
     left: Floats
@@ -28,7 +28,7 @@ class Factors:
     """The largest squared distance from the centre."""
 
 
-def factors_of(values: Floats) -> Factors | None:
+def factors_of(values: Floats) -> DistanceFactors | None:
     """None if the features are too many for one block."""
     size, dimensions = values.shape
     if dimensions + 2 > _BLOCK:
@@ -40,10 +40,12 @@ def factors_of(values: Floats) -> Factors | None:
     right = np.pad(right, [(0, 0), (0, -size % _BLOCK)])
     blocks = aligned(right.shape[1] // _BLOCK, len(right), _BLOCK)
     blocks[:] = right.reshape(len(right), -1, _BLOCK).swapaxes(0, 1)
-    return Factors(np.ascontiguousarray(np.c_[centred, lengths, ones]), blocks, lengths.max())
+    return DistanceFactors(
+        np.ascontiguousarray(np.c_[centred, lengths, ones]), blocks, lengths.max()
+    )
 
 
-def descend(squared: Floats, factors: Factors | None, labels: Ints, k: int) -> Floats:
+def descend(squared: Floats, factors: DistanceFactors | None, labels: Ints, k: int) -> Floats:
     """Improve starts x samples in place, and give each start's sum of squares."""
     left, right = (factors.left, factors.right) if factors else (squared, _NO_FACTOR)
     blocks, sse = 2 if factors else -(-len(squared) // _BLOCK), np.zeros((len(labels), k))
