@@ -40,7 +40,7 @@ def main(
     found = Assessment.of_record(tested.pop("found"))
     clusterings = {each.method: each for each in read_clusterings(*reduced)}
     study = read_annotation(annotation)
-    advice = Advice(read_record(judged) if judged else {}, clusterings, study.sheet)
+    advice = Advice(read_record(judged) if judged else {}, clusterings, study.sheet, study.nouns[0])
     grouping = grouping_of(
         found, tested | {"use": spec["verdict"]["use"]}, clusterings, advice.groupings()
     )

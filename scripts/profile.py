@@ -24,30 +24,38 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
     data, answer = read_clustered(matrix), read_answer(verdict / STORED_ANSWER)
     study, info = read_annotation(annotation), read_json(annotation / FEATURE_INFO)
     method = read_verdict(verdict / VERDICT).solution.method
+    labels, advised = _own_labels(verdict), _advised(verdict)
     with atomic_folder(output) as folder:
         write_tables(folder, sheet_tables(answer, study.sheet, data.units, spec["seed"], method))
         if expression := read_expression(annotation):
-            write_tables(folder, dot_tables(expression, info, answer.clusters, _advised(verdict)))
+            write_tables(folder, dot_tables(expression, info, answer.clusters, advised, labels))
         # Any split of noise has markers, so only a grouping that is described gets them.
         if (clusters := answer.clusters) is not None and study.of_samples is not None:
             for name, text in member_files(data.matrix.samples, clusters, info).items():
                 write_text(folder / "markers" / name, text)
         elif clusters is not None:
             wide, limits = expression or read_matrix(annotation / WIDE), study.detection_limits
-            ranked = Rankings(wide, clusters, info, data.matrix.features, study.views, limits)
-            write_tables(folder, ranked.clustered_tables(data.matrix))
+            clustered = data.matrix.features
+            ranked = Rankings(wide, clusters, info, clustered, study.views, limits, labels)
             write_tables(folder, ranked.tables())
             for name, text in ranked.files():
                 write_text(folder / "markers" / name, text)
-            short = Handover(wide, clusters, data.units, info, data.matrix.features, study.views)
+            short = Handover(wide, clusters, data.units, info, clustered, study.views)
             if short.found:
                 write_tables(folder, iter([("signature", short.found.rows())]))
-                write_rows(folder / "signature/centroids.tsv", list(short.centroids()))
+                write_rows(folder / "signature/centroids.tsv", list(short.centroids(labels)))
                 about = short.about(study.preprocessing, study.views, study.notes)
                 write_text(folder / "signature/README.txt", about)
         if sets := read_gene_sets(annotation):
             wide = expression or read_matrix(annotation / WIDE)
-            write_tables(folder, enrichment_tables(sets, answer, study, wide, info))
+            write_tables(folder, enrichment_tables(sets, answer, study, wide, info, labels))
+
+
+def _own_labels(verdict: Path) -> dict[int, str]:
+    """Give the user's label for each cluster, if a partition of theirs is described."""
+    method, table = read_verdict(verdict / VERDICT).solution.method, verdict / "own_clusters.tsv"
+    rows = read_rows(table) if table.exists() else []
+    return {int(row["cluster"]): row["label"] for row in rows if row["method"] == method}
 
 
 def _advised(verdict: Path) -> dict[str, list[str | None]]:

@@ -8,7 +8,7 @@ from coassign.clustering.schemes import expected_eligibility
 from coassign.coclustering.derived import consensus_classes
 from coassign.coclustering.tables import consensus_tables, summaries_of_part
 from coassign.settings.procedure import Clusterer, Resampler
-from coassign.store.archives import read_points, read_runs, read_shards
+from coassign.store.archives import read_points, read_record, read_runs, read_shards
 from coassign.store.clusterings import write_clusterings
 from coassign.store.folders import atomic_folder
 from coassign.store.summaries import read_summaries, write_summaries
@@ -23,11 +23,13 @@ def main(
     further: list[Path],
     parts: list[Folder],
     imported: Folder | None,
+    judged: Path | None,
     output: Path,
 ) -> None:
     (samples, points), exports = read_points(matrix), spec["exports"]
     if imported:
-        clusterings, chances = _of_the_user(imported, spec["name"], shards), None
+        name = _advised(imported, judged) if judged else spec["name"]
+        clusterings, chances = _of_the_user(imported, name, shards), None
     else:
         clusterings = [_of_shards(spec, shards, further)]
         chances = expected_eligibility(Resampler(**spec["resampler"]), points)
@@ -61,10 +63,22 @@ def _of_the_user(annotation: Path, resampled: str | None, shards: list[Path]) ->
     # It loads pydantic and the readers, which the methods' own jobs do without.
     from coassign.store.datasets import read_imported
 
-    return [
-        replace(each, runs=read_runs(shards)) if each.method == resampled else each
-        for each in read_imported(annotation)
-    ]
+    def with_runs(own: Clustering) -> Clustering:
+        assert own.fits
+        return replace(own, runs=read_runs(shards)).at(list(own.fits.labels))
+
+    everyone = read_imported(annotation)
+    return [with_runs(each) if each.method == resampled else each for each in everyone]
+
+
+def _advised(annotation: Path, judged: Path) -> str | None:
+    """Name the partition that is described without being asked for. Only cells have one."""
+    from coassign.partitions.judging import Judged, advised
+    from coassign.store.datasets import read_annotation
+
+    if not read_annotation(annotation).of_cells:
+        return None
+    return advised({name: Judged.of_record(each) for name, each in read_record(judged).items()})
 
 
 if __name__ == "__main__":

@@ -19,13 +19,13 @@ def main(
     figures: Folder,
     output: Path,
 ) -> None:
-    looks = spec["settings"]["report"]["clusters"]
+    report = spec["settings"]["report"]
     with (
-        presenting(annotation, tables, verdict, looks) as outcome,
+        presenting(annotation, tables, verdict, report["clusters"]) as outcome,
         atomic_folder(output) as folder,
     ):
         write_text(folder / REPORT, render(outcome, spec, figures))
-        write_workbook(folder / WORKBOOK, outcome, spec["settings"]["report"]["title"])
+        write_workbook(folder / WORKBOOK, outcome, report["title"], report["byline"])
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def test_far_clusters_are_stable_at_a_k_below_the_parts_of_their_graph():
 def test_where_none_is_supported_the_nearest_is_given_with_what_to_merge():
     said, tables = advise(fine=np.where(np.arange(160) == 0, "-1", HALVED))
     assert (said["recommended"], said["nearest"]) == (None, "fine")
-    assert said["sentence"] == "No partition of yours has all of its clusters apart."
+    assert said["sentence"] == "Of your partitions, keep 'fine', and merge some of its clusters."
     merged = [row["merged"] for row in tables["merged_partitions"]]
     assert merged == [None, *np.where(KINDS == "T", "T + T2", KINDS)[1:]]
 

@@ -1,7 +1,9 @@
 """What is read from a file of single cells, and what a run makes of it."""
 
 import json
+import re
 import runpy
+from html import unescape
 
 import numpy as np
 import pandas as pd
@@ -127,8 +129,8 @@ def test_a_study_without_partitions_has_no_job_for_them():
     assert not any(method.startswith(("stand_in", "imported")) for method in study.values["method"])
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
+@pytest.fixture(scope="module", params=[{}, {"use": "right"}], ids=["advised", "chosen"])
+def run(tmp_path_factory, request):
     """Six types, of which the rarest is 3% and comes from one donor."""
     folder = tmp_path_factory.mktemp("cells")
     adata = runpy.run_path(ROOT / "benchmarks/simulate_cells.py")["simulated"](700, 6000)
@@ -136,6 +138,9 @@ def run(tmp_path_factory):
     obs["donor"] = np.where(obs["right"] == "5", "d9", obs["batch"])
     obs["right"], obs["patient"] = obs["right"].map(NAMES), "Secret Name"
     adata.write_h5ad(folder / "cells.h5ad")
+    means = [np.ravel(adata[(obs["right"] == "NK") == side].X.mean(axis=0)) for side in (1, 0)]
+    genes = adata.var_names[np.argsort(means[1] - means[0])[:20]]
+    (folder / "sets.gmt").write_text("\t".join(["KILLING", "na", *genes]) + "\n")
     given = {"matrix": str(folder / "cells.h5ad"), "layer": "X_pca", "technical": ["donor"]}
     config = {
         "input": given | {"partitions": ["fine", "right", "coarse"], "exclude_samples": ["c123"]},
@@ -143,7 +148,8 @@ def run(tmp_path_factory):
         "k": [2],
         "indices": ["pac"],
         "resampling": {"runs": 4},
-        "verdict": {"datasets": 19, "use": "right"},
+        "verdict": {"datasets": 19} | request.param,
+        "features": {"sets": [str(folder / "sets.gmt")]},
     }
     out = Scripts(folder, config).publish()
     return adata[adata.obs_names != "c123"].copy(), out
@@ -187,13 +193,32 @@ def test_the_chosen_partition_is_described_by_its_genes(run):
             (on[inside].mean(), on[~inside].mean())
         )
     assert len(table(out, "cluster_pairs").query("method == 'right'")) == 15
-    assert {"map", "own_dots", "resolutions"} <= {path.stem for path in out.glob("figures/*.png")}
+    assert {"map", "dots", "resolutions"} <= {path.stem for path in out.glob("figures/*.png")}
+
+
+def test_everything_goes_by_the_users_labels(run):
+    adata, out = run
+    for name in ("clusters", "markers", "marker_sets", "feature_scores", "enrichment"):
+        assert set(table(out, name).label) == set(NAMES.values()), name
+    assert table(out, "enrichment").query(
+        "leading == 1 and direction == 'higher'"
+    ).label.tolist() == ["NK"]
+    top = table(out, "markers").query("label == 'NK' and direction == 'higher'").feature.iloc[0]
+    assert (out / "markers/cluster_NK.rnk").read_text().startswith(f"{top}\t")
+    assert f"CLUSTER_NK_HIGHER\thigher in cluster 'NK' than in the rest, by Cohen d\t{top}\t" in (
+        (out / "markers/clusters.gmt").read_text()
+    )
+    listed = re.findall(
+        r'<td class="name">(c\d+)</td><td class="text">\s*<span[^>]*>([^<]*)<',
+        (out / "report.html").read_text(),
+    )
+    assert {cell: unescape(label) for cell, label in listed} == adata.obs["right"].to_dict()
 
 
 def test_a_cluster_of_one_donor_is_named(run):
     verdict = json.loads((run[1] / "verdict.json").read_text())
     assert "'rare' from donor 'd9' (100%)" in verdict["own_partitions"]["reason"]
-    assert any("6 from donor 'd9'" in each["message"] for each in verdict["warnings"])
+    assert any("'rare' from donor 'd9'" in each["message"] for each in verdict["warnings"])
 
 
 def test_no_unnamed_column_or_left_out_cell_is_published(run):

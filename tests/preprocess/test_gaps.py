@@ -99,9 +99,8 @@ def test_a_protein_that_is_off_is_kept_and_lies_at_the_detection_limit():
 
 @pytest.mark.parametrize("table", ["markers", "marker_sets"])
 def test_proteins_that_are_on_and_off_lead_the_markers_with_measured_counts(table):
-    found, ranked = pull_down()
-    parts = [*ranked.clustered_tables(found.matrix), *((n, list(p)) for n, p in ranked.tables())]
-    rows = [row for name, part in parts if name == table for row in part]
+    _, ranked = pull_down()
+    rows = [row for name, part in ranked.tables() if name == table for row in part]
 
     def first(cluster, direction):
         return [r for r in rows if (r["cluster"], r["direction"]) == (cluster, direction)][:5]
@@ -110,14 +109,6 @@ def test_proteins_that_are_on_and_off_lead_the_markers_with_measured_counts(tabl
     assert {row["feature"] for row in first(1, "lower")} == {f"p{j}" for j in range(5, 10)}
     assert {(row["values_in"], row["values_out"]) for row in first(1, "lower")} == {(0, 8)}
     assert all(np.isnan(row["mean_in"]) and row["limit"] < 21 for row in first(1, "lower"))
-
-
-def test_markers_tell_features_of_one_name_apart():
-    found, ranked = pull_down(["same" if j in (0, 5, 99) else f"p{j}" for j in range(300)])
-    [(_, rows)] = ranked.clustered_tables(found.matrix)
-    for row in (row for row in rows if row["feature"] == "same" and row["values_in"] == 4):
-        own = found.matrix.values[row["cluster"] == BAIT, row["position"] - 1]
-        assert row["mean_in"] == pytest.approx(own.mean())
 
 
 @pytest.mark.parametrize("names", ["GENE{}", "ENSG{:011}"])

@@ -26,7 +26,7 @@ def gene_sets(sets, features=300):
 
 
 def table(sets, answer, wide, info=None, study=STUDY):
-    found = enrichment_tables(sets, answer, study, wide, info or {})
+    found = enrichment_tables(sets, answer, study, wide, info or {}, {})
     return pd.DataFrame([row for _, rows in found for row in rows])
 
 

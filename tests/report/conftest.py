@@ -40,7 +40,12 @@ def odd(folder):
         "resampling": {"runs": 40},
         "features": {"sheet": str(folder / "genes.csv")},
         "sensitivity": "auto",
-        "report": {"title": " ".join(ODD_NAMES), "clusters": {3: "<u>$rare"}, "figures": "all"},
+        "report": {
+            "title": " ".join(ODD_NAMES),
+            "byline": "<b>Core</b>, project 7",
+            "clusters": {3: "<u>$rare"},
+            "figures": "all",
+        },
     }
 
 
@@ -128,6 +133,29 @@ def views(folder):
     }
 
 
+def even(folder):
+    """Enough runs for every pair. Two control probes are dropped, and few features clustered."""
+    values, truth = blobs(features=42)
+    values[:, 10:30] = values[:, :1] / 4 + np.random.default_rng(1).normal(size=(20, 20)) / 20
+    files = write_study(folder, values, truth)
+    matrix = pd.read_csv(files["matrix"], sep="\t", index_col=0)
+    names = [*matrix.index[:40], "AFFX-BioB-3_at", "AFFX-BioC-3_at"]
+    matrix.set_axis(names).rename_axis("gene").to_csv(files["matrix"], sep="\t")
+    steps = [{"top_features": {"n": 6}}, {"center": {"by": "median"}}]
+    config = {"preprocess": steps, "methods": [], "k": [3], "resampling": {"runs": 80}}
+    return {"input": files, "indices": ["pac"], **config}
+
+
+def confounded(folder):
+    """A batch that moves the data, and holds most of one class."""
+    group, batch = np.arange(40) // 20, np.repeat([0, 1, 0, 1], [16, 4, 4, 16])
+    values = np.random.default_rng(0).normal(size=(40, 12)) + 0.8 * batch[:, None]
+    files = write_study(folder, values, group)
+    sheet = pd.read_csv(files["sample_sheet"]).sort_values("id")
+    sheet.assign(batch=np.array(["a", "b"])[batch]).to_csv(files["sample_sheet"], index=False)
+    return {"input": files | {"technical": ["batch"]}, "k": [2], "indices": ["pac"]}
+
+
 def imported(folder):
     runs = {"runs": str(reference.path("consensus/sparse.runs.tsv"))}
     return {"input": runs, "methods": [], "k": [2]}
@@ -137,7 +165,7 @@ def imported(folder):
 def study(tmp_path_factory):
     """The scripts of a study, by its name. Their `out` is the published folder."""
     makers = (odd, bare, noise, few, nested, gradient, small, designed, genes, views, imported)
-    studies = {each.__name__: each for each in makers}
+    studies = {each.__name__: each for each in (*makers, even, confounded)}
 
     @cache
     def made(name):

@@ -29,7 +29,6 @@ def test_nested_levels_are_on_the_first_screen_each_below_its_parent(visit):
     np.testing.assert_allclose(coarse, np.reshape(fine, (2, 4))[:, [0, 3]], atol=1)
     assert page.locator("#level-bars").bounding_box()["y"] < 700
     assert "All 4 clusters are apart." in page.inner_text("#contacts")
-    assert "Other cuts (k = 4)" in page.text_content("#methods-long")
 
 
 def test_the_tree_names_each_finest_cluster_by_its_class(study):

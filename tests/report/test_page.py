@@ -205,34 +205,32 @@ def test_binned_maps_and_random_subsets_are_declared(visit):
     page = unfold(visit("bare"))
     for figure in ("#figure-consensus", "#maps", "#figure-markers"):
         assert "450 samples are averaged in" in page.inner_text(figure)
-    for place in ("#solutions", "#steps", "#methods-long"):
-        assert "100 of 450 samples, drawn at random" in page.inner_text(place)
-    assert "Figure of merit" in page.inner_text("#methods-long")
+    for place in ("#solutions", "#steps"):
+        assert "100 of 450 points, drawn at random" in page.inner_text(place)
+    assert "Figure of merit" in page.inner_text("#steps")
 
 
 def test_the_methods_follow_the_settings_and_list_what_they_cite(visit):
     page = unfold(visit("odd"))
-    text = " ".join(page.locator("#methods-long > p").all_inner_texts())
+    text = " ".join(page.locator("#methods-text > p").all_inner_texts())
     for fact in (
         "40 runs, each holding 16 of the 20 samples",
-        "k = 2 to 4",
         "19 data sets from each of two null models",
-        "the solutions of ward were scored",
-        "4 data sets from the uniform",
-        "stability used 2 runs on both sides",
+        "ward clustering at k = 2 to 4 was scored",
     ):
         assert fact in text
     assert "at random" not in text
-    references = page.locator("#methods-long li").all_inner_texts()
+    references = page.locator("#methods-text li").all_inner_texts()
     years = [re.search(r"\((\d{4})\)\. ", each)[1] for each in references]
     assert set(years) == set(re.findall(r" (\d{4})[;)]", text))
 
 
 def test_printing_shows_every_sample_and_method_and_no_control(visit):
-    page = visit("odd")
-    assert len(rows(page, "sample-table")) == 12
+    page = visit("odd", "#samples?cluster=3&q=s1&sort=-1")
+    assert len(rows(page, "sample-table")) == 1
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert len(rows(page, "sample-table")) == 20
+    assert page.locator("#appendix #samples").count() == 1
     page.emulate_media(media="print")
     assert page.is_visible("#figure-markers")
     assert page.is_visible("#leading-features table")

@@ -44,8 +44,7 @@ def test_clustered_features_are_called_so_and_get_their_profiles(visit):
     assert "60 features × 8 samples" in page.inner_text("#answer")
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     for part in ("#figure-answer", "#evidence", "#clusters", "#next", "#firmness", "#solutions"):
-        # The uniform null does draw the samples, which are the profiles' coordinates.
-        text = page.inner_text(part).replace("Each sample drawn on its own", "")
+        text = page.inner_text(part)
         assert not re.findall(r".{0,30}\bsamples?\b.{0,30}", text, re.I)
 
 
@@ -64,7 +63,7 @@ def test_the_first_screen_gives_an_adjusted_model_with_its_caveats():
         row |= {"samples": 86, "events": 31} | changes
         rows = [row | {"column": name} for name in ("cluster", *covariates)]
         verdict = SimpleNamespace(test=SimpleNamespace(level=0.05))
-        outcome = SimpleNamespace(verdict=verdict, rows=lambda _: rows)
+        outcome = SimpleNamespace(verdict=verdict, rows=lambda _: rows, noun="sample")
         return cox_text(outcome), list(cox_cautions(rows))
 
     assert said(()) == ("", [])
@@ -97,7 +96,6 @@ def test_warnings_of_one_cause_are_one_and_three_at_most_lead_but_none_is_lost()
     assert list(alerts.lines())[2:] == [
         "Warning: May be the sexes. sex",
         "Warning: See also: the answer is fragile; novel.",
-        "verdict.json has 4 further remarks.",
     ]
 
 

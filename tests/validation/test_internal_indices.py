@@ -78,7 +78,7 @@ def test_leaving_out_features_matches_clvalid(data):
 
 def test_sampled_features_are_stated():
     [score] = scores(blobs()[0], "ward", [3], ["fom"], left_out_features=2)
-    assert score.note == "from 2 of 6 features, drawn at random"
+    assert score.note == "from 2 of 6 variables, drawn at random"
 
 
 @pytest.mark.parametrize("distance", DISTANCES)

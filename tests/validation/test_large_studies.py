@@ -22,7 +22,7 @@ from coassign.validation.scores import Solutions, Trial
 from coassign.validation.tables import null_tables
 
 VALUES = blobs((30, 25, 15), apart=3)[0]
-PART = "from 40 of 70 samples, drawn at random"
+PART = "from 40 of 70 points, drawn at random"
 
 
 def trial(indices, distance="euclidean", **more):

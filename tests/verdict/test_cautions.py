@@ -8,15 +8,16 @@ import pytest
 from scipy.stats import ttest_ind
 from synthetic import blobs
 
-from coassign import assess
 from coassign.arrays import Clustered, Matrix
 from coassign.clustering.points import Points
-from coassign.profiling.markers import markers, score
+from coassign.profiling.rankings import Rankings
 from coassign.store.files import as_json
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Assessment, Pair
 from coassign.verdict.cautions import cautions
-from coassign.verdict.evidence import Evidence
+from coassign.verdict.cohort import Cohort
+from coassign.verdict.evidence import Evidence, null_statistics
+from coassign.verdict.finding import find
 from coassign.verdict.replicates import near_duplicates
 from coassign.verdict.summary import Grouping, Summary
 
@@ -78,7 +79,8 @@ def test_only_clusters_that_mix_and_are_not_shown_apart_get_a_warning():
 
 
 def test_the_answer_comes_back_from_json_as_it_was():
-    found = assess(VALUES, datasets=19)
+    cohort = Cohort(VALUES, None)
+    found = find(cohort, null_statistics(cohort, 1, range(19)), range(2, 9), 1, 0.05)
     restored = Assessment.of_record(as_json(asdict(found)))
     np.testing.assert_equal(asdict(restored), asdict(found))
     assert (restored.sentence, restored.pairs) == (found.sentence, found.pairs)
@@ -199,13 +201,14 @@ def test_a_users_choice_is_recorded():
     assert content["alternatives"] == [{"method": "m", "k": 2, "relation": "automatic"}]
 
 
+def markers(values):
+    tables = Rankings(matrix(values), LABELS, {}, ()).tables()
+    return [row for name, rows in tables if name == "markers" for row in rows]
+
+
 def test_markers_are_ranked_by_cohens_d():
     values = np.c_[VALUES, np.full(20, 0.1)]
-    rows = [
-        row
-        for row in markers(matrix(values).features, score(values, LABELS))
-        if row["cluster"] == 1
-    ]
+    rows = [row for row in markers(values) if row["cluster"] == 1]
     want = ttest_ind(VALUES[:8], VALUES[8:]).statistic * np.sqrt(1 / 8 + 1 / 12)
     assert {row["feature"]: row["effect"] for row in rows} == pytest.approx(
         {f"g{j}": d for j, d in enumerate(want)}
@@ -229,7 +232,7 @@ def test_scattered_samples_and_real_clusters_are_not_replicates(features):
 def test_a_feature_that_is_mostly_missing_is_no_marker():
     sparse = np.full(20, np.nan)
     sparse[[0, 1, 10, 11]] = 5, 5.01, 0, 0.01
-    rows = list(markers([f"g{j}" for j in range(7)], score(np.c_[VALUES, sparse], LABELS)))
+    rows = markers(np.c_[VALUES, sparse])
     assert "g6" not in {row["feature"] for row in rows}
     assert (rows[0]["values_in"], rows[0]["values_out"]) == (8, 12)
 

@@ -91,6 +91,7 @@ def labels_to_count(wildcards):
         "shards": shards(given["shards"], given["runs"]),
         "further": shards(given["further"], given["runs"]),
         "parts": undated(rules.reduce.output, runs=given.get("parts", [])),
+        "judged": undated(rules.judge_partitions.output, partitions=given.get("judged", [])),
         "imported": annotation(wildcards) if "imported" in given else [],
     }
 

@@ -5,8 +5,9 @@ rule reduce:
     """Count one method's `shards` into C and E, and summarise them.
 
     `further` has the shards at the verdict's k, if that may lie past the range of k. One job takes
-    the user's `imported` runs and partitions instead. In a large study, other jobs of this rule
-    first count one k each, and this one takes their summaries as its `parts`.
+    the user's `imported` runs and partitions instead, and `judged` tells it which partition is
+    advised. In a large study, other jobs of this rule first count one k each, and this one takes
+    their summaries as its `parts`.
     """
     input:
         unpack(labels_to_count),
@@ -29,4 +30,4 @@ rule reduce:
     shell:
         "{params.script:q} --matrix {input.matrix:q} --shards {input.shards:q}"
         " --further {input.further:q} --parts {input.parts:q} --imported {input.imported:q}"
-        " --output {output:q} <<< {params.spec:q} 2> {log:q}"
+        " --judged {input.judged:q} --output {output:q} <<< {params.spec:q} 2> {log:q}"

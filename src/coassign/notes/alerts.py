@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from coassign.errors import count
-
 MOST_WARNINGS = 3
 
 
@@ -80,8 +78,7 @@ class Alerts:
             yield f"Warning: {cause.heading}. {message} {cause.action}".rstrip()
         if self.further:
             yield f"Warning: See also: {'; '.join(each.heading.lower() for each in self.further)}."
-        if rest := sum(map(len, self.remarks.values())):
-            yield f"verdict.json has {count(rest, 'further remark' if self.first else 'remark')}."
+        yield from (f"Remark: {message}" for message in self.remarks.get("answer", []))
 
 
 def sort_warnings(warnings: Iterable[Caution]) -> Alerts:

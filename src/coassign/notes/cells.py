@@ -20,10 +20,10 @@ taken_as_checked = Wording[()](
     "The cells' quality is not checked one by one, so remove poor cells and doublets first."
 )
 no_further_methods = Wording[int](
-    "With over {0:,} samples, only the verdict's method is run. Set methods for more."
+    "With over {0:,} to cluster, only the verdict's method is run. Set methods for more."
 )
 fewer_runs = Wording[int, int](
-    "With over {0:,} samples, there are {1} resamples. Set resampling.runs for more."
+    "With over {0:,} to cluster, there are {1} resamples. Set resampling.runs for more."
 )
 
 

@@ -48,7 +48,8 @@ def flagged(kind: str, evidence: Mapping[str, str]) -> Note:
 
 def confounded(batch: str, known: str, effect: float, wholly: bool, is_adjusted: bool) -> Note:
     partly, fully, amount = ("", "", "most") if wholly else ("partly ", "fully ", "some")
-    sequel = "would also remove differences of {1}."
+    sequel = "would also remove differences of {1}, so "
+    sequel += "only new samples can part them." if wholly else "allow for it in each test instead."
     if is_adjusted:
         sequel = "therefore also removed {5} of what {1} does."
     words = (
@@ -76,12 +77,15 @@ lacking_view_follows = Wording[str, str, float](
 )
 
 
-def drives_component(row: Mapping[str, Any], is_adjusted: bool) -> Note:
-    """Warn of a row of batch_components.tsv."""
+def drives_component(row: Mapping[str, Any], is_adjusted: bool, is_confounded: bool) -> Note:
+    """Warn of a row of batch_components.tsv, unless the warning of confounding has the advice."""
     words = (
         "{0[column]} explains {0[explained]:.0%} of principal component {0[component]}, which "
-        "holds {0[variance_share]:.0%} of the variance. It can hide groups, or pass for biology."
+        "holds {0[variance_share]:.0%} of the variance."
     )
+    if is_confounded:
+        return note(words, row)
+    words += " It can hide groups, or pass for biology."
     cure = "" if is_adjusted else " To remove its effect, name {0[column]} in the setting adjust."
     return note(words + cure, row, warning="technical", name=DRIVES + row["column"])
 

@@ -1,6 +1,6 @@
 """Notes on reading any file, and on telling its samples and features from the rest."""
 
-from coassign.notes.record import Names, Note, Wording, note
+from coassign.notes.record import Dropping, Names, Note, Wording, note
 
 # From bytes to cells.
 windows_encoding = Wording[str](
@@ -62,23 +62,29 @@ runs_exceed_k = Wording[int](
 )
 
 # Which features.
-dropped_controls = Wording[Names](
+dropped_controls = Dropping[Names](
     "Dropped {0:feature} of control probes or spike-ins, which measure the assay and not the "
-    "samples: {0:3}."
+    "samples: {0:3}.",
+    name="control probes or spike-ins",
 )
-dropped_parts = Wording[Names](
-    "Dropped {0:feature} that split another by species, and kept the wholes: {0:2}."
+dropped_parts = Dropping[Names](
+    "Dropped {0:feature} that split another by species, and kept the wholes: {0:2}.",
+    name="parts of another feature",
 )
-dropped_unassigned = Wording[Names]("Dropped {0}, the reads that were given to no taxon.")
+dropped_unassigned = Dropping[Names](
+    "Dropped {0}, the reads that were given to no taxon.", name="unassigned reads"
+)
 summed_to_rank = Wording[Names, Names, str](
     "Added up {0:feature}, which share no reads, into {1:,} of the rank {2}."
 )
-empty_features = Wording[Names]("Dropped {0:feature} with no value at all: {0}.")
+empty_features = Dropping[Names]("Dropped {0:feature} with no value at all: {0}.", name="empty")
 repeated_from_sheet = Wording[Names](
     "Dropped <{0:20}|{0:name}> from the matrix: they repeat columns of the sample sheet, so they "
     "are annotation rather than features."
 )
-dropped_total = Wording[Names]("Dropped the feature {0}, the sum of all the others.")
+dropped_total = Dropping[Names](
+    "Dropped the feature {0}, the sum of all the others.", name="the total"
+)
 beside_shares = Wording[Names](
     "Dropped <{0:20}|{0:name}> from the matrix, as statistics beside the features rather than "
     "features.< To keep a measurement, move it to the middle of the features.>"

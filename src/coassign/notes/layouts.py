@@ -2,15 +2,20 @@
 
 from collections.abc import Collection
 
-from coassign.notes.record import Names, Note, Wording, note
+from coassign.notes.record import Dropping, Names, Note, Wording, note
 
 only_family = Wording[str]("Read MaxQuant's {0!r} columns, and dropped the others.")
-flagged_by_maxquant = Wording[Names](
-    "Dropped {0:row} that MaxQuant flags as reversed, contaminant or only identified by site: {0}."
+flagged_by_maxquant = Dropping[Names](
+    "Dropped {0:row} that MaxQuant flags as reversed, contaminant or only identified by site: {0}.",
+    name="decoys, contaminants or only identified by site",
 )
 dropped_perseus_line = Wording[int]("Dropped line {0}, which is Perseus's annotation of columns.")
-decoys = Wording[Names]("Dropped {0:row} of decoys or contaminants: {0}.")
-other_feature_types = Wording[int, str]("Dropped {0:feature} of other types than {1!r}.")
+decoys = Dropping[Names](
+    "Dropped {0:row} of decoys or contaminants: {0}.", name="decoys or contaminants"
+)
+other_feature_types = Dropping[int, str](
+    "Dropped {0:feature} of other types than {1!r}.", name="other types of feature"
+)
 dropped_gct_annotation = Wording[Names]("Dropped the GCT file's annotation of features: {0:20}.")
 named_by_titles = Wording[()](
     "Named the samples by GEO's titles. For accessions, set input.sample_id: geo_accession."

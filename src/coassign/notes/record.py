@@ -40,6 +40,8 @@ class Note:
     """Only a kind of note that some caller picks out has one."""
     doubted: tuple[str, ...] = ()
     """Samples whose poor quality would explain it, and so make it needless."""
+    dropped: int = 0
+    """How many features were dropped on reading. `name` then says what they were."""
 
     def __str__(self) -> str:
         return f"Warning: {self.text}" if self.warning else self.text
@@ -76,6 +78,15 @@ class Wording(Generic[*Facts]):
 
     def __call__(self, *facts: *Facts) -> Note:
         return note(self.template, *facts, warning=self._warning, name=self._name)
+
+
+class Dropping(Wording[*Facts]):
+    """A note whose first fact is the features that were dropped on reading, or their number."""
+
+    def __call__(self, *facts: *Facts) -> Note:
+        features: Any = next(iter(facts))
+        dropped = features if isinstance(features, int) else len(features)
+        return replace(super().__call__(*facts), dropped=dropped)
 
 
 def tell(notes: Iterable[Note], stacklevel: int) -> None:

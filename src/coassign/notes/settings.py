@@ -3,20 +3,20 @@
 from coassign.notes.record import Names, Note, Wording, note
 
 nothing_resampled = Wording[()](
-    "Every run sees all samples and all features, so C shows only the algorithm's own "
+    "Every run sees all of the data, so C shows only the algorithm's own "
     "randomness, not whether the clusters are stable."
 )
 predictions_count = Wording[()](
-    "Labels predicted for the samples outside a run count as eligible in C and E."
+    "Labels predicted for those outside a run count as eligible in C and E."
 )
 indices_of_a_part = Wording[int, int](
-    "With over {0:,} samples, the indices that need distances use {1:,} drawn at random, and no "
-    "partition is cut from C. C and E are exact."
+    "With over {0:,} to cluster, the indices that need distances use {1:,} drawn at random, and "
+    "no partition is cut from C. C and E are exact."
 )
 fewer_ks = Wording[int, int, str]("The range of k ends at {0}, not {1}: {2}.")
 fewer_exports = Wording[int, int](
-    "Above {0} samples, C and E are written as text only for the verdict's solution, and above "
-    "{1:,} for none. Use export_matrices or coassign.load for the others."
+    "With over {0} to cluster, C and E are written as text only for the verdict's solution, "
+    "and above {1:,} for none. Use export_matrices or coassign.load for the others."
 )
 failed_method = Wording[str, str](
     "Method {0!r} gives no result at any k: {1}.", warning="failed_fits"
@@ -32,7 +32,7 @@ name_without_cluster = Wording[str, str, Names](
 def fitted_to_a_part(most: int, methods: Names) -> Note:
     who = "the verdict and {1} are" if methods else "the verdict is"
     words = (
-        "With over {0:,} samples, " + who + " fitted to {0:,} drawn at random, and every other "
-        "sample goes to the nearest cluster. A very rare group can be missed."
+        "With over {0:,} to cluster, " + who + " fitted to {0:,} drawn at random, and each of "
+        "the others goes to the nearest cluster. A very rare group can be missed."
     )
     return note(words, most, methods)

@@ -26,14 +26,14 @@ k_not_allowed = Wording[int](
 k_at_most = Wording[int](
     "{0} is the largest k that is tried, so there may be more clusters.", "k_at_limit"
 )
-only_outliers = Wording[int](
-    "Cluster {0} holds only outliers, so it is no real cluster.", "outliers"
+only_outliers = Wording[int | str](
+    "Cluster {0!r} holds only outliers, so it is no real cluster.", "outliers"
 )
-outliers = Wording[Names](
-    "Far from every cluster: {0:10}. Check these samples' quality.", "outliers"
+outliers = Wording[Names, str](
+    "Far from every cluster: {0:10}. Check these {1}s' quality.", "outliers"
 )
-replicates = Wording[Names](
-    "{0:sample} nearly repeat others: {0}. The test takes samples as independent, so if these are "
+replicates = Wording[Names, str](
+    "{0:{1}} nearly repeat others: {0}. The test takes {1}s as independent, so if these are "
     "repeats of one donor or culture, name its column in input.unit.",
     "replicates",
 )
@@ -53,7 +53,11 @@ technical_gradient = Wording[str, float](
     "technical",
 )
 thin_pairs = Wording[int, int](
-    "For {0:pair} of clustered samples, C rests on fewer than {1} runs. Raise resampling.runs.",
+    "For {0:pair}, C rests on fewer than {1} runs. Raise resampling.runs.", "low_eligibility"
+)
+few_runs_of_advice = Wording[()](
+    "C rests on the few runs that judged the partitions, so it is rough. For the full number, name "
+    "this partition in verdict.use.",
     "low_eligibility",
 )
 
@@ -72,23 +76,24 @@ def technical(
     return note(LINKS[relation] + advice, column, effect, p_value, twins, warning="technical")
 
 
-def lone_origins(origins: Mapping[int, object]) -> Note:
-    listed = first_few([f"{c} from {origin}" for c, origin in origins.items()], _MOST_LISTED, ";")
+def lone_origins(origins: Mapping[int | str, object]) -> Note:
+    listed = first_few([f"{c!r} from {origin}" for c, origin in origins.items()], _MOST_LISTED, ";")
     return note("Some clusters have nearly one origin: {0}.", listed, warning="technical")
 
 
-def touching(pairs: Sequence[tuple[int, int]]) -> Note:
+def touching(pairs: Sequence[tuple[int, int]], noun: str) -> Note:
     return note(
         "Some clusters overlap, and were not shown to be apart: {0}. The grouping stands, but "
-        "samples near these borders could belong to either side.",
+        "{1}s near these borders could belong to either side.",
         first_few([f"{one} and {other}" for one, other in pairs], _MOST_LISTED, ";"),
+        noun,
         warning="touching",
     )
 
 
-def unstable(clusters: Sequence[int]) -> Note:
-    text = "{0} {1:30} did not come back reliably when the samples were redrawn."
-    return note(text, "Clusters" if clusters[1:] else "Cluster", clusters, warning="unstable")
+def unstable(clusters: Sequence[int | str], noun: str) -> Note:
+    text = "{0} {1:30} did not come back reliably when the {2}s were redrawn."
+    return note(text, "Clusters" if clusters[1:] else "Cluster", clusters, noun, warning="unstable")
 
 
 def disagreement(k: int, others: Mapping[str, float]) -> Note:
@@ -101,14 +106,14 @@ def disagreement(k: int, others: Mapping[str, float]) -> Note:
     )
 
 
-def discrete(features: Names, values_as_read: Sequence[float]) -> Note:
+def discrete(features: Names, values_as_read: Sequence[float], nouns: tuple[str, str]) -> Note:
     words = (
-        "Many samples share one value in {0:feature} that weigh on the result: {0}. The tests "
+        "Many {2}s share one value in {0:{3}} that weigh on the result: {0}. The tests "
         "smoothed these steps, but the clusters' borders may still follow them."
     )
     advice = " If such a value ({1}) means not detected, consider naming it in input.missing."
     shown = ", ".join(f"{value:g}" for value in values_as_read)
-    return note(words + advice * bool(shown), features, shown, warning="discrete")
+    return note(words + advice * bool(shown), features, shown, *nouns, warning="discrete")
 
 
 def failed_fits(failed: Mapping[str, int]) -> Note:

@@ -56,7 +56,7 @@ class OwnPartition:
         if untested := sum(pair.apart is None for pair in pairs):
             return (
                 f"{count(untested, 'pair')} could not be tested, since a cluster needs "
-                f"{SMALLEST} independent samples"
+                f"{SMALLEST} independent members"
             )
         return None
 
@@ -122,7 +122,11 @@ class Advice:
     """The user's partitions from coarse to fine, and the one to keep."""
 
     def __init__(
-        self, records: Mapping[str, Any], clusterings: Mapping[str, Clustering], sheet: Sheet
+        self,
+        records: Mapping[str, Any],
+        clusterings: Mapping[str, Clustering],
+        sheet: Sheet,
+        noun: str = "sample",
     ) -> None:
         """`records` has the fields of each partition's Judged."""
         judged = {name: Judged.of_record(each) for name, each in records.items()}
@@ -131,7 +135,7 @@ class Advice:
         self.partitions = {
             name: OwnPartition(name, labels[name], judged[name], sheet) for name in names
         }
-        self._classes = set(sheet.classes)
+        self._classes, self._noun = set(sheet.classes), noun
         best = advised({name: judged[name] for name in names})
         self._best = None if best is None else self.partitions[best]
         self._recommended = None if self._best is None or self._best.fault else best
@@ -181,12 +185,13 @@ class Advice:
         if (best := self._best) is None:
             first = min(self.partitions.values(), key=lambda each: not each.judged.pairs)
             why = f"In {first.name!r}, {first.fault}.{first.merging}"
-            return "No partition of yours is supported.", why
+            return "Keep none of your partitions: none is supported.", why
         if best.fault:
+            merge = ", and merge some of its clusters" * (best.judged.merged_k != best.k)
             return (
-                "No partition of yours has all of its clusters apart.",
-                f"The nearest is {best.name!r}, with {best.k} clusters, in which {best.fault}."
-                f"{best.merging}",
+                f"Of your partitions, keep {best.name!r}{merge}.",
+                f"No partition has all of its clusters apart. This is the nearest: of its "
+                f"{best.k}, {best.fault}.{best.merging}",
             )
         apart = "both of its clusters" if best.k == 2 else f"all {best.k} of its clusters"
         why = "You gave no finer one, which might hold too."
@@ -200,7 +205,7 @@ class Advice:
         if not (best := self._best) or not (left := int((best.labels <= 0).sum())):
             return ""
         return (
-            f" In {best.name!r}, the tests leave out {count(left, 'sample')} without a cluster, "
+            f" In {best.name!r}, the tests leave out {count(left, self._noun)} without a cluster, "
             "which can widen the gaps."
         )
 

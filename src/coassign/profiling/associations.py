@@ -1,6 +1,6 @@
 """Covariates, known classes and survival against the answer, with each unit counted once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -70,6 +70,8 @@ class Survival:
     known: Bools
     mixed: int
     adjust_for: Sequence[Column]
+    references: Mapping[str, str] | None = None
+    """Each column's reference level, where another cohort has set it."""
 
     @staticmethod
     def of(given: FollowUp, units: Ints | None) -> "Survival":
@@ -98,7 +100,7 @@ class Survival:
             else each
             for each in others
         ]
-        return cox_rows(self.time[rows], self.event[rows], [own, *others])
+        return cox_rows(self.time[rows], self.event[rows], [own, *others], self.references)
 
 
 def association_tables(

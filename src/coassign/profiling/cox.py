@@ -1,6 +1,6 @@
 """Cox regression with Efron's ties, and the test of its hazards, as R's `coxph` and `cox.zph`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -42,13 +42,23 @@ class _Term:
         return self.column if self.unit == 1 else f"{self.column} per {self.unit:g}"
 
 
-def cox_rows(time: Floats, event: Bools, columns: Sequence[Column]) -> list[dict[str, Any]]:
+def cox_rows(
+    time: Floats,
+    event: Bools,
+    columns: Sequence[Column],
+    references: Mapping[str, str] | None = None,
+) -> list[dict[str, Any]]:
     """Fit one model with all these columns, and give the rows of cox.tsv.
 
     A sample that lacks any of them is left out. A term without an estimate has a `reason`.
+    `references` has the level of a column to compare the others with, if that has an event.
     """
     whole: Any = ~np.isnan([column.values for column in columns]).any(axis=0)
-    terms = [term for j, each in enumerate(columns) for term in _terms(each, j, whole, event)]
+    terms = [
+        term
+        for j, each in enumerate(columns)
+        for term in _terms(each, j, whole, event, (references or {}).get(each.name))
+    ]
     # The hazard of a group without events tends to 0, so its members tell nothing of the others.
     design = np.array([term.values for term in terms]).T
     idle = [term.level is not None and not event[whole & (term.values > 0)].any() for term in terms]
@@ -76,7 +86,9 @@ def cox_rows(time: Floats, event: Bools, columns: Sequence[Column]) -> list[dict
     return rows
 
 
-def _terms(column: Column, owner: int, whole: Bools, event: Bools) -> Iterator[_Term]:
+def _terms(
+    column: Column, owner: int, whole: Bools, event: Bools, first: str | None
+) -> Iterator[_Term]:
     """Give an amount, or each group beside the first that has an event."""
     levels = list(column.of_rows(np.flatnonzero(whole).tolist()).levels or ())
     if len(levels) < 2:
@@ -85,6 +97,7 @@ def _terms(column: Column, owner: int, whole: Bools, event: Bools) -> Iterator[_
         return
     if all(map(is_number, levels)):
         levels.sort(key=lambda level: float(level.replace(",", ".")))
+    levels.sort(key=lambda level: level != first)
     members = {level: np.array(column.texts, object) == level for level in levels}
     reference = next((each for each in levels if event[whole & members[each]].any()), levels[0])
     for level in levels:

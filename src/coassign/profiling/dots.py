@@ -19,10 +19,11 @@ def dot_tables(
     info: FeatureInfo,
     clusters: Ints | None,
     merged: Mapping[str, Sequence[str | None]],
+    own_labels: Mapping[int, str],
 ) -> Tables:
     """Describe the answer's `clusters`, and any partition by its `merged` labels."""
     if clusters is not None:
-        labels = {cluster: str(cluster) for cluster in range(1, int(clusters.max()) + 1)}
+        labels = {c: own_labels.get(c, str(c)) for c in range(1, int(clusters.max()) + 1)}
         yield "marker_dots", with_columns(dot_rows(expression, clusters, labels, info), method=None)
     for method, texts in merged.items():
         labels = dict(enumerate(sorted(set(filter(None, texts)), key=natural), start=1))

@@ -3,7 +3,7 @@
 The same data made the clusters, so the p-values rank the sets and are no evidence for the clusters.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
@@ -78,8 +78,23 @@ def enrichment_tables(
     study: Annotation,
     wide: Matrix | SparseMatrix,
     info: FeatureInfo,
+    labels: Mapping[int, str],
 ) -> Tables:
-    """Give enrichment.tsv for the answer's clusters, or else for its gradient, if it has either."""
+    """Give enrichment.tsv for the answer's clusters, or else for its gradient, if it has either.
+
+    `labels` has the user's own for the clusters, if they are the user's.
+    """
+    for name, rows in _tested(sets, answer, study, wide, info):
+        yield name, ({**row, "label": labels.get(row["cluster"])} for row in rows)
+
+
+def _tested(
+    sets: GeneSets,
+    answer: Answer,
+    study: Annotation,
+    wide: Matrix | SparseMatrix,
+    info: FeatureInfo,
+) -> Tables:
     clusters, position = answer.clusters, answer.position
     if study.of_samples is not None:
         genes = member_genes(wide.samples, info)

@@ -1,7 +1,7 @@
 """The signature as files that are of use without coassign."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from textwrap import fill
 
 import numpy as np
@@ -45,18 +45,19 @@ class Handover:
             ),
         )
 
-    def centroids(self) -> Iterator[Row]:
-        """Give the rows of centroids.tsv."""
+    def centroids(self, labels: Mapping[int, str] | None = None) -> Iterator[Row]:
+        """Give the rows of centroids.tsv. Its columns are numbered, or have the user's `labels`."""
         assert self.found
         chosen = self.found.centroids
+        heads = {cluster: f"cluster {label}" for cluster, label in (labels or {}).items()}
         for place, j in enumerate(chosen.columns.tolist()):
-            feature = self._features[j]
+            feature, centres = self._features[j], enumerate(chosen.centres[:, place].tolist(), 1)
             yield {
                 "feature": feature,
                 "symbol": symbol_of(feature, self._info) and self._genes[j][1],
                 "mean": float(chosen.mean[place]),
                 "sd": float(chosen.sd[place]),
-                **{str(c): x for c, x in enumerate(chosen.centres[:, place].tolist(), start=1)},
+                **{heads.get(c, str(c)): x for c, x in centres},
             }
 
     def about(self, done: Preprocessing, views: Sequence[str], notes: Sequence[Note] = ()) -> str:
@@ -72,9 +73,9 @@ class Handover:
             f"{whole['given_back']:.1%} of {whole['samples']:,} samples get their cluster back. "
             f"{tested}That reproduces these clusters, and is no proof that they are real.",
             "To classify a sample, subtract `mean` from each of its values and divide by `sd`. Its "
-            "cluster is the numbered column with the smallest sum of squared differences from the "
-            "result. Leave missing values out. Every sample gets a cluster, even one that is like "
-            "none.",
+            "cluster is the column after `sd` with the smallest sum of squared differences from "
+            "the result. Leave missing values out. Every sample gets a cluster, even one that is "
+            "like none.",
             "`mean` and `sd` hold only for values of the same platform and processing. They are "
             f"those of the matrix {'after these steps:' if steps else 'as it was given.'}",
             *steps,

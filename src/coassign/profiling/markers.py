@@ -91,16 +91,6 @@ def joined(parts: Sequence[Scores]) -> Scores:
     return Scores(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def markers(features: Sequence[str], scores: Scores) -> Iterator[dict[str, Any]]:
-    """List the highest and the lowest features in each cluster."""
-    for cluster in range(1, len(scores.effect) + 1):
-        for direction, leading in scores.leading(cluster):
-            for rank, j in enumerate(leading[:EACH_WAY], start=1):
-                place = {"cluster": cluster, "direction": direction, "rank": rank}
-                feature = {"feature": features[j], "position": j + 1}
-                yield place | feature | scores.row(cluster, j)
-
-
 def _against_limit(sides: Sequence[_Side], squares: Floats, limit: float, usual: float) -> Floats:
     """Give Cohen's d with the gaps at the limit, in each cluster that has at most half its values.
 

@@ -1,29 +1,24 @@
 """Every feature's score in every cluster, as tables and as the files that GSEA and fgsea read."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints, Matrix, Tables, divided
+from coassign.arrays import Floats, Ints, Matrix, Tables, divided, with_columns
 from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo
 from coassign.inputs.gene_names import genes_of
 from coassign.inputs.sparse import SparseMatrix
-from coassign.profiling.markers import joined, markers, score
+from coassign.profiling.markers import EACH_WAY, joined, score
 from coassign.settings.names import file_stems
-from coassign.study.correlation import correlations
 
 SET_SIZE, LEAST_EFFECT = 100, 0.5
 # R's read.table would split such a name, or take it for a quotation, a comment or a gap.
 UNREADABLE = re.compile(r"""[\s\x00-\x1f"'#]+|(?<=^NA)$|^$""")
-
-
-def _likeness(one: Floats, other: Floats) -> float:
-    return float(np.nan_to_num(correlations(np.array([one, other]))[1][0], nan=-1))
 
 
 class Ranking(NamedTuple):
@@ -44,13 +39,17 @@ class Rankings:
         clustered: Collection[str],
         views: Sequence[str] = (),
         limits: Mapping[str, float | None] | None = None,
+        labels: Mapping[int, str] | None = None,
     ) -> None:
-        """`wide` holds measured values, and `limits` each view's detection limit, if any."""
+        """`wide` holds measured values, and `limits` each view's detection limit, if any.
+
+        `labels` has the user's own for the clusters, which then name the files and the sets.
+        """
         owners, self._genes = zip(*genes_of(wide.features, info, views), strict=True)
         self._views = owners
         self._stems = {view: f"{stem}." for view, stem in file_stems(views).items()}
         self._features, self._info, self._clustered = wide.features, info, set(clustered)
-        self._wide, self._labels, parts, start = wide, clusters, [], 0
+        self._labels, parts, start = labels or {}, [], 0
         for view, size in Counter(owners).items():
             own = slice(start, start := start + size)
             values = wide.values[:, own] if views else wide.values
@@ -58,56 +57,30 @@ class Rankings:
         self._scores = joined(parts)
         self.clusters = range(1, int(clusters.max()) + 1)
 
-    def clustered_tables(self, matrix: Matrix) -> Tables:
-        """Give the markers among the features that were clustered on, by measured values.
-
-        Those of single cells are among all genes, since components were often clustered on.
-        """
-        if isinstance(self._wide, SparseMatrix):
-            rows = markers(self._features, self._scores)
-        elif np.isnan(self._wide.values).any() and (columns := self._columns(matrix)) is not None:
-            rows = markers(matrix.features, self._scores.of_features(columns))
-        else:
-            rows = markers(matrix.features, score(matrix.values, self._labels))
-        yield "markers", (row | {"symbol": symbol_of(row["feature"], self._info)} for row in rows)
-
-    def _columns(self, matrix: Matrix) -> Ints | None:
-        """Find the clustered features among all. Components are not among them."""
-        named, columns = defaultdict(list), []
-        for j, name in enumerate(self._features):
-            named[name].append(j)
-        for name, values in zip(matrix.features, matrix.values.T, strict=True):
-            if not (places := named[name]):
-                return None
-            if len(places) > 1:
-                # Of features that share the name, it is the one whose values it follows.
-                alike = [_likeness(values, self._wide.values[:, j]) for j in places]
-                places.insert(0, places.pop(int(np.argmax(alike))))
-            columns.append(places.pop(0))
-        return np.array(columns)
-
     def tables(self) -> Tables:
         for cluster in self.clusters:
             order = np.argsort(-self._scores.effect[cluster - 1], kind="stable").tolist()
             yield "feature_scores", (self._row(cluster, j) for j in order)
-            for direction, members in self._sets(cluster):
-                fixed = {"direction": direction}
-                ranked = enumerate(members, start=1)
-                yield (
-                    "marker_sets",
-                    (self._row(cluster, j) | fixed | {"rank": r} for r, j in ranked),
-                )
+            for table, lists in (
+                ("markers", self._leading(cluster, EACH_WAY)),
+                ("marker_sets", self._leading(cluster, SET_SIZE, LEAST_EFFECT)),
+            ):
+                for direction, members in lists:
+                    rows = (self._row(cluster, j) | {"rank": r} for r, j in enumerate(members, 1))
+                    yield table, with_columns(rows, direction=direction)
 
     def files(self) -> Iterator[tuple[str, str]]:
         """Give each file's name with its text."""
-        lines = []
+        lines, stems = [], file_stems(f"cluster_{label}" for label in self._labels.values())
         for cluster in self.clusters:
+            label = self._labels.get(cluster, cluster)
+            stem = stems.get(f"cluster_{label}", f"cluster_{cluster}")
             for view, _, genes, effects in self.rankings(cluster):
                 text = "".join(map("{}\t{!r}\n".format, genes, effects.tolist()))
-                yield f"{self._stems.get(view, '')}cluster_{cluster}.rnk", text
-            for direction, members in self._sets(cluster):
-                about = f"{direction} in cluster {cluster} than in the rest, by Cohen d"
-                title = f"CLUSTER_{cluster}_{direction.upper()}"
+                yield f"{self._stems.get(view, '')}{stem}.rnk", text
+            for direction, members in self._leading(cluster, SET_SIZE, LEAST_EFFECT):
+                about = f"{direction} in cluster {label!r} than in the rest, by Cohen d"
+                title = f"{stem}_{direction}".upper()
                 if names := dict.fromkeys(filter(None, map(self._names.get, members))):
                     lines.append("\t".join([title, about, *names]))
         yield "clusters.gmt", "".join(f"{line}\n" for line in lines)
@@ -142,6 +115,7 @@ class Rankings:
         feature = self._features[j]
         return {
             "cluster": cluster,
+            "label": self._labels.get(cluster),
             "feature": feature,
             "position": j + 1,
             "symbol": symbol_of(feature, self._info),
@@ -151,9 +125,12 @@ class Rankings:
             **self._scores.row(cluster, j),
         }
 
-    def _sets(self, cluster: int) -> Iterator[tuple[str, list[int]]]:
+    def _leading(
+        self, cluster: int, most: int, least_effect: float = 0
+    ) -> Iterator[tuple[str, list[int]]]:
+        """Give the highest and the lowest features, each gene once. Every list starts so."""
         sizes = np.abs(self._scores.effect[cluster - 1])
         for direction, order in self._scores.leading(cluster):
-            strong = order[sizes[order] >= LEAST_EFFECT].tolist()
+            strong = order[sizes[order] >= least_effect].tolist()
             if members := [j for j in strong if j in self._names or not self._genes[j]]:
-                yield direction, members[:SET_SIZE]
+                yield direction, members[:most]

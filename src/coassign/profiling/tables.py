@@ -1,5 +1,6 @@
 """The sheet's columns beside an answer."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from coassign.arrays import Ints, Tables
@@ -24,10 +25,18 @@ def sheet_tables(
         yield from class_survival_tables(sheet.classes.values(), survival, units)
 
 
-def answer_tables(answer: Answer, sheet: Sheet, units: Ints | None, seed: int) -> Tables:
+def answer_tables(
+    answer: Answer,
+    sheet: Sheet,
+    units: Ints | None,
+    seed: int,
+    references: Mapping[str, str] | None = None,
+) -> Tables:
     """Test the covariates, classes and survival against the answer, if there are any."""
     covariates, classes = list(sheet.covariates.values()), list(sheet.classes.values())
-    survival = Survival.of(sheet.survival, units) if sheet.survival else None
+    survival = None
+    if sheet.survival:
+        survival = replace(Survival.of(sheet.survival, units), references=references)
     if covariates or classes or survival:
         target = Target(units, answer.clusters, answer.position)
         yield from association_tables(target, covariates, classes, survival, seed)

@@ -179,7 +179,7 @@ ALGORITHMS = OpenRegistry(
     Algorithm(
         "cmeans",
         "clustering.algorithms.cmeans:cmeans",
-        "Fuzzy c-means: each sample goes to the cluster of its largest membership.",
+        "Fuzzy c-means: each point goes to the cluster of its largest membership.",
         source="Bezdek 1981",
         effort=4,
         options=(
@@ -261,7 +261,7 @@ ALGORITHMS = OpenRegistry(
     Algorithm(
         "nmf",
         "clustering.algorithms.nmf:nmf",
-        "Non-negative matrix factorisation: each sample goes to the part that contributes most.",
+        "Non-negative matrix factorisation: each point goes to the part that contributes most.",
         source="Lee & Seung 1999; Brunet et al. 2004",
         options=(
             Option(

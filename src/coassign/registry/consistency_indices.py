@@ -6,7 +6,7 @@ _stability = index_type("stability", "validation.indices.stability", needs="runs
 _compliance = index_type(
     "compliance", "validation.indices.compliance", better="higher", range="-1 to 1"
 )
-_features = index_type("correlated features", "validation.indices.features", any_axes=False)
+_features = index_type("correlated variables", "validation.indices.features", any_axes=False)
 _coverage = index_type("coverage", "validation.indices.geometry")
 
 CONSISTENCY = (
@@ -21,7 +21,7 @@ CONSISTENCY = (
     ),
     _stability(
         "run_agreement",
-        "Adjusted Rand index between runs on their shared samples, with the pair counts of "
+        "Adjusted Rand index between runs on their shared points, with the pair counts of "
         "every two runs pooled.",
         title="Run-to-run agreement",
         better="higher",
@@ -30,7 +30,7 @@ CONSISTENCY = (
     ),
     _stability(
         "run_jaccard",
-        "Jaccard index between runs on their shared samples, pooled likewise.",
+        "Jaccard index between runs on their shared points, pooled likewise.",
         title="Run-to-run Jaccard",
         better="higher",
         bias="It falls as k grows, and is high when only outliers are split off.",
@@ -38,7 +38,7 @@ CONSISTENCY = (
     ),
     _stability(
         "fit_agreement",
-        "Share of the pairs together in the fit to all samples that stay together in a run.",
+        "Share of the pairs together in the fit to all points that stay together in a run.",
         title="Pairs kept",
         better="higher",
         bias="It is high when only outliers are split off.",
@@ -115,7 +115,7 @@ CONSISTENCY = (
     ),
     _features(
         "fom",
-        "Root mean square error of a left-out feature about its cluster's mean, on n - k "
+        "Root mean square error of a left-out variable about its cluster's mean, on n - k "
         "degrees of freedom.",
         title="Figure of merit",
         better="lower",
@@ -126,17 +126,17 @@ CONSISTENCY = (
     ),
     _features(
         "apn",
-        "Share of a sample's cluster that it loses when one feature is left out.",
+        "Share of a point's cluster that it loses when one variable is left out.",
         title="APN",
         better="lower",
         range="0 to 1",
-        bias="It is near 0 whenever there are many features.",
+        bias="It is near 0 whenever there are many variables.",
         source="Datta & Datta 2003",
         needs="refits",
     ),
     _features(
         "ad",
-        "Mean distance between a sample's clusters with and without one feature.",
+        "Mean distance between a point's clusters with and without one variable.",
         title="AD",
         better="lower",
         range="0 to ∞",
@@ -146,11 +146,11 @@ CONSISTENCY = (
     ),
     _features(
         "adm",
-        "Distance between the centroids of a sample's clusters with and without one feature.",
+        "Distance between the centroids of a point's clusters with and without one variable.",
         title="ADM",
         better="lower",
         range="0 to ∞",
-        bias="It is near 0 whenever there are many features.",
+        bias="It is near 0 whenever there are many variables.",
         source="Datta & Datta 2003",
         needs="refits",
     ),
@@ -168,11 +168,11 @@ CONSISTENCY = (
     ),
     _coverage(
         "noise_share",
-        "Share of the samples that the fit left without a cluster.",
+        "Share of the points that the fit left without a cluster.",
         title="Noise share",
         better="lower",
         range="0 to 1",
-        bias="The other indices leave these samples out, and so gain from them.",
+        bias="The other indices leave these points out, and so gain from them.",
         needs="labels",
     ),
 )

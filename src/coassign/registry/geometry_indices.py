@@ -14,13 +14,13 @@ _combination = index_type("combination", "validation.indices.geometry", range="0
 GEOMETRY = (
     _compactness(
         "sse",
-        "Sum of squared Euclidean distances to each sample's centroid.",
+        "Sum of squared Euclidean distances to each point's centroid.",
         title="Sum of squares",
         bias="It falls as k grows, and favours k-means and Ward.",
     ),
     _compactness(
         "variance",
-        "The sum of squares for each clustered sample.",
+        "The sum of squares for each clustered point.",
         title="Variance",
         bias="It falls as k grows, and favours k-means and Ward.",
     ),
@@ -38,19 +38,19 @@ GEOMETRY = (
     ),
     _compactness(
         "mean_to_centroid",
-        "Mean Euclidean distance to each sample's centroid.",
+        "Mean Euclidean distance to each point's centroid.",
         title="Mean to centroid",
         bias="It falls as k grows, and favours k-means.",
     ),
     _compactness(
         "max_to_centroid",
-        "Largest Euclidean distance to each sample's centroid.",
+        "Largest Euclidean distance to each point's centroid.",
         title="Largest to centroid",
-        bias="It rests on one sample, and favours splitting off outliers.",
+        bias="It rests on one point, and favours splitting off outliers.",
     ),
     _connectedness(
         "connectivity",
-        "Adds 1/j whenever a sample's j-th nearest neighbour, of ten, is in another cluster.",
+        "Adds 1/j whenever a point's j-th nearest neighbour, of ten, is in another cluster.",
         title="Connectivity",
         better="lower",
         range="0 to ∞",
@@ -59,7 +59,7 @@ GEOMETRY = (
     ),
     _connectedness(
         "knn_consistency",
-        "Share of the samples whose three nearest neighbours are all in their cluster.",
+        "Share of the points whose three nearest neighbours are all in their cluster.",
         title="Neighbour consistency",
         better="higher",
         range="0 to 1",
@@ -80,19 +80,19 @@ GEOMETRY = (
     ),
     _separation(
         "mean_between",
-        "Mean distance between samples of different clusters.",
+        "Mean distance between points of different clusters.",
         title="Mean between",
         bias="It favours splitting off outliers.",
     ),
     _separation(
         "min_separation",
-        "Smallest distance between samples of different clusters.",
+        "Smallest distance between points of different clusters.",
         title="Smallest separation",
         bias="Single link always gives the highest.",
     ),
     _combination(
         "silhouette",
-        "How much nearer a sample is to its own cluster than to the next, on average.",
+        "How much nearer a point is to its own cluster than to the next, on average.",
         title="Silhouette",
         better="higher",
         range="-1 to 1",
@@ -137,7 +137,7 @@ GEOMETRY = (
         "Spread of each cluster and its most similar one, over the distance between centroids.",
         title="Davies-Bouldin",
         better="lower",
-        bias="It favours round clusters, and clusters of one sample.",
+        bias="It favours round clusters, and clusters of one point.",
         source="Davies & Bouldin 1979",
     ),
     _combination(
@@ -150,10 +150,10 @@ GEOMETRY = (
     ),
     _combination(
         "sd_scat",
-        "Mean length of the clusters' vectors of feature variances, over that of the data.",
+        "Mean length of the clusters' vectors of variable variances, over that of the data.",
         title="SD scatter",
         better="lower",
-        bias="It favours clusters of one sample.",
+        bias="It favours clusters of one point.",
         source="Halkidi, Vazirgiannis & Batistakis 2000",
         any_axes=False,
     ),

@@ -16,15 +16,15 @@ NULL_MODELS = by_name(
     NullModel(
         "uniform",
         "validation.null_models:uniform",
-        "Each feature drawn on its own, evenly over its observed range.",
+        "Each variable drawn on its own, evenly over its observed range.",
         caution="It has no correlation and spreads wider than most data, so it is a weak rival.",
         source="Tibshirani, Walther & Hastie 2001",
     ),
     NullModel(
         "unimodal",
         "validation.null_models:unimodal",
-        "Each feature drawn on its own, from a Gaussian with its observed mean and variance.",
-        caution="It has no correlation, so correlated features alone can beat it.",
+        "Each variable drawn on its own, from a Gaussian with its observed mean and variance.",
+        caution="It has no correlation, so correlated variables alone can beat it.",
     ),
     NullModel(
         "uniform_pca",

@@ -22,6 +22,7 @@ from coassign.report.findings import Findings
 from coassign.report.methods_text import Citations
 from coassign.report.page_rows import characteristics
 from coassign.report.study_text import association_sentences
+from coassign.report.survival_text import survival_agreement, who_fares_worse
 from coassign.report.templating import environment_for
 from coassign.report.workbook import write_tables_as_workbook
 from coassign.store.cohort_layout import MEANINGS, OLD_TABLES
@@ -88,6 +89,12 @@ class AssignedReport:
         use_report_style()
         looks, cite = self.settings["report"].get("clusters", {}), Citations()
         old, new = (Findings(self.folder / each, looks) for each in (OLD_TABLES, TABLE_FOLDER))
+        # A cluster's name that no setting gave it is its label in a partition of the user's.
+        labels = {
+            n: name for n, name in self.assignment.names.items() if name and str(n) not in looks
+        }
+        old.own_labels = new.own_labels = labels
+        level = self.settings["verdict"]["level"]
         cohorts = {"Old cohort": old} if "old_associations" in self.tables else {}
         cohorts["New cohort"] = new
         canvases = [
@@ -109,7 +116,13 @@ class AssignedReport:
                 tables=self.tables,
                 cohorts=cohorts,
                 table_one=characteristics,
-                level=self.settings["verdict"]["level"],
+                level=level,
+                byline=self.settings["report"].get("byline"),
+                survival_agreement=survival_agreement(old, new, level),
+                who_fares_worse=who_fares_worse,
+                least_certain_first=sorted(
+                    self.tables["assigned"], key=lambda row: _cell(row["confidence"]) or 0
+                ),
                 most=_MOST_LISTED,
                 notes=notes,
                 inputs=self.inputs,

@@ -10,15 +10,12 @@ _DOTS = (
     "area is the share of cells that express the gene, and its colour their mean, beside the "
     "highest of any cluster."
 )
-_NO_EVIDENCE = (
-    "These features were picked for differing between clusters that came from the same data, "
-    "so they are no evidence for the clusters, and have no p-values."
-)
+_NO_EVIDENCE = "The same data made the clusters, so these features are no evidence for them."
 
 
 @dataclass(frozen=True)
 class Caption:
-    """The words beside a figure, on the page and in Snakemake's own report."""
+    """The words beside a figure, on the page and in Snakemake's own report, with {noun} open."""
 
     category: str
     title: str
@@ -30,8 +27,8 @@ class Caption:
 _CAPTIONS = {
     "answer": Caption(
         "The answer",
-        "The samples",
-        "Each point is a sample, placed on the two directions in which the samples differ most.",
+        "The {noun}s",
+        "Each point is a {noun}, placed on the two directions in which the {noun}s differ most.",
         "Points that lie close here can still differ in other directions.",
     ),
     "variance": Caption(
@@ -42,71 +39,71 @@ _CAPTIONS = {
     ),
     "correlation": Caption(
         _GROUPS,
-        "How alike every two samples are",
-        "Darker cells are higher Pearson correlations, and the tree (average link) puts similar "
-        "samples side by side. Groups that differ form blocks in the bars.",
+        "How alike every two {noun}s are",
+        "Darker is a higher Pearson correlation, and the tree (average link) puts similar "
+        "{noun}s side by side. Groups that differ form blocks in the bars.",
         "Any data give a tree, so its branches are no evidence of clusters.",
     ),
     "levels": Caption(
         _CLUSTERS,
         "The levels",
-        "Each column divides the same samples, more finely to the right. A cluster keeps its "
+        "Each column divides the same {noun}s, more finely to the right. A cluster keeps its "
         "number where it can. The rest of the report describes the headline.",
         "The lines' lengths mean nothing. Only the headline was redrawn and compared with the "
         "batches, and another level can be a batch.",
     ),
     "consensus": Caption(
         _CLUSTERS,
-        "How often two samples stay together",
-        "Rows and columns are the samples, by cluster and then from the firmest to the least firm. "
-        "E counts the runs in which both samples were drawn and given a cluster, and C is the "
-        "share of those runs that put them together. Stable clusters are dark squares on white.",
-        "C describes this procedure. It is not the probability of belonging to a subtype, and "
+        "How often two {noun}s stay together",
+        "Rows and columns are the {noun}s, by cluster, the firmest first. E counts the runs that "
+        "drew and clustered both {noun}s, and C is the share of those that put them together. "
+        "Stable clusters are dark squares on white.",
+        "C is not the probability of belonging to a subtype, and "
         "data without clusters can also give dark squares.",
     ),
     "consensus_by_k": Caption(
         _CLUSTERS,
         "The consensus matrix at every k",
-        "C is the share of runs that put two samples together, among those that held both. In each "
-        "panel the samples are ordered by their cluster at that k, which the lowest bar numbers, "
+        "C is the share of runs that put two {noun}s together, among those that held both. In each "
+        "panel the {noun}s are ordered by their cluster at that k, which the lowest bar numbers, "
         "and then from the firmest to the least firm.",
         "Data without clusters can also give dark squares, so the cleanest panel need not be the "
         "true k.",
     ),
     "silhouettes": Caption(
         _CLUSTERS,
-        "Each sample's silhouette",
-        "A sample's width is near 1 if it lies much closer to its own cluster than to the next, "
+        "Each {noun}'s silhouette",
+        "A {noun}'s width is near 1 if it lies much closer to its own cluster than to the next, "
         "and below 0 if it lies closer to another.",
         "With many noisy features even distinct clusters have small widths. Keeping only the "
-        "samples above 0 makes any grouping look clearer than it is.",
+        "{noun}s above 0 makes any grouping look clearer than it is.",
     ),
     "pca": Caption(
         _CLUSTERS,
         "The clusters on the principal components",
-        "Each point is a sample. The axes are the directions of greatest variance, found without "
+        "Each point is a {noun}. The axes are the directions of greatest variance, found without "
         "the clusters.",
         "Distances along all further directions are lost.",
     ),
     "annotation": Caption(
         _ANNOTATION,
-        "The samples, coloured by what is known of them",
-        "Each point is a sample, on the first two principal components. A column whose colours "
+        "The {noun}s, coloured by what is known of them",
+        "Each point is a {noun}, on the first two principal components. A column whose colours "
         "separate the points goes with a main source of their variance.",
         "A column can still matter along later components.",
     ),
     "technical": Caption(
         _ANNOTATION,
         "Numeric technical columns, by cluster",
-        "Each point is a sample, and a bar marks the median. Clusters at different heights may "
-        "reflect the samples' quality.",
+        "Each point is a {noun}, and a bar marks the median. Clusters at different heights may "
+        "reflect the {noun}s' quality.",
         "It cannot tell cause from effect: biology can also change a technical measure.",
     ),
     "markers": Caption(
         _ANNOTATION,
         "The features that set the clusters apart",
         "Rows are the features that differ most between a cluster and the rest, and columns are "
-        "the samples. Red is above the feature's mean and blue below it.",
+        "the {noun}s. Red is above the feature's mean and blue below it.",
         _NO_EVIDENCE,
     ),
     "dots": Caption(_ANNOTATION, "The clusters' marker genes", _DOTS, _NO_EVIDENCE),
@@ -114,9 +111,8 @@ _CAPTIONS = {
     "gene_sets": Caption(
         _ANNOTATION,
         "The leading gene sets",
-        "Each row is a set. Red means that its genes are higher or more numerous in a cluster, or "
-        "rise along a gradient, and blue the opposite. A larger dot has a smaller q, which is p "
-        "corrected for the number of sets.",
+        "Red means that a set's genes are higher or more numerous there, and blue the opposite. A "
+        "larger dot has a smaller q, which is p corrected for the number of sets.",
         "A set's name may describe only a few of its genes, and higher expression does not show "
         "that a pathway is active.",
     ),
@@ -144,58 +140,57 @@ _CAPTIONS = {
     ),
     "quality": Caption(
         _CHECKS,
-        "Each sample's quality",
-        "Each point is a sample. A failed library lies far from the rest in several measures.",
-        "A whole group of poor samples can pass for a kind of its own, and get no flag.",
+        "Each {noun}'s quality",
+        "Each point is a {noun}. A failed library lies far from the rest in several measures.",
+        "A whole group of poor {noun}s can pass for a kind of its own, and get no flag.",
     ),
     "adjustment": Caption(
         _CHECKS,
         "Before and after adjusting",
-        "Each point is a sample. The features and the components were chosen afresh for each "
+        "Each point is a {noun}. The features and the components were chosen afresh for each "
         "side. Afterwards, the colours of an adjusted column should be mixed.",
         "They mix by construction. Biology that goes with a batch is removed with it.",
     ),
     "survival": Caption(
         _ANNOTATION,
         "Survival",
-        "Each line is a Kaplan-Meier curve, and a tick is a sample whose follow-up ended without "
+        "Each line is a Kaplan-Meier curve, and a tick is a {noun} whose follow-up ended without "
         "the event. Below are the numbers still at risk.",
-        "Age, stage and treatment are not allowed for, and a curve's end rests on few samples.",
+        "The curves allow for no other column, and their ends rest on few {noun}s.",
     ),
     "class_survival": Caption(
         _GROUPS,
         "Survival in your groups",
         "Each line is the Kaplan-Meier curve of a known group. Below are the numbers at risk.",
-        "Age, stage and treatment are not allowed for, and a curve's end rests on few samples.",
+        "The curves allow for no other column, and their ends rest on few {noun}s.",
     ),
     "cox": Caption(
         _ANNOTATION,
         "Hazard ratios, each given the others",
-        "A square is a hazard ratio, which compares two risks, and its line the 95% limits. Right "
-        "of 1, the event comes sooner than in the group named second, or sooner with each unit of "
-        "an amount.",
+        "A square is a hazard ratio, and its line the 95% limits. Right of 1, the group named "
+        "first fares worse, or the risk rises with an amount.",
         "A line that crosses 1 leaves the direction open. Only these columns are allowed for.",
     ),
     "sensitivity": Caption(
         _EVIDENCE,
         "The answer under other preprocessing",
-        "Each column is a sample, and each row a verdict. A cluster that keeps its colour down "
-        "the rows survives; a sample that changes colour depends on the choice.",
-        "All rows use the same samples, so agreement is no proof that the clusters recur "
+        "Each column is a {noun}, and each row a verdict. A cluster that keeps its colour down "
+        "the rows survives; a {noun} that changes colour depends on the choice.",
+        "All rows use the same {noun}s, so agreement is no proof that the clusters recur "
         "elsewhere.",
     ),
     "views": Caption(
         _EVIDENCE,
         "Each view by itself",
-        "Each column is a sample, and each row a verdict. A view's cluster has the colour of the "
+        "Each column is a {noun}, and each row a verdict. A view's cluster has the colour of the "
         "joint cluster that most of it comes from.",
         "A view without clusters of its own can still part two joint ones.",
     ),
     "arrivals": Caption(
         _CLUSTERS,
-        "The new samples on the old components",
-        "Pale points are the old samples, which alone made the axes. The others are new.",
-        "With many features, new samples lie nearer the middle than old ones, and one that is "
+        "The new {noun}s on the old components",
+        "Pale points are the old {noun}s, which alone made the axes. The others are new.",
+        "With many features, new {noun}s lie nearer the middle than old ones, and one that is "
         "like no cluster can lie anywhere.",
     ),
     "marker_agreement": Caption(
@@ -203,22 +198,21 @@ _CAPTIONS = {
         "The markers in both cohorts",
         "Each point is a marker, placed by how far its cluster differs from the rest in standard "
         "deviations. At the top right and the bottom left, it goes the same way in both cohorts.",
-        "These features also assigned the new samples, so most would agree even without clusters.",
+        "These features also assigned the new {noun}s, so most would agree even without clusters.",
     ),
     "cuts": Caption(
         _EVIDENCE,
         "Every cut of the tree",
-        "Each row divides the same samples into k clusters, and the numbers are their sizes. A "
+        "Each row divides the same {noun}s into k clusters, and the numbers are their sizes. A "
         "match with known groups is the adjusted Rand index: 1 if perfect, and 0 by chance.",
         "A k that was picked for its match with a column cannot then be tested against it.",
     ),
     "choice": Caption(
         _EVIDENCE,
         "The score of each k",
-        "k is the number of clusters. Its score is the product of separation (how far apart the "
-        "clusters lie), connectedness (how much more often than by chance close neighbours share "
-        "a cluster) and stability (whether even the weakest cluster comes back without a fifth of "
-        "the samples). Any k outside the range asked for is scored only for comparison.",
+        "k is the number of clusters. Its score is the product of separation (how far apart they "
+        "lie), connectedness (whether close neighbours share one) and stability (whether the "
+        "weakest comes back). A k outside the range asked for is only for comparison.",
         "Some k always scores best. Only the test says whether there are clusters at all.",
     ),
     "nulls": Caption(
@@ -268,16 +262,16 @@ _CAPTIONS = {
     ),
     "flow": Caption(
         _EVIDENCE,
-        "How samples move from one k to the next",
-        "Each column is a fit to all samples, each bar a cluster, and each ribbon a set of "
-        "samples. Nested groups split cleanly, while arbitrary cuts trade samples.",
+        "How {noun}s move from one k to the next",
+        "Each column is a fit to all {noun}s, each bar a cluster, and each ribbon a set of "
+        "{noun}s. Nested groups split cleanly, while arbitrary cuts trade {noun}s.",
         "A hierarchical method always splits cleanly, whatever the data.",
     ),
     "pareto": Caption(
         _EVIDENCE,
         "The trade-off between indices",
         "Each point is a solution, and a number is its k. The ringed ones form the front: no other "
-        "beats them under all of these indices without leaving out more samples. Good solutions "
+        "beats them under all of these indices without leaving out more {noun}s. Good solutions "
         "often lie where the front bends.",
         "There is always a front, also in noise.",
     ),
@@ -285,7 +279,7 @@ _CAPTIONS = {
         _EVIDENCE,
         "Agreement between methods",
         "The adjusted Rand index is 1 for the same partition and about 0 for unrelated ones, "
-        "over the samples that both cluster. Agreement between methods that seek different "
+        "over the {noun}s that both cluster. Agreement between methods that seek different "
         "kinds of cluster is evidence.",
         "Methods that seek the same kind tend to agree in any data. A method that spends a cluster "
         "on outliers can disagree at this k and match at the next.",
@@ -293,7 +287,7 @@ _CAPTIONS = {
     "tendency": Caption(
         _EVIDENCE,
         "The tendency to cluster",
-        "The line is the share of samples whose nearest neighbour lies within each distance, on "
+        "The line is the share of {noun}s whose nearest neighbour lies within each distance, on "
         "up to three principal components. Clusters lift it above the band of Gaussian data.",
         "Any departure from a Gaussian counts, such as skew or outliers.",
     ),
@@ -306,7 +300,7 @@ def caption(figure: str, noun: str = "sample") -> Caption:
     A figure that is drawn for each method is called `{kind}.{method}`.
     """
     texts = astuple(_CAPTIONS[figure.partition(".")[0]])
-    return Caption(*(text.replace("sample", noun) for text in texts))
+    return Caption(*(text.format(noun=noun) for text in texts))
 
 
 def full_title(figure: str) -> str:

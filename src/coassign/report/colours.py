@@ -5,6 +5,10 @@ The palettes are Okabe & Ito's and Paul Tol's, which stay distinct to colour-bli
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from coassign.arrays import Floats, Ints
+
 INK, MUTED, ABSENT, OTHER = "#1d2733", "#5c6773", "#e4e7ea", "#b4bac1"
 UNDEFINED, THIN = "#ffe135", "#ff7043"
 BLUES = ("#ffffff", "#c6dbef", "#6baed6", "#2171b5", "#08306b")
@@ -20,7 +24,12 @@ BANDS = ("#9aa5b1", "#ddcc77", "#88ccee", "#cc99bb")
 MARKERS = {"●": "o", "▲": "^", "■": "s", "◆": "D", "▼": "v", "★": "*", "◄": "<", "►": ">"}
 """Matplotlib's name for each glyph that a legend shows."""
 
-_CLUSTERS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222", "#8c6d31")
+CLUSTERS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#222222", "#8c6d31")
+_ON_MAPS = (
+    *CLUSTERS,
+    *("#882255", "#bbcc33", "#332288", "#ee3344", "#99ddcc", "#aa44ff"),
+    *("#ffbbaa", "#115522", "#f0e442", "#777777", "#ee22cc", "#b3b3ff"),
+)
 _NEUTRAL = ("#5f666e", "#a9afb6")
 _METHODS = ("#332288", "#cc6677", "#117733", "#999933", "#882255", "#44aa99", "#aa4499")
 
@@ -38,9 +47,29 @@ def cluster_key(cluster: int, described: bool) -> Key:
     """A grouping that is only kept for inspection gets no colour."""
     if cluster < 1:
         return Key("no cluster", ABSENT)
-    palette = _CLUSTERS if described else _NEUTRAL
+    palette = CLUSTERS if described else _NEUTRAL
     cycle, place = divmod(cluster - 1, len(palette))
     return Key(str(cluster), palette[place], _glyph(cycle))
+
+
+def map_colours(places: Floats, clusters: Ints) -> dict[int, str]:
+    """Colour the clusters of a map. Once colours run out, each takes the one furthest from it."""
+    colours = dict(enumerate(_ON_MAPS, start=1))
+    if (k := int(clusters.max())) <= len(colours):
+        return colours
+    from scipy.spatial import KDTree
+
+    is_placed = ~np.isnan(places).any(axis=1)
+
+    def distance(cluster: int, colour: str) -> float:
+        """From the nearer edge of a cluster to those of this colour, stray cells aside."""
+        alike = np.isin(clusters, [each for each in colours if colours[each] == colour])
+        own, others = places[is_placed & (clusters == cluster)], places[is_placed & alike]
+        return float(np.quantile(KDTree(others).query(own)[0], 0.1)) if len(own) else 0
+
+    for cluster in range(len(colours) + 1, k + 1):
+        colours[cluster] = max(_ON_MAPS, key=lambda colour: distance(cluster, colour))
+    return colours
 
 
 def method_key(method: str, place: int) -> Key:

@@ -1,6 +1,5 @@
 """A folder of finished tables, each read when first needed, and the clusters' looks."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -16,23 +15,29 @@ class Findings:
     described = True
     noun, measured = "sample", "feature"
     """What was clustered, and what each of those has a value for."""
+    own_labels: Mapping[int, str] = {}
+    """The user's label for each cluster, if a partition of theirs is described."""
+    own_colours: Mapping[int, str] = {}
+    """The clusters' colours, where the usual ones would repeat on a map."""
 
     def __init__(self, tables: Path, looks: Mapping[str, Mapping[str, Any]]) -> None:
         self.looks = looks
         self._frame = cache(lambda name: read_table(tables, name))
         self._groups = cache(lambda name, keys: self._frame(name).groupby(list(keys)).indices)
 
-    def worded(self, text: str) -> str:
-        """Adapt words that were written for clustered samples to what was clustered."""
-        nouns = {"sample": self.noun, "feature": self.measured}
-        return re.sub(r"\b(?:sample|feature)(?=s?\b)", lambda found: nouns[found[0]], text)
+    def label(self, cluster: int) -> str:
+        """Give the user's own label for a cluster, or else its number."""
+        return self.own_labels.get(cluster, str(cluster))
 
     def key(self, cluster: int) -> Key:
-        """A name never hides the number, which is what the tables have."""
+        """A name never hides the number or the label, which is what the tables have."""
         usual = cluster_key(cluster, self.described)
+        if cluster < 1:
+            return usual
         look = self.looks.get(str(cluster), {}) if self.described else {}
-        label = f"{cluster} {look['name']}" if look.get("name") else usual.label
-        return Key(label, look.get("colour") or self._unclaimed(usual.colour), usual.glyph)
+        label = " ".join(filter(None, [self.label(cluster), look.get("name")]))
+        colour = self._unclaimed(self.own_colours.get(cluster, usual.colour))
+        return Key(label, look.get("colour") or colour, usual.glyph)
 
     def _unclaimed(self, colour: str) -> str:
         """If the user gave this colour to another cluster, the one which that cluster gave up."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from coassign.errors import count
 from coassign.report.outcome import Outcome
-from coassign.report.wording import number, percent
+from coassign.report.wording import listed, number, percent
 from coassign.study.factors import LEVEL
 
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve"
@@ -18,9 +18,7 @@ def groups_sentence(outcome: Outcome, row: Mapping[str, Any]) -> tuple[str, str]
     name, kind = f"“{row['column']}”", row["finding"]
     if kind is None:
         return f"The effect of {name} could not be tested.", f"{_capital(row['reason'])}."
-    numbers = f"{name} explains {percent(row['r2'])} of the variance ({p_text(row)})."
-    if kind in ("clearest", "too_few"):
-        numbers = f"{numbers.removesuffix(').')}; {_floor(row)})."
+    numbers = _numbers(outcome, row)
     if row["type"] == "numeric" and kind == "differ":
         return f"The {outcome.noun}s change with {name}.", numbers
     if kind == "none":
@@ -43,6 +41,20 @@ def groups_sentence(outcome: Outcome, row: Mapping[str, Any]) -> tuple[str, str]
         sequel = f", and the clusters {how}" if how else ""
         return f"The {what} is as clear as {_evidence(outcome, row)} can show{sequel}.", numbers
     return _beside_verdict(outcome, row), numbers
+
+
+def _numbers(outcome: Outcome, row: Mapping[str, Any]) -> str:
+    """Give a column's share of the variance, beside that of each batch which has an effect."""
+    others = [f"“{name}”" for name in (row["allowed_for"] or "").split("; ") if name]
+    floor = f"; {_floor(row)}" if row["finding"] in ("clearest", "too_few") else ""
+    numbers = f"“{row['column']}” explains {percent(row['r2'])} of the variance"
+    numbers += f" after allowing for {listed(others)}" * bool(others) + f" ({p_text(row)}{floor})."
+    batches = [
+        f"“{each['column']}” explains {percent(each['r2'])}"
+        for each in outcome.rows("factors", role="technical")
+        if (each["p_value"] or 1) <= LEVEL
+    ]
+    return numbers + f" By the same measure, {listed(batches)}." * bool(batches)
 
 
 def p_text(row: Mapping[str, Any]) -> str:
@@ -96,13 +108,17 @@ def _beside_verdict(outcome: Outcome, row: Mapping[str, Any]) -> str:
 def _clusters_do(outcome: Outcome, row: Mapping[str, Any]) -> str | None:
     """Say how the clusters stand to the groups, where either lie wholly within the other."""
     counts = outcome.table("composition", column=row["column"]).dropna()
+    if counts.empty:
+        return None
     pure, whole = (
-        len(counts) > 0 and bool((own.max() >= _NEARLY_ALL * own.sum()).all())
+        (own.max() / own.sum()).min()
         for own in (counts.groupby(side)["samples"] for side in ("cluster", "level"))
     )
-    if pure:
-        return "match them" if whole else "divide them further"
-    return "join some of them" if whole else None
+    if min(pure, whole) >= _NEARLY_ALL:
+        return "match them" if min(pure, whole) == 1 else "nearly match them"
+    if pure >= _NEARLY_ALL:
+        return "divide them further"
+    return "join some of them" if whole >= _NEARLY_ALL else None
 
 
 def _evidence(outcome: Outcome, row: Mapping[str, Any]) -> str:

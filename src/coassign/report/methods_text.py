@@ -1,25 +1,25 @@
-"""The Methods of a paper, written from the settings and from what the run in fact did."""
+"""The Methods of a paper, in about 300 words, written from what the run in fact did."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
-from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
 from coassign.errors import count
-from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED, fits_a_part
-from coassign.registry.indices import INDICES
-from coassign.registry.null_models import FIRST_LOOK, NULL_MODELS
+from coassign.registry.algorithms import ALGORITHMS, MOST_FITTED
 from coassign.registry.own_code import is_own
-from coassign.registry.steps import STEPS
-from coassign.report import study_text
-from coassign.report.methods_brief import brief_sentences
+from coassign.report.data_text import data_sentences
+from coassign.report.gene_sets_text import gene_set_sentences
+from coassign.report.grouping_text import chosen_sentences, grade_sentences
 from coassign.report.outcome import Outcome
-from coassign.report.page_rows import by_type, null_models, random_subsets
-from coassign.report.verdict_text import verdict_sentences
-from coassign.report.wording import listed, span
+from coassign.report.study_text import (
+    TESTS,
+    class_survival_sentences,
+    cox_sentences,
+    partition_sentences,
+)
+from coassign.report.wording import listed, number, span
 from coassign.settings.procedure import share_of
-from coassign.validation.nulls import AS_GOOD, CLEAR
 
 
 class Citations:
@@ -43,186 +43,144 @@ class Citations:
 
 
 class MethodsText:
-    """Holds the `brief` text and the long form's `paragraphs`, each with its references."""
+    """Holds the text's `paragraphs`, and its `references`."""
 
     def __init__(self, outcome: Outcome, spec: Mapping[str, Any]) -> None:
-        self._outcome, self._spec, self._settings = outcome, spec, spec["settings"]
-        self._cite = Citations()
-        independent = "sample" if spec["units"] == len(outcome.samples) else "unit"
-        self._noun = outcome.worded(independent)
-        parts: list[Iterable[str]] = [
-            [*self._data(), *study_text.sample_sentences(outcome)],
-            study_text.factor_sentences(outcome, self._cite),
-            chain(
-                map(outcome.worded, verdict_sentences(outcome, spec, independent, self._cite)),
-                study_text.variant_sentences(outcome),
-            ),
-            study_text.partition_sentences(outcome, spec, self._cite),
-            self._resampling(),
-            [*self._indices(), *self._subsets(), *self._columns()],
-            chain(
-                study_text.association_sentences(outcome, self._cite),
-                study_text.marker_sentences(outcome),
-            ),
-        ]
-        self.paragraphs = [text for part in parts if (text := " ".join(part))]
-        self.references = self._cite.references()
-        cite = Citations()
-        self.brief = " ".join(brief_sentences(outcome, spec, self.procedure(), cite))
-        self.brief_references = cite.references()
+        self._outcome, self._spec, cite = outcome, spec, Citations()
+        self.paragraphs = [" ".join(_sentences(outcome, spec, self.procedure(), cite))]
+        self.references = cite.references()
 
     def procedure(self) -> str:
-        """What one run holds."""
-        resampling, units = self._settings["resampling"], self._spec["units"]
-        noun = "unit" if self._noun == "unit" else "sample"
-        residuals = "replicates' means" if noun == "unit" else "sample and feature effects"
+        """Say what one run holds."""
+        resampling, units = self._spec["settings"]["resampling"], self._spec["units"]
+        noun, measured = self._outcome.noun, self._outcome.measured
+        drawn = noun if units == len(self._outcome.samples) else "unit"
+        residuals = "replicates' means" if drawn == "unit" else f"{noun} and {measured} effects"
         text = {
             "subsample": f"{share_of(units, resampling['sample_fraction']):,} of the "
-            f"{count(units, noun)}, drawn without replacement",
-            "bootstrap": f"a bootstrap sample of the {noun}s, with repeats dropped",
-            "split": f"one half of a random split of the {noun}s",
-            "noise": f"all samples, plus Gaussian noise of {resampling['noise_sd']:g} times each "
-            "feature's standard deviation",
-            "residuals": f"all samples, plus resampled residuals about the {residuals}",
+            f"{count(units, drawn)}, drawn without replacement",
+            "bootstrap": f"a bootstrap draw of the {drawn}s, with repeats dropped",
+            "split": f"one half of a random split of the {drawn}s",
+            "noise": f"all {noun}s, plus Gaussian noise of {resampling['noise_sd']:g} times each "
+            f"{measured}'s standard deviation",
+            "residuals": f"all {noun}s, plus resampled residuals about the {residuals}",
         }[resampling["scheme"]]
         if resampling["feature_fraction"] < 1:
-            text += f", and a random {100 * resampling['feature_fraction']:g}% of the features"
-        return self._outcome.worded(text)
+            text += f", and a random {100 * resampling['feature_fraction']:g}% of the {measured}s"
+        return text
 
-    def _data(self) -> Iterator[str]:
-        annotation, software = self._outcome.annotation, self._spec["software"]
-        samples = count(len(self._outcome.samples), self._outcome.noun)
+
+def _sentences(
+    outcome: Outcome, spec: Mapping[str, Any], procedure: str, cite: Callable[[str], str]
+) -> Iterator[str]:
+    """Say what the answer rests on. `procedure` is what one run holds."""
+    settings, noun = spec["settings"], outcome.noun
+    yield (
+        f"Clustering of {count(len(outcome.samples), noun)} was assessed with coassign "
+        f"{spec['software']['coassign']} (seed {settings['seed']})."
+    )
+    if spec["features"]:
+        yield from data_sentences(outcome, spec, cite)
+    if tested := [row["column"] for row in outcome.rows("factors") if row["p_value"]]:
         yield (
-            f"Clustering of {samples} was assessed with coassign {software['coassign']}, a "
-            f"Snakemake workflow{self._cite('Mölder et al. 2021')}, with the random seed "
-            f"{self._settings['seed']}."
+            f"The effect of {listed(tested)} was tested by PERMANOVA on Euclidean distances"
+            f"{cite('Anderson 2001')}, with a statistic for unequal spreads"
+            f"{cite('Alekseyenko 2016')}{', each given the others' * (len(tested) > 1)}."
         )
-        if annotation.excluded:
-            yield f"The analyst excluded {count(annotation.excluded, 'sample')} beforehand."
-        if not self._spec["features"]:
-            return
-        steps, read = annotation.preprocessing, count(annotation.features_read, "feature")
-        applied = [
-            (STEPS[next(iter(step))].source, text)
-            for step, text, is_idle in zip(steps.steps, steps.sentences, steps.idle, strict=True)
-            if not is_idle
-        ]
-        done = [
-            f"({i}) {text.removesuffix('.')}{self._cite(source)}."
-            for i, (source, text) in enumerate(applied, start=1)
-        ]
-        if done:
-            yield f"The {read} were preprocessed once, before any resampling, as follows."
-            yield from done
-            yield f"Clustering used {count(self._spec['features'], self._outcome.measured)}."
-        else:
-            yield f"The values of {read} were used as supplied."
-        if annotation.of_samples is not None:
-            yield (
-                "For the test alone, each standardised profile was given a random length, "
-                "distributed as that of Gaussian noise."
-            )
-        if self._noun == "unit":
-            yield (
-                f"Samples that shared a value of {self._settings['input']['unit']} were treated "
-                f"as replicates ({count(self._spec['units'], 'unit')}): they were drawn together, "
-                "and both the test and the automatic solution used their mean."
-            )
-
-    def _resampling(self) -> Iterator[str]:
-        outcome, resampling = self._outcome, self._settings["resampling"]
-        if own := self._spec["methods"]:
-            yield (
-                f"Stability was assessed in {count(resampling['runs'], 'run')}, each holding "
-                f"{self.procedure()}. Every run, and the whole data set, was clustered at k = "
-                f"{span(self._settings['k'])} by {listed(map(self._method, own))}."
-            )
-            if outcome.verdict and outcome.focus.k not in self._settings["k"]:
-                yield f"Only {outcome.focus.method} was also run at k = {outcome.focus.k}."
-        names = {*(method["name"] for method in own), *outcome.sheet.partitions}
-        if imported := dict.fromkeys(s.method for s in outcome.resampled if s.method not in names):
-            yield f"Runs made with other software were imported ({listed(imported)})."
-        predicted = ", or had one predicted" * bool(own and resampling["count_predicted"])
+    yield from _verdict(outcome, cite)
+    yield from _chosen_method(outcome, spec, cite)
+    grouping, partitions = _grouping(outcome, cite), partition_sentences(outcome, spec, cite)
+    yield from [*partitions, *grouping] if outcome.is_advised else [*grouping, *partitions]
+    if spec["methods"]:
         yield (
-            f"For two {outcome.noun}s, the consensus C was the share of runs that put them "
-            f"together, among those in which both were given a cluster{predicted}"
-            f"{self._cite('Monti et al. 2003')}; pairs without such a run were left undefined. "
-            "C was summarised by the proportion of ambiguous pairs"
-            f"{self._cite('Șenbabaoğlu et al. 2014', 'PAC: 0.1 < C < 0.9')}."
+            f"Stability was assessed by consensus clustering{cite('Monti et al. 2003')} in "
+            f"{count(outcome.runs, 'run')}, each holding {procedure}."
         )
-        if outcome.described:
-            yield (
-                "Each cluster's stability was its mean best Jaccard overlap with the clusters of "
-                f"a run{self._cite('Hennig 2007')}."
-            )
-        if failed := int(outcome.table("failures")["fits"].sum()):
-            yield f"{count(failed, 'fit')} failed, and counted neither for nor against any pair."
+    else:
+        yield f"Imported runs were summarised by their consensus{cite('Monti et al. 2003')}."
+    if len(compared := outcome.table("nulls").dropna(subset="p_value")):
+        yield (
+            f"For context, {listed(dict.fromkeys(compared['method']))} clustering at k = "
+            f"{span(settings['k'])} was scored by validation indices beside null data"
+            f"{cite('Handl, Knowles & Kell 2005')}."
+        )
+    yield from _associations(outcome, cite)
+    if len(outcome.table("marker_sets")):
+        yield "Markers were ranked by Cohen's d against the other clusters, without p-values."
+    yield from gene_set_sentences(outcome, cite)
 
-    def _method(self, method: Mapping[str, Any]) -> str:
-        entry = ALGORITHMS[method["algorithm"]]
-        asides = [entry.name] * (entry.name != method["name"])
-        asides += ["the t mixture with outliers"] * (method["name"] == self._spec["verdict_method"])
-        has_choice = entry.any_distance and not is_own(entry.name)
-        if has_choice or method["distance"] != "euclidean":
-            asides.append(f"{method['distance'].capitalize()} distance")
-        for option, value in method.items():
-            if option not in ("name", "algorithm", "distance") and value is not None:
-                asides.append(f"{option} = {value}")
-        return method["name"] + self._cite(entry.source, ", ".join(asides))
 
-    def _indices(self) -> Iterator[str]:
-        outcome, nulls = self._outcome, self._settings["nulls"]
-        drawn = outcome.table("nulls").dropna(subset="p_value")
-        if not drawn.empty:
-            entries = [INDICES[name] for name in by_type(set(drawn["index"]))]
-            models = [NULL_MODELS[name] for name in null_models(outcome)]
-            fewer = "up to " * bool(drawn["null_datasets"].min() < nulls["datasets"])
-            yield (
-                f"Following the advice to use indices of several types"
-                f"{self._cite('Handl, Knowles & Kell 2005')}, the solutions of "
-                f"{listed(dict.fromkeys(drawn['method']))} were scored by "
-                f"{listed(entry.title + self._cite(entry.source) for entry in entries)}. Each was "
-                f"compared, without correction for multiplicity, with its values on {fewer}"
-                f"{count(nulls['datasets'], 'data set')} from the "
-                f"{listed(model.name + self._cite(model.source) for model in models)} null "
-                f"{'model' if len(models) == 1 else 'models'}, clustered in the same way."
-            )
-            if any(entry.needs in ("runs", "alignment") for entry in entries):
-                yield f"In that comparison, stability used {nulls['runs']:,} runs on both sides."
-                if nulls["stop_early"] and (drawn["null_datasets"] == FIRST_LOOK).any() and fewer:
-                    yield (
-                        f"Its null data stopped at {FIRST_LOOK} sets for each k at which "
-                        f"{AS_GOOD} had done as well{self._cite('Besag & Clifford 1991')}, or none "
-                        f"had and the observed value lay {CLEAR:g} standard deviations beyond them."
-                    )
-        if own := outcome.sheet.partitions:
-            yield f"Partitions made elsewhere ({listed(own)}) were scored, but not resampled."
+def _associations(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
+    tested = outcome.table("associations").dropna(subset="test")
+    target = "position" if outcome.pattern == "gradient" and not outcome.described else "clusters"
+    if len(names := tested.query("role == 'covariate'")["column"]):
+        named = listed(names) if len(names) < 6 else count(len(names), "variable")
+        control = f", with control of the false discovery rate{cite('Benjamini & Hochberg 1995')}"
+        yield f"Association of the {target} with {named} was tested{control}."
+    if outcome.row("survival", group="all"):
+        tests = [TESTS[test] for test in tested.query("role == 'survival'")["test"]]
+        uses = (f", and related to the {target} by {name}{cite(source)}" for name, source in tests)
+        yield (
+            f"Survival was estimated by the Kaplan-Meier method{cite('Kaplan & Meier 1958')}"
+            f"{''.join(uses)}."
+        )
+    yield from class_survival_sentences(outcome, cite)
+    if outcome.table("cox")["column"].nunique() > 1:
+        yield from cox_sentences(outcome, cite)
 
-    def _subsets(self) -> Iterator[str]:
-        if len(self._outcome.samples) > MOST_FITTED and self._outcome.verdict:
-            names = [
-                m["name"]
-                for m in self._spec["methods"]
-                if fits_a_part(m["algorithm"], len(self._outcome.samples))
-            ]
-            yield (
-                f"The test and {listed(names)} used {count(MOST_FITTED, self._outcome.noun)} drawn "
-                "at random; the others were given the nearest cluster by linear discriminants."
-            )
-        if subsets := random_subsets(self._outcome):
-            parts = (f"{listed(names)} ({note})" for note, names in subsets.items())
-            yield f"To save time, some results came from part of the data: {'; '.join(parts)}."
 
-    def _columns(self) -> Iterator[str]:
-        outcome = self._outcome
-        if outcome.fitted and (classes := outcome.sheet.classes):
+def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
+    if not (verdict := outcome.verdict) or outcome.status == "too_few":
+        why = f"There were too few {outcome.noun}s" if verdict else "No data matrix was supplied"
+        yield f"{why}, so the presence of clusters was not tested."
+        return
+    test, found = verdict.test, "evidence" if outcome.supported else "no evidence"
+    yield (
+        "The presence of clusters was tested by comparing the best-separated partition, on "
+        f"{count(test.components, 'principal component')}, with that of "
+        f"{count(test.null_datasets, 'data set')} from each of two null models that kept the "
+        f"data's covariance but had no clusters. There was {found} of clusters (p = "
+        f"{number(verdict.p_value, 2, [test.level])})."
+    )
+    if len(outcome.samples) > MOST_FITTED:
+        yield f"The test used {count(MOST_FITTED, outcome.noun)} drawn at random."
+    if test.detectable:
+        yield (
+            "By simulation, the test had 80% power for two equal groups whose centres lay "
+            f"{number(test.detectable, 2)} standard deviations of a typical {outcome.measured} "
+            "apart."
+        )
+    if outcome.pattern == "gradient":
+        yield (
+            f"The {outcome.noun}s lay along a gradient, and each was given a position on "
+            "the longest path of their minimum spanning tree."
+        )
+
+
+def _chosen_method(
+    outcome: Outcome, spec: Mapping[str, Any], cite: Callable[[str], str]
+) -> Iterator[str]:
+    """Name the algorithm and the distance, if the analyst chose one of our methods."""
+    for method in spec["methods"] if outcome.is_chosen else ():
+        is_ours = not is_own(method["algorithm"])
+        if is_ours and method["name"] == outcome.focus.method != spec["verdict_method"]:
+            algorithm = ALGORITHMS[method["algorithm"]]
             yield (
-                f"Known classes ({listed(classes)}) played no part in fitting, and were compared "
-                f"with the clusters by the adjusted Rand index{self._cite('Hubert & Arabie 1985')}."
+                f"The {outcome.noun}s were clustered with the algorithm '{algorithm.name}'"
+                f"{cite(algorithm.source)}, under the "
+                f"{method['distance'].capitalize()} distance."
             )
-        if tested := [row["column"] for row in outcome.rows("technical") if row["type"]]:
-            yield (
-                f"Association with technical variables ({listed(tested)}) was tested by "
-                "permutation, using Cramér's V for categories and the Kruskal-Wallis statistic "
-                "for numbers."
-            )
+
+
+def _grouping(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
+    if outcome.is_chosen:
+        yield from chosen_sentences(outcome, cite)
+    elif outcome.described:
+        yield (
+            f"The {outcome.noun}s were divided step by step with mixtures of t distributions"
+            f"{cite('Peel & McLachlan 2000')}, leaving outliers unassigned, and k = "
+            f"{outcome.focus.k} was chosen for the highest product of silhouette width, "
+            "modularity and stability."
+        )
+    if outcome.described:
+        yield from grade_sentences(outcome)

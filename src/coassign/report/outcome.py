@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from traceback import print_exc
@@ -13,7 +12,7 @@ import numpy as np
 from coassign.arrays import Floats, Ints
 from coassign.errors import CoassignError, count, random_part
 from coassign.notes.alerts import Caution
-from coassign.report.colours import Key, method_key
+from coassign.report.colours import CLUSTERS, Key, map_colours, method_key
 from coassign.report.findings import Findings
 from coassign.report.wording import percent
 from coassign.store.datasets import read_annotation
@@ -52,6 +51,8 @@ class Outcome(Findings):
         self.described = bool(self.verdict and self.verdict.solution.described)
         """Whether the grouping is reported: it is supported, or chosen, or of features."""
         self.is_chosen = bool(self.verdict and self.verdict.is_chosen)
+        self.is_advised = bool(self.verdict and self.verdict.solution.chosen_by == "advice")
+        """Whether the grouping is the advised partition of cells, which nobody had to choose."""
         self.pattern: str = self.verdict.pattern if self.verdict else "none"
         self.levels = self.verdict.levels if self.verdict else []
 
@@ -67,17 +68,22 @@ class Outcome(Findings):
         advice = self.verdict.own_partitions if self.verdict else None
         return advice.nearest if advice else None
 
-    def key(self, cluster: int) -> Key:
-        """In a partition of the user's, a cluster without a name shows their label."""
-        key, label = super().key(cluster), self._own_labels.get(cluster)
-        is_bare = label and key.label == str(cluster)
-        return replace(key, label=f"{cluster} (your {label})") if is_bare else key
+    @cached_property
+    def own_labels(self) -> dict[int, str]:  # type: ignore[override]
+        rows = self.rows("own_clusters", method=self.focus.method)
+        return {row["cluster"]: row["label"] for row in rows}
 
     @cached_property
-    def _own_labels(self) -> dict[int, str]:
-        return {
-            r["cluster"]: r["label"] for r in self.rows("own_clusters", method=self.focus.method)
-        }
+    def own_colours(self) -> dict[int, str]:  # type: ignore[override]
+        if not self.described or self.focus.k <= len(CLUSTERS) or self.table("embedding").empty:
+            return {}
+        places = self.table("embedding")[["x", "y"]].to_numpy(float)[self.drawn]
+        return map_colours(places, self.labels(self.focus)[self.drawn])
+
+    @cached_property
+    def runs(self) -> int:
+        """How many stand behind the C of the focus."""
+        return int(self.table("consensus", **self.focus._asdict())["runs"].iloc[0])
 
     @cached_property
     def lead(self) -> dict[str, Any] | None:
@@ -126,7 +132,9 @@ class Outcome(Findings):
         if not self.verdict:
             return f"{self.focus}; clusters derived from C, not tested"
         name = count(self.focus.k, "cluster" if self.described else "group")
-        if self.is_chosen:
+        if self.is_advised:
+            name += f" of {self.focus.method}"
+        elif self.is_chosen:
             name += ", chosen by the analyst"
         if self.status == "too_few":
             return f"{name}; NOT tested: too few {self.noun}s"

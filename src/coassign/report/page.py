@@ -10,7 +10,6 @@ import yaml
 
 from coassign.coclustering.consensus import FEW_RUNS
 from coassign.coclustering.firmness import FAIR_CLUSTER, FIRM_CLUSTER, FIRM_SAMPLE, HOLDS
-from coassign.notes.alerts import sort_warnings
 from coassign.notes.grades import UNGRADED
 from coassign.registry.algorithms import ALGORITHMS
 from coassign.registry.indices import EXTERNAL, INDICES
@@ -18,12 +17,12 @@ from coassign.registry.null_models import NULL_MODELS
 from coassign.report import nesting, page_rows
 from coassign.report.cut_rows import shown_cuts
 from coassign.report.gene_sets_text import leading_sets, set_label
-from coassign.report.grouping_text import claim_and_rest, status_line
-from coassign.report.groups_text import finding_words, groups_sentence
+from coassign.report.groups_text import finding_words
+from coassign.report.judgement import judgement_of
 from coassign.report.methods_text import MethodsText
 from coassign.report.outcome import Outcome, Solution
 from coassign.report.page_data import page_data
-from coassign.report.survival_text import cox_text
+from coassign.report.survival_text import cox_text, who_fares_worse
 from coassign.report.templating import environment_for
 from coassign.report.tracks import MOST_COLUMNS, cluster_track, column_tracks, first_screen_track
 from coassign.report.why_k import neighbours
@@ -32,7 +31,6 @@ from coassign.store.files import read_json
 from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES, folder_name
 from coassign.study.factors import LEVEL
 from coassign.study.links import NOTABLE
-from coassign.verdict.cuts import FINER_FROM
 from coassign.verdict.evidence import LARGEST_K
 from coassign.verdict.grades import COMES_BACK
 from coassign.verdict.pairs import SMALLEST
@@ -47,9 +45,8 @@ def render(outcome: Outcome, spec: Mapping[str, Any], drawn: Path) -> str:
     environment = environment_for(outcome, read_json(drawn / PAGE_FIGURES))
     on_outcome = (
         *(page_rows.sample_rows, page_rows.crosstab, page_rows.cluster_sizes),
-        *(page_rows.evidence_by_k, nesting.contacts_of, neighbours, groups_sentence),
-        *(leading_sets, set_label),
-        *(claim_and_rest, status_line, shown_cuts),
+        *(page_rows.evidence_by_k, nesting.contacts_of, neighbours),
+        *(leading_sets, set_label, shown_cuts),
         *(finding_words, cluster_track, column_tracks, first_screen_track),
     )
     environment.globals.update(
@@ -91,15 +88,17 @@ def _definitions() -> dict[str, Any]:
         "remarks": page_rows.remarks,
         "LEVEL": LEVEL,
         "UNGRADED": UNGRADED,
-        "FINER_FROM": FINER_FROM,
         "COMES_BACK": COMES_BACK,
         "NOTABLE": NOTABLE,
+        "who_fares_worse": who_fares_worse,
     }
 
 
 def _findings(outcome: Outcome) -> dict[str, Any]:
+    judgement = judgement_of(outcome)
     return {
-        "alerts": sort_warnings(outcome.warnings),
+        "judgement": judgement,
+        "alerts": judgement.alerts,
         "cox": cox_text(outcome),
         "outcome": outcome,
         "annotation": outcome.annotation,

@@ -29,6 +29,7 @@ def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
         "noun": outcome.noun,
         "samples": [outcome.samples[i] for i in rows],
         "solutions": solutions,
+        "labels": [outcome.label(cluster + 1) for cluster in range(outcome.focus.k)],
         "first": outcome.solutions.index(outcome.focus),
         "runs": blocks["runs"],
         "tracks": [
@@ -36,7 +37,7 @@ def page_data(outcome: Outcome, blocks: Mapping[str, Any]) -> dict[str, Any]:
         ],
         "components": components,
         "colourings": [_colouring(each, outcome) for each in _all_tracks(outcome)],
-        "fewRuns": FEW_RUNS,
+        "fewRuns": 0 if outcome.is_advised else FEW_RUNS,
         "colours": {
             "C": colours.BLUES if outcome.described else colours.GREYS,
             "E": colours.GREYS,
@@ -75,7 +76,10 @@ def _level_tracks(outcome: Outcome) -> Iterator[Track]:
 
 
 def _colouring(track: Track, outcome: Outcome) -> dict[str, Any]:
-    values = track.values or [code or None for code in track.codes.tolist()]
+    marks = dict(enumerate(track.marks))
+    values = track.values or [
+        marks.get(code, code) if code else None for code in track.codes.tolist()
+    ]
     shown = (values[i] for i in outcome.drawn)
     return {
         "name": track.name,

@@ -76,7 +76,7 @@ def random_subsets(outcome: Outcome) -> dict[str, list[str]]:
     for table, result in _NOTED.items():
         notes += [(note, result) for note in outcome.table(table)["note"].dropna().unique()]
     parts = (
-        {"note": outcome.worded(part), "result": result}
+        {"note": part, "result": result}
         for note, result in notes
         for part in note.split("; ")
         if part.endswith(AT_RANDOM)

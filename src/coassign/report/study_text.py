@@ -1,17 +1,15 @@
-"""The parts of a paper's Methods on the samples, the sheet's columns and the variants."""
+"""The parts of a paper's Methods on the sheet's columns, survival and the user's partitions."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from coassign.errors import count
 from coassign.profiling.column_tests import PERMUTATIONS
-from coassign.profiling.rankings import LEAST_EFFECT, SET_SIZE
 from coassign.registry.algorithms import ALGORITHMS
 from coassign.report.findings import Findings
 from coassign.report.outcome import Outcome
-from coassign.report.wording import listed, number
+from coassign.report.wording import listed
 from coassign.settings.resolve import STAND_IN_RUNS
-from coassign.units import FOLDS
 
 Cite: TypeAlias = Callable[[str], str]
 
@@ -23,80 +21,6 @@ TESTS = {
     "logrank": ("the log-rank test", "Mantel 1966"),
     "cox": ("the score test of a Cox model", "Cox 1972"),
 }
-
-
-def sample_sentences(outcome: Outcome) -> Iterator[str]:
-    """Who was analysed, and what was found wanting in them."""
-    if subset := outcome.annotation.subset:
-        yield (
-            f"Only samples for which {' and '.join(subset.rules)} were analysed, which left "
-            f"out {subset.left_out:,}; features were chosen within this subset."
-        )
-        if subset.by_clustering:
-            yield "That subset was itself selected by clustering the same data."
-    if views := list(outcome.table("views")["view"]):
-        yield (
-            f"The views ({listed(views)}) were preprocessed separately, centred, scaled to the "
-            "same mean variance of their first 9 principal components, and joined. Where samples "
-            "lacked a view, each run used the views of one random sample, and only samples that "
-            "had them."
-        )
-    if flags := outcome.table("quality").dropna(subset="flag")["flag"].value_counts().to_dict():
-        found = listed(f"{samples:,} as {flag}" for flag, samples in flags.items())
-        yield f"Quality checks flagged samples, which were kept in the analysis: {found}."
-
-
-def factor_sentences(outcome: Outcome, cite: Cite) -> Iterator[str]:
-    """Describe the test of the known factors."""
-    if not (rows := [row for row in outcome.rows("factors") if row["p_value"]]):
-        return
-    uses = [
-        f"{row['column']}: {'all ' * row['enumerated']}{row['permutations']:,} arrangements "
-        f"{'' if row['permuted'].startswith('within') else 'of '}{row['permuted']}"
-        + (f", {row['note']}" if row["note"] else "")
-        for row in rows
-    ]
-    yield (
-        "The share of variance that each known factor explained, given the others, was tested by "
-        f"PERMANOVA on Euclidean distances{cite('Anderson 2001')}, with a statistic for unequal "
-        f"spreads{cite('Alekseyenko 2016')}, by permuting that factor and "
-        f"fitting the others anew ({'; '.join(uses)})."
-    )
-    if any(row["spread_p"] for row in rows):
-        yield f"Groups' distances to their centres were compared likewise{cite('Anderson 2006')}."
-    if outcome.table("factor_pairs")["q_value"].notna().any():
-        yield (
-            "Every two groups were also compared by themselves, with control of the false "
-            f"discovery rate within each factor{cite('Benjamini & Hochberg 1995')}."
-        )
-
-
-def variant_sentences(outcome: Outcome) -> Iterator[str]:
-    if adjusted := outcome.sheet.adjusted:
-        yield f"The test's null data were adjusted for {listed(adjusted)} too."
-        yield "No class was protected."
-    for table, lead in (
-        ("sensitivity", "with other preprocessing"),
-        ("views", "for each view alone"),
-    ):
-        results = [
-            f"{next(iter(row.values()))}: "
-            + (f"k = {row['k']}" if row["pattern"] == "clusters" else "no clusters")
-            + (f", adjusted Rand index {number(row['ari'], 2)}" if row["ari"] is not None else "")
-            for row in outcome.rows(table)
-            if row["status"]
-        ]
-        if results:
-            yield f"The test and the choice of k were repeated {lead} ({'; '.join(results)})."
-            yield "The reported result was not chosen from these."
-        if refits := [
-            row for row in outcome.rows(table) if outcome.is_chosen and row["holds"] is not None
-        ]:
-            indices = listed(number(row["ari_chosen"], 2) for row in refits)
-            yield (
-                f"The chosen method and k were also fitted {lead}, and agreed with the reported "
-                f"clusters by adjusted Rand indices of {indices}."
-            )
 
 
 def association_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
@@ -134,8 +58,9 @@ def cox_sentences(findings: Findings, cite: Cite) -> Iterator[str]:
         yield (
             f"Hazard ratios came from a Cox model{cite('Cox 1972')} of "
             f"{listed(terms['column'].unique())}, with Efron's method for ties, in the "
-            f"{terms['samples'].iloc[0]:,} samples that lacked none of these. Proportional hazards "
-            f"were tested by weighted residuals{cite('Grambsch & Therneau 1994')}."
+            f"{count(terms['samples'].iloc[0], findings.noun)} that lacked none of these. "
+            "Proportional hazards were tested by weighted residuals"
+            f"{cite('Grambsch & Therneau 1994')}."
         )
 
 
@@ -166,27 +91,5 @@ def partition_sentences(outcome: Outcome, spec: Mapping[str, Any], cite: Cite) -
         f"{cite(ALGORITHMS['leiden'].source)}, "
         "standing in for the original procedure, divided into as many clusters."
     )
-    if outcome.focus.method in outcome.sheet.partitions:
+    if outcome.focus.method in outcome.sheet.partitions and not outcome.is_advised:
         yield f"The same stand-in made the runs of {outcome.focus.method}."
-
-
-def marker_sentences(outcome: Outcome) -> Iterator[str]:
-    if len(outcome.table("marker_sets")):
-        which = "genes" if len(outcome.table("marker_dots")) else "features that passed the filters"
-        yield (
-            f"All {which} were ranked by Cohen's d between each cluster "
-            f"and the rest; up to {SET_SIZE} each way with a d of at least {LEAST_EFFECT:g} were "
-            "kept as markers. No p-values were computed, since the clusters came from the same "
-            "data."
-        )
-        if outcome.table("marker_sets")["limit"].notna().any():
-            yield (
-                "Only measured values were used, but where a feature was measured on one side and "
-                "mostly missing on the other, those gaps were set to the detection limit."
-            )
-    if whole := outcome.row("signature", group="all"):
-        yield (
-            f"A nearest-centroid signature of {count(whole['features'], 'standardised feature')} "
-            f"was chosen by {FOLDS}-fold cross-validation, and its accuracy estimated by a second "
-            "one around that choice."
-        )

@@ -10,6 +10,7 @@ from coassign.errors import count, some
 from coassign.report import colours, page_rows
 from coassign.report.catalogue import caption
 from coassign.report.findings import Findings
+from coassign.report.survival_text import term_label
 from coassign.report.wording import listed, number, percent, share, span
 
 
@@ -23,7 +24,6 @@ def environment_for(findings: Findings, figures: Mapping[str, Any]) -> Environme
     )
     filters = (number, share, percent, listed, span, some)
     environment.filters.update({each.__name__: each for each in filters}, counted=count)
-    environment.filters["worded"] = findings.worded
     environment.tests["published"] = lambda name: len(findings.table(name)) > 0
     environment.globals.update(
         colours=colours,
@@ -36,6 +36,8 @@ def environment_for(findings: Findings, figures: Mapping[str, Any]) -> Environme
         rows=findings.rows,
         one=findings.row,
         key_of=findings.key,
+        label_of=findings.label,
+        term_label=partial(term_label, findings),
         described=findings.described,
         characteristics=partial(page_rows.characteristics, findings),
     )

@@ -30,6 +30,8 @@ class Track:
     keys: list[Key]
     values: Sequence[Any] = ()
     """What the colours stand for, where that is not the codes."""
+    marks: Sequence[str] = ()
+    """For each code, what to write on its part of a bar, where that is not the code."""
 
 
 def cluster_track(outcome: Outcome) -> Track:
@@ -39,7 +41,8 @@ def cluster_track(outcome: Outcome) -> Track:
     name = "cluster" if outcome.described else "candidate" if outcome.verdict else "derived"
     present = [keys[c] for c in sorted(set(labels.tolist()), key=lambda c: (c == 0, c))]
     squares = [Key(key.label, key.colour) for key in present]
-    return Track(name, labels, [key.colour for key in keys], squares)
+    marks = [outcome.label(cluster) for cluster in range(len(keys))]
+    return Track(name, labels, [key.colour for key in keys], squares, marks=marks)
 
 
 def column_tracks(outcome: Outcome, most: int | None = MOST_COLUMNS) -> list[Track]:

@@ -36,7 +36,7 @@ _PARTITIONS = "Each sample's cluster in every fit to all samples. Cluster 1 is t
 _CODED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_workbook(path: Path, outcome: Outcome, title: str) -> None:
+def write_workbook(path: Path, outcome: Outcome, title: str, byline: str | None = None) -> None:
     """A worksheet that explains the others, then each main table that has rows."""
     names = [name for name in _OF_THE_SOLUTION + _OF_ALL if len(outcome.table(name))]
     tables = {name: outcome.rows(name) for name in names}
@@ -53,7 +53,7 @@ def write_workbook(path: Path, outcome: Outcome, title: str) -> None:
             for i, sample in enumerate(outcome.samples)
         ]
         about.append(("partitions", _PARTITIONS))
-    write_tables_as_workbook(path, title, about, tables)
+    write_tables_as_workbook(path, title, [("By", byline), *about] if byline else about, tables)
 
 
 def write_tables_as_workbook(

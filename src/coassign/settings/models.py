@@ -140,6 +140,11 @@ class Report(Section):
     """How the results are presented."""
 
     title: Text = Field("Cluster validation", max_length=500, description="The page's heading.")
+    byline: Text | None = Field(
+        None,
+        max_length=500,
+        description="A line under the heading, such as the facility and the project's number.",
+    )
     clusters: dict[Count, Annotated[Look, BeforeValidator(_as_look)]] = Field(
         {},
         description="Names and colours for the headline's clusters: `{1: Basal, 2: {name: Luminal, "

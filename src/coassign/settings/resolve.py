@@ -283,7 +283,8 @@ def resolve(
     if samples > large:
         settings = _lighter(settings, large, notes)
     resampler = _resampler(settings)
-    noun = "sample" if units in (None, samples) else "unit"
+    noun = "feature" if settings.cluster == "features" else "sample"
+    noun = noun if units in (None, samples) else "unit"
     ks = _usable_ks(settings, units or samples, noun, notes) if settings.input.has_values else []
     draws_all = resampler.scheme == "subsample" and resampler.sample_fraction == 1
     if draws_all and resampler.keeps_values:

@@ -182,7 +182,8 @@ def compared(
     from coassign.transfer.comparison import cohort_tables
 
     settings = results.provenance["settings"]
-    tables = cohort_tables(found, new, settings["verdict"]["level"], settings["seed"])
+    references = {row["column"]: row["reference"] for row in _old_table(results, "cox")}
+    tables = cohort_tables(found, new, settings["verdict"]["level"], settings["seed"], references)
     shared = {row["column"] for row in tables.get("associations", ())}
     for name in OF_COLUMNS + OF_SURVIVAL:
         if rows := tables.get(name):

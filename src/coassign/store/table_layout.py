@@ -22,7 +22,7 @@ TOPICS = {
             "verdict",
         ),
         "clusters": Table(
-            "cluster size consensus jaccard firmness core grade",
+            "cluster size consensus jaccard firmness core grade label",
             "Each cluster's `grade`: `distinct`, `overlapping` or `unstable`, or missing if it "
             "comes back but is too small to test. In a full run, it is also `firm` from a mean "
             "Jaccard overlap of 0.85, `fair` "
@@ -124,27 +124,28 @@ TOPICS = {
     "What the clusters are": {
         "markers": Table(
             "cluster direction rank feature position effect mean_in mean_out values_in values_out "
-            "symbol limit expressed_in expressed_out",
-            "The 25 clustered features that are highest and lowest in each cluster. `effect` is "
-            "Cohen's d, and `position` the feature's place in the preprocessed matrix, from 1. "
-            "For single cells, all genes count, and `expressed_in` is the share of the cluster's "
-            "cells that express one.",
+            "symbol limit expressed_in expressed_out description clustered label",
+            "The 25 features that are highest and lowest in each cluster, `clustered` or not, with "
+            "each gene once. `effect` is Cohen's d, and `position` the feature's place among those "
+            "that passed the filters, from 1. For single cells, `expressed_in` is the share of the "
+            "cluster's cells that express a gene. Here and in other tables, `label` is your own "
+            "for the cluster, if a partition of yours is described.",
         ),
         "feature_scores": Table(
             "cluster feature symbol effect mean_in mean_out values_in values_out clustered "
-            "listed_as description limit expressed_in expressed_out",
+            "listed_as description limit expressed_in expressed_out label",
             "Cohen's d of every feature that passed the filters, clustered or not. `listed_as` is "
             "its name in the files for GSEA.",
         ),
         "marker_sets": Table(
             "cluster direction rank feature symbol effect mean_in mean_out position description "
-            "limit expressed_in expressed_out",
+            "limit expressed_in expressed_out label",
             "The gene sets of `markers/clusters.gmt`, with up to 100 features each way that have "
             "a d of at least 0.5.",
         ),
         "enrichment": Table(
             "cluster set size effect p_value q_value direction overlap leading genes view "
-            "description",
+            "description label",
             "Each set of `features.sets` in each cluster, or along a gradient, where `cluster` is "
             "missing. `size` counts its genes in the test. `effect` is their mean Cohen's d less "
             "that of the other genes. In clusters of genes, it is their `overlap` with the cluster "

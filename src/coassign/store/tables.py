@@ -21,7 +21,7 @@ _NAMES = {"sample", "method", "other_method", "column", "feature", "first", "sec
 _NAMES |= {"variant", "view", "other_column", "group", "set"}
 _OTHER_TEXT = {"reason", "note", "label", "level", "confounded_with", "symbol", "description"}
 _OTHER_TEXT |= {"listed_as", "other_label", "flag", "name", "other_level", "term", "reference"}
-_OTHER_TEXT |= {"merged", "origin", "origin_column", "embedding", "genes"}
+_OTHER_TEXT |= {"merged", "origin", "origin_column", "embedding", "genes", "allowed_for"}
 
 
 def add_rows(folder: Path, name: str, rows: Iterable[Row], **fixed: Any) -> None:

@@ -91,7 +91,8 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
     annotation = Annotation(
         checksums={setting.removeprefix("input."): each for setting, each in checksums.items()},
         layout=f"{len(views)} views" if ends else views[0].reading.layout,
-        features_read=sum(len(view.reading.matrix.features) for view in views),
+        features_read=sum(len(view.reading.matrix.features) for view in views)
+        + sum(note.dropped for note in notes),
         views=list(given.views),
         excluded=len(given.exclude_samples),
         subset=Subset(chosen[0].rules, len(left_out), bool(given.within)) if chosen else None,

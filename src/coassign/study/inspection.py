@@ -108,6 +108,9 @@ class Inspection:
                     for sample, score in zip(matrix.samples, scores[:, j].tolist(), strict=True)
                 ]
                 return
+            design = self.tables["confounding"]
+            confounded = {row["column"] for row in design if row["relation"] != "crossed"}
             for name in dict.fromkeys(row["column"] for row in links if row["drives"]):
                 first = next(row for row in links if row["drives"] and row["column"] == name)
-                self.notes.append(say.drives_component(first, name in self._sheet.adjusted))
+                is_adjusted = name in self._sheet.adjusted
+                self.notes.append(say.drives_component(first, is_adjusted, name in confounded))

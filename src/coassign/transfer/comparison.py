@@ -1,7 +1,7 @@
 """A new cohort's tables: its samples, which clusters recur, their markers, and its sheet."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,8 +19,9 @@ def cohort_tables(
     new: NewCohort,
     level: float,
     seed: int,
+    references: Mapping[str, str],
 ) -> dict[str, Sequence[Row]]:
-    """Give each table that has rows."""
+    """Give each table that has rows. `references` has the old Cox model's reference levels."""
     markers, arrivals = list(_marker_agreement(assignment)), assignment.arrivals
     replication = []
     for row in assignment.replication(new.units, level, seed):
@@ -43,7 +44,7 @@ def cohort_tables(
         for feature, partner in zip(arrivals.features, arrivals.partners, strict=True)
     ]
     if (answer := assignment.new_answer).levels:
-        for name, rows in answer_tables(answer, new.sheet, new.units, seed):
+        for name, rows in answer_tables(answer, new.sheet, new.units, seed, references):
             tables[name] += rows
     return {name: rows for name, rows in tables.items() if rows}
 

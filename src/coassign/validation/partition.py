@@ -21,9 +21,9 @@ class Part:
         self.rows, self.points = whole.at_most(most, stream(seed, "part of the samples"))
         self.note, complete = None, len(whole.with_every_view)
         if most < complete:
-            self.note = random_part(most, whole.size, "samples")
+            self.note = random_part(most, whole.size, "points")
         elif complete < whole.size:
-            self.note = f"from the {complete:,} of {whole.size:,} samples that have every view"
+            self.note = f"from the {complete:,} of {whole.size:,} points that have every view"
 
 
 class Partition:

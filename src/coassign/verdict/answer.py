@@ -101,6 +101,8 @@ class Assessment:
     """The technical causes, such as the library size, that could explain the answer alone."""
     warnings: list[Caution] = field(default_factory=list)
     """As in verdict.json, each with its `kind`, its `message` and whether it is a `remark`."""
+    noun: str = "sample"
+    """What was clustered."""
 
     @property
     def status(self) -> str:
@@ -164,9 +166,9 @@ class Assessment:
     @property
     def sentence(self) -> str:
         """The answer in words."""
-        samples = count(len(self.candidate), "sample")
+        samples = count(len(self.candidate), self.noun)
         if self.status == "too_few":
-            return f"There are too few samples to test for clusters. {self.evidence.reason}"
+            return f"There are too few {self.noun}s to test for clusters. {self.evidence.reason}"
         evidence = f"({self.evidence.in_brief})"
         doubt = " that may be technical" * bool(self.explained_by)
         if self.pattern == "gradient":

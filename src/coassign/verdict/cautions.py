@@ -43,9 +43,7 @@ def cautions(
 
     def said(note: Note, remark: bool = False) -> Caution:
         assert note.warning
-        return Caution(
-            note.warning, summary.in_our_noun(note.text), remark or note.warning in REMARKS
-        )
+        return Caution(note.warning, note.text, remark or note.warning in REMARKS)
 
     test, level = summary.found.evidence, summary.test["level"]
     if test.borderline and test.p_value and test.monte_carlo_se:
@@ -58,9 +56,9 @@ def cautions(
         with suppress(Undefined):
             if len(rows := summary.rows[near_duplicates(summary.seen)]):
                 by_design = repeat_by_design(summary.data, rows, summary.annotation.sheet)
-                yield said(say.replicates(summary.named(rows)), by_design)
+                yield said(say.replicates(summary.named(rows), summary.noun), by_design)
     if summary.outliers.any():
-        yield said(say.outliers(summary.named(np.flatnonzero(summary.outliers))))
+        yield said(say.outliers(summary.named(np.flatnonzero(summary.outliers)), summary.noun))
     yield from map(said, _about_resamples(summary))
     yield from map(said, _about_methods(summary, clusterings, seeks))
 
@@ -73,7 +71,7 @@ def study_cautions(
     notes = list(annotation.notes)
     clusters = answer.clusters if annotation.of_cells else None
     if clusters is not None and (lone := origins(clusters, annotation.sheet)):
-        notes.append(say.lone_origins(lone))
+        notes.append(say.lone_origins({summary.grouping.called(c): lone[c] for c in lone}))
     # A batch that moves a component, but cuts across the clusters, casts no doubt on them.
     idle = {
         DRIVES + link.column
@@ -130,15 +128,17 @@ def _about_clusters(summary: Summary) -> Iterator[Note]:
     mixed = [p for p in pairs if not p.apart and (p.overlap or 0) >= _MIXED_FROM]
     # Any other grouping has its grades in the answer's own sentence.
     if mixed and is_automatic:
-        yield say.touching([(pair.cluster, pair.other_cluster) for pair in mixed])
+        yield say.touching([(pair.cluster, pair.other_cluster) for pair in mixed], summary.noun)
     if found.coarse:
         values = summary.seen.values
         columns = np.flatnonzero(~np.isnan(values).any(axis=0))[found.coarse]
         tallies = (np.unique(values[:, j], return_counts=True) for j in columns)
         commonest = sorted({each[times.argmax()] for each, times in tallies})
         names = [summary.matrix.features[j] for j in columns]
-        yield say.discrete(names, commonest[:5] if _are_as_read(summary.annotation) else [])
-    yield from map(say.only_outliers, np.setdiff1d(labels[labels > 0], labels[~summary.outliers]))
+        as_read = commonest[:5] if _are_as_read(summary.annotation) else []
+        yield say.discrete(names, as_read, summary.annotation.nouns)
+    for cluster in np.setdiff1d(labels[labels > 0], labels[~summary.outliers]):
+        yield say.only_outliers(summary.grouping.called(cluster))
 
 
 def _are_as_read(annotation: Annotation) -> bool:
@@ -159,14 +159,15 @@ def _about_resamples(summary: Summary) -> Iterator[Note]:
         c for c in firm if firm[c] == "weak"
     }
     if summary.is_described and weak:
-        yield say.unstable(sorted(weak))
+        yield say.unstable([summary.grouping.called(c) for c in sorted(weak)], summary.noun)
     if not (firmness := summary.firmness):
         return
     is_cloud = summary.found.status == summary.found.pattern == "none"
     if is_cloud and not summary.is_described and set(firm.values()) == {"firm"}:
         yield say.stable_but_unseparated()
     if thin := firmness.thin_pairs(summary.whole.with_every_view):
-        yield say.thin_pairs(thin, FEW_RUNS)
+        is_advised = summary.grouping.chosen_by == "advice"
+        yield say.few_runs_of_advice() if is_advised else say.thin_pairs(thin, FEW_RUNS)
 
 
 def _about_methods(
@@ -180,7 +181,8 @@ def _about_methods(
         reasons = sum(map(Counter, runs.failures.values()), Counter(fits.failures.values()))
         if times := sum(n for reason, n in reasons.items() if reason not in UNDECIDED):
             failed[method] = times
-        if kind != seeks.get(candidate.method) and candidate.k in fits.labels:
+        kinds = {kind, seeks.get(candidate.method)}
+        if len(kinds) > 1 and "unknown" not in kinds and candidate.k in fits.labels:
             overlap = Overlap.of(contingency(candidate.labels, fits.labels[candidate.k]))
             with suppress(Undefined):
                 agreement |= {method: ari(overlap)} if overlap.n > 1 else {}

@@ -125,7 +125,7 @@ def weigh(cohort: Cohort, nulls: Floats, level: float) -> Evidence:
 
 def too_few(cohort: Cohort) -> str:
     """Why a cohort cannot be tested."""
-    noun = "different sample" if cohort.units is None else "different unit"
+    noun = "different one" if cohort.units is None else "different unit"
     adjusted = f", less {count(cohort.terms, 'term')} that were adjusted for" * bool(cohort.terms)
     return (
         f"With {count(cohort.points.distinct, noun)}{adjusted}, clusters cannot be told from "

@@ -49,8 +49,8 @@ def _in_words(now: float, doubled: float, features: int) -> str:
         f"{_rounded(now)} standard deviations apart, as when {example}."
     )
     if _rounded(doubled) == _rounded(now):
-        return f"{found} Twice the samples would hardly lower that."
-    return f"{found} With twice the samples, about {_rounded(doubled)} would do."
+        return f"{found} A study twice as large would hardly lower that."
+    return f"{found} In a study twice as large, about {_rounded(doubled)} would do."
 
 
 def _rounded(value: float) -> str:

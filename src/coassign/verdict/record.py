@@ -24,7 +24,7 @@ class ReportedSolution:
     method: str
     k: int
     chosen_by: str
-    """`verdict`, or `user` for `verdict.use`."""
+    """`verdict`, `user` for `verdict.use`, or `advice` for the advised partition of cells."""
     supported: bool
     """Whether the test found structure."""
     described: bool
@@ -95,8 +95,8 @@ class Verdict:
 
     @property
     def is_chosen(self) -> bool:
-        """Whether the analyst chose the grouping that is reported."""
-        return self.solution.chosen_by == "user"
+        """Whether the grouping that is reported is the analyst's, and not the test's."""
+        return self.solution.chosen_by != "verdict"
 
     @property
     def offer(self) -> str | None:

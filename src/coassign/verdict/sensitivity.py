@@ -172,11 +172,13 @@ class Repeats:
             yield Caution("sensitive", self._about_choice(lost, len(judged)), remark=is_rare)
             return
         told = [f"{row['variant']}: {_outcome(row)}" for row in lost[:_NAMED]]
-        advice = (
-            "Rely only on the clusters that tables/variant_clusters.tsv shows to survive."
-            if self._summary.has_structure
-            else "Trying several ways makes chance findings likelier, so that is a lead only."
-        )
+        advice = "Trying several ways makes chance findings likelier, so that is a lead only."
+        if self._summary.has_structure:
+            advice = (
+                "Most ways agree with it, so it stands."
+                if is_rare
+                else "Rely only on the clusters that tables/variant_clusters.tsv shows to survive."
+            )
         yield Caution(
             "sensitive",
             f"The answer changes under {len(lost)} of {count(len(judged), 'other way')} to "

@@ -1,6 +1,5 @@
 """The test's findings beside the grouping that is reported."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -33,12 +32,12 @@ from coassign.verdict.record import (
 
 @dataclass(frozen=True)
 class Grouping:
-    """The partition that is reported: the tree's best cut, or the analyst's choice."""
+    """The partition that is reported: the tree's best cut, or the analyst's own."""
 
     method: str
     k: int
     chosen_by: str
-    """`verdict`, or `user` for `verdict.use`."""
+    """`verdict`, `user` for `verdict.use`, or `advice` for the advised partition of cells."""
     labels: Ints
     runs: Ints | None
     """None where nothing was resampled."""
@@ -47,6 +46,10 @@ class Grouping:
     """Where it is one of the user's partitions: their labels, and the tests already made."""
     partition: str = "fit"
     """`consensus` if the labels were cut from C."""
+
+    def called(self, cluster: int) -> int | str:
+        """Give the user's own label for a cluster, or else its number."""
+        return self.names.get(cluster, int(cluster))
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,10 @@ class Summary:
     @property
     def units(self) -> Ints | None:
         return self.data.units
+
+    @property
+    def noun(self) -> str:
+        return self.annotation.nouns[0]
 
     @cached_property
     def whole(self) -> Points:
@@ -91,7 +98,8 @@ class Summary:
 
     @property
     def is_chosen(self) -> bool:
-        return self.grouping.chosen_by == "user"
+        """Whether the grouping is the analyst's, and not the test's."""
+        return self.grouping.chosen_by != "verdict"
 
     @property
     def is_of_the_tree(self) -> bool:
@@ -165,11 +173,10 @@ class Summary:
         """Make the record. `found` is what the test found, now with its warnings."""
         grouping, scope = self.grouping, self._scope()
         test = {**self.test, **vars(found.evidence), "scope": scope}
-        test |= {key: self.in_our_noun(test[key]) for key in ("scope", "reach") if test[key]}
         return Verdict(
             status=found.status,
             pattern=found.pattern,
-            sentence=self.in_our_noun(self._sentence(found)),
+            sentence=self._sentence(replace(found, noun=self.noun)),
             p_value=found.p_value,
             k=self.k if self.has_structure else 1,
             levels=list(self._levels()),
@@ -191,11 +198,6 @@ class Summary:
             own_partitions=own_partitions,
         )
 
-    def in_our_noun(self, text: str) -> str:
-        """Speak of features where those were clustered. Names, which are quoted, stay."""
-        noun = self.annotation.nouns[0]
-        return re.sub(r"(?<!\w)('[^']*')|\bsample(?=s?\b)", lambda found: found[1] or noun, text)
-
     def _sentence(self, found: Assessment) -> str:
         """If the test did not choose the grouping, give its grades and then the test's answer."""
         if not self.is_described or (self.has_structure and not self.is_chosen):
@@ -204,8 +206,9 @@ class Summary:
         graded = graded_sentence(grades_of(self.standings)) + could_explain(found.explained_by)
         tested = replace(found, explained_by=[]).sentence
         if self.has_structure:
+            without = "your partitions" if self.grouping.chosen_by == "advice" else "verdict.use"
             tested = (
-                f"The automatic answer, without verdict.use, is {count(found.k, 'cluster')} "
+                f"The automatic answer, without {without}, is {count(found.k, 'cluster')} "
                 f"(p = {found.p_value:.2g} against data without clusters)."
             )
         return f"{self._naming()}{doubt}. {graded} {tested}"
@@ -213,7 +216,9 @@ class Summary:
     def _naming(self) -> str:
         clusters, method = count(self.k, "cluster"), self.grouping.method
         if not self.is_chosen:
-            return f"The {count(len(self.matrix.samples), 'sample')} are summarised as {clusters}"
+            return f"The {count(len(self.matrix.samples), self.noun)} are summarised as {clusters}"
+        if self.grouping.chosen_by == "advice":
+            return f"The results describe the {self.k} clusters of {method!r}"
         if self.grouping.pairs is not None:
             return f"You chose the {self.k} groups of {method!r}"
         if self.grouping.partition == "consensus":
@@ -238,18 +243,18 @@ class Summary:
         test = self.found.evidence
         if test.status == "too_few":
             return None
-        what, share = "samples" if self.units is None else "units' means", test.variance_share
+        what, share = f"{self.noun}s" if self.units is None else "units' means", test.variance_share
         held = "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
         axes = f"the first {count(test.components, 'principal component')} ({held} of the variance)"
         if test.behind_factors:
             axes = f"{count(test.components, 'component')}, once larger factors were evened out"
-        left_out = self._placed()
+        left_out, measured = self._placed(), self.annotation.nouns[1]
         if test.set_aside:
             left_out += f"It set aside {test.set_aside:,} that lay far from all others. "
         if test.stray_zeros:
-            left_out += "It took zeros that no other feature predicts as not measured. "
+            left_out += f"It took zeros that no other {measured} predicts as not measured. "
         if gaps := len(self.matrix.features) - test.features:
-            left_out += f"It left out {count(gaps, 'feature')} with missing values. "
+            left_out += f"It left out {count(gaps, measured)} with missing values. "
         return (
             f"The test looked for gaps between groups of the {test.tested:,} {what}, by Euclidean "
             f"distance on {axes}. {left_out}It can miss groups that differ little or only under "
@@ -265,8 +270,8 @@ class Summary:
             return ""
         which = "drawn at random" if seen < whole else "those with every view"
         return (
-            f"It looked at {seen:,} of the {size:,} samples, {which}; the others then went to the "
-            "nearest cluster. "
+            f"It looked at {seen:,} of the {count(size, self.noun)}, {which}; the others then went "
+            "to the nearest cluster. "
         )
 
     def named(self, rows: Ints) -> list[str]:

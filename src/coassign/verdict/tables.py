@@ -26,9 +26,13 @@ def grouping_of(
 ) -> Grouping:
     """Take the solution of `verdict.use`, or else the verdict's own, with its resamples.
 
-    `own` has the user's partitions, as yet without resamples.
+    `own` has the user's partitions, as yet without resamples. Without a choice, one that was
+    resampled all the same is the advised partition of cells, and stands in the verdict's place.
     """
     use = spec["use"]
+    for name, grouping in () if use else own.items():
+        if resampled := clusterings[name].runs:
+            return replace(grouping, chosen_by="advice", runs=resampled.counted(grouping.k))
     method, k = (
         (use["method"] or spec["method"], use["k"]) if use else (spec["method"], found.cut_at)
     )
@@ -83,7 +87,8 @@ def _clusters(summary: Summary) -> Iterator[Row]:
     firm = summary.firmness.clusters() if summary.firmness else []
     unknown = dict.fromkeys(["consensus", "firmness", "core"])
     for row in _graded(summary.grouping.labels, summary.standings):
-        yield {**row, **(firm[row["cluster"] - 1] if firm else unknown)}
+        label = summary.grouping.names.get(row["cluster"])
+        yield {**row, **(firm[row["cluster"] - 1] if firm else unknown), "label": label}
 
 
 def _levels(summary: Summary) -> Iterator[Row]:

@@ -178,7 +178,7 @@ class Study:
         self, name: str | None, shards: str | None, further: str | None, exports: Any, **more: Any
     ) -> str:
         """`name` is that of the method which the shards belong to."""
-        total = self.settings.resampling.runs
+        total = more.pop("runs", self.settings.resampling.runs)
         sources = {"name": name, "shards": shards, "further": further, "runs": total}
         return self._name("runs", f"{total}runs", **sources, exports=exports, **more)
 
@@ -204,7 +204,15 @@ class Study:
         analysis, used = self._analysis, self._analysis.used_partition
         shards = self._stand_in([used], self.settings.resampling.runs) if used else None
         exports, labels = analysis.export_choice, self._facts.imported_labels
-        runs = self._runs(used, shards, None, exports, labels=labels, as_classes=False)
+        more: dict[str, Any] = {"labels": labels, "as_classes": False}
+        if self.partitions and not self.settings.verdict.use:
+            # The advised partition's C and E come from the runs that judged it, so they cost none.
+            judging = self.values["partitions"][self.partitions[0]]
+            shards, more = (
+                judging["shards"],
+                more | {"runs": judging["runs"], "judged": self.partitions},
+            )
+        runs = self._runs(used, shards, None, exports, **more)
         return {
             "data": self.data,
             "method": self._name("method", "imported", imported=self._facts.annotation),

@@ -96,6 +96,8 @@ class Canvas:
         """What a reader must know of this figure, such as that it averages samples."""
         self.table: Any = None
         """The DataFrame that is drawn, which the page offers with the figure."""
+        self.row_names: tuple[float, float] | None = None
+        """Where the rows' names end, from the left and the bottom. They stay in view on a phone."""
 
     def panel(
         self,
@@ -156,7 +158,7 @@ class Canvas:
         }
         files = {"svg": deflated(svg.read_bytes()), "tsv": deflated(as_text(self.table).encode())}
         shown = {"cell": self.cell, "panels": panels, "legends": legends, "notes": self.notes}
-        return shown | {"files": files}
+        return shown | {"files": files, "row_names": self.row_names}
 
     def whole(self) -> Figure:
         """Give the figure, enlarged so that its title and its legends lie within it."""

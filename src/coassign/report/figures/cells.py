@@ -1,5 +1,6 @@
 """The pictures that single cells are known by: the file's own map, and the dot plot."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -7,11 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
-from matplotlib.colors import to_hex
 
 from coassign.coclustering.firmness import FIRM_SAMPLE
-from coassign.errors import natural
-from coassign.report.colours import ABSENT, INK, MUTED, OTHER, THIN, Key
+from coassign.report.colours import ABSENT, INK, MUTED, OTHER, THIN, Key, map_colours
 from coassign.report.figures.canvas import ONE_COLUMN, TWO_COLUMNS, Canvas, drawable
 from coassign.report.figures.heatmaps import draw_scale
 from coassign.report.figures.scatter import area, jitter
@@ -59,8 +58,8 @@ def _map_panels(outcome: Outcome) -> Iterator[_Panel]:
     is_used = outcome.described and outcome.focus.method in outcome.sheet.partitions
     advised = list(_advised_panels(outcome, name)) if name else []
     answer = list(_answer_panels(outcome)) if outcome.described else []
-    if is_used and outcome.row("own_partitions", method=outcome.focus.method, recommended=True):
-        advised = []
+    if name == outcome.focus.method:
+        advised = advised[: _is_merged(outcome)]
     yield from answer + advised if is_used else advised + answer
     sheet = outcome.sheet
     others = tracks_of(dict([*sheet.unit.items(), *sheet.others.items()][:_MOST_OTHERS]))
@@ -72,11 +71,17 @@ def _map_panels(outcome: Outcome) -> Iterator[_Panel]:
         yield "clusters", "No clusters are supported", plain, False
 
 
+def _is_merged(outcome: Outcome) -> bool:
+    """Say whether the advice is to merge some clusters of the advised partition."""
+    row = outcome.row("own_partitions", method=outcome.advised)
+    return bool(row and row["merged_k"] != row["k"])
+
+
 def _advised_panels(outcome: Outcome, name: str) -> Iterator[_Panel]:
     own = outcome.table("merged_partitions", method=name)
-    is_merged = own["merged"].nunique() < own["label"].nunique()
     merged = [text if isinstance(text, str) else None for text in own["merged"]]
-    yield "your clusters", name + ", merged" * is_merged, _many_levels(name, merged), True
+    track = _many_levels(outcome, name, merged)
+    yield "your clusters", name + ", merged" * _is_merged(outcome), track, True
     yield "your firmness", f"Firmness in {name}", _firmness(own["share"].to_numpy(float)), False
 
 
@@ -90,13 +95,15 @@ def _answer_panels(outcome: Outcome) -> Iterator[_Panel]:
     yield "firmness", f"Firmness in {about}", firmness, False
 
 
-def _many_levels(name: str, values: Sequence[str | None]) -> Track:
-    """Twenty colours, as scanpy has, which may repeat since the names stand on the map."""
-    levels = sorted(set(filter(None, values)), key=natural)
-    colours = [to_hex(colormaps["tab20"](2 * i % 20 + i // 10 % 2)) for i in range(len(levels))]
-    places: dict[str | None, int] = {level: i for i, level in enumerate(levels)}
-    codes = np.array([places.get(value, len(levels)) for value in values])
-    return Track(name, codes, [*colours, ABSENT], [], values)
+def _many_levels(outcome: Outcome, name: str, values: Sequence[str | None]) -> Track:
+    levels = [level for level, _ in Counter(filter(None, values)).most_common()]
+    numbers: dict[str | None, int] = {level: i for i, level in enumerate(levels, start=1)}
+    codes = np.array([numbers.get(value, 0) for value in values])
+    places = outcome.table("embedding")[["x", "y"]].to_numpy(float)
+    colours = map_colours(places[outcome.drawn], codes[outcome.drawn])
+    return Track(
+        name, codes, [ABSENT, *(colours.get(n, OTHER) for n in numbers.values())], [], values
+    )
 
 
 def _firmness(shares: Any) -> Track:
@@ -114,11 +121,14 @@ def _label(axes: Any, values: Sequence[str | None], x: Any, y: Any) -> None:
 
 
 def dot_figures(outcome: Outcome) -> Iterator[Canvas]:
-    """One for the answer's clusters, and one for the partition of the user's that is advised."""
+    """One for the answer's clusters, and one for the advised partition if that differs."""
     dots = outcome.table("marker_dots")
     for name, method, about in (("dots", "NA", outcome.heading), ("own_dots", outcome.advised, "")):
-        if len(own := dots[dots["method"] == method]):
-            yield _dot_plot(outcome, name, about or str(method), own)
+        is_repeat = method == outcome.focus.method and not _is_merged(outcome)
+        if len(own := dots[dots["method"] == method]) and not is_repeat:
+            yield _dot_plot(
+                outcome, name, about or f"{method}{', merged' * _is_merged(outcome)}", own
+            )
 
 
 def _dot_plot(outcome: Outcome, name: str, about: str, dots: Any) -> Canvas:
@@ -131,6 +141,7 @@ def _dot_plot(outcome: Outcome, name: str, about: str, dots: Any) -> Canvas:
     left, below = 0.3 + 0.07 * max(map(len, labels)), 1.35
     width = float(np.clip(left + _GENE * len(genes) + 0.2, ONE_COLUMN, TWO_COLUMNS))
     canvas = Canvas(name, 1, (width, below + _ROW * k + 0.15), about=about)
+    canvas.row_names = left - 0.03, below - 0.1
     axes = canvas.panel(name, margins=(left, below, 0.2, 0.15))
     means, shares = (dots[key].to_numpy(float).reshape(-1, k) for key in ("mean", "expressed"))
     low = means.min(axis=1, keepdims=True).clip(max=0)

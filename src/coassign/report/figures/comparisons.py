@@ -115,7 +115,11 @@ def _tendency(outcome: Outcome) -> Iterator[Canvas]:
     low, high = curve["null_low"], curve["null_high"]
     axes.fill_between(curve["distance"], low, high, color=BANDS[0], alpha=0.55, linewidth=0.8)
     axes.plot(curve["distance"], curve["observed"], color=INK)
-    axes.set(xlabel="distance to the nearest neighbour", ylabel="share of samples", ylim=(0, 1.02))
+    axes.set(
+        xlabel="distance to the nearest neighbour",
+        ylabel=f"share of {outcome.noun}s",
+        ylim=(0, 1.02),
+    )
     axes.locator_params(nbins=5)
     canvas.legend("", [Key("these data", INK, "━"), Key("middle 95% of Gaussian data", BANDS[0])])
     yield canvas

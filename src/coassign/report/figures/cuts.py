@@ -36,6 +36,7 @@ def cut_figures(outcome: Outcome) -> Iterator[Canvas]:
     order = np.lexsort([*(each.codes for each in tracks[::-1]), *map(_outliers_last, labels[::-1])])
     rows, size, right = len(cuts) + len(tracks), len(order), 0.15 + _AGREEMENT * len(names)
     canvas = Canvas("cuts", 1, (TWO_COLUMNS, _ROW * rows + _TOP + 0.1))
+    canvas.row_names = _LEFT - 0.02, 0
     axes = canvas.panel("cuts", margins=(_LEFT, 0.1, right, _TOP))
     axes.set_axis_off()
     margin = size / (TWO_COLUMNS - _LEFT - right)

@@ -51,7 +51,7 @@ def flow_figures(outcome: Outcome) -> Iterator[Canvas]:
     axes.tick_params(length=0)
     canvas.legend(f"{track.name} at k = {outcome.focus.k}", track.keys)
     if any((labels == 0).any() for labels in fits.values()):
-        canvas.notes.append("A pale bar holds the samples that have no cluster at that k.")
+        canvas.notes.append("A pale bar holds those that have no cluster at that k.")
     yield canvas
 
 

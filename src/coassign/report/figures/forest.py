@@ -9,6 +9,7 @@ from coassign.profiling.cox import NOT_PROPORTIONAL
 from coassign.report.colours import INK, MUTED
 from coassign.report.figures.canvas import ONE_COLUMN, Canvas, drawable
 from coassign.report.findings import Findings
+from coassign.report.survival_text import term_label
 from coassign.report.wording import number
 
 _ROW, _LEFT, _RIGHT, _BELOW, _ABOVE = 0.22, 1.3, 1.7, 0.45, 0.5
@@ -43,7 +44,7 @@ def forest_figures(cohorts: Mapping[str, Findings] | Findings) -> Iterator[Canva
         )
         for place, row in enumerate(rows):
             height = _BELOW + _ROW * (lines - place - 0.5) - 0.035
-            canvas.write(0.12, height, drawable(_label(row), 20), size=6)
+            canvas.write(0.12, height, drawable(term_label(findings, row), 20), size=6)
             canvas.write(ONE_COLUMN - _RIGHT + 0.05, height, _ratio(row), size=6)
             if row["reason"] is None:
                 colour = (
@@ -71,10 +72,6 @@ def forest_figures(cohorts: Mapping[str, Findings] | Findings) -> Iterator[Canva
         canvas.notes.append("A star marks a ratio that changes over time (non-proportional).")
     canvas.table = table.reset_index(level=0, drop=len(cohorts) == 1)
     yield canvas
-
-
-def _label(row: Row) -> str:
-    return f"{row['term']} vs {row['reference']}" if row["reference"] else row["term"]
 
 
 def _ratio(row: Row) -> str:

@@ -1,6 +1,7 @@
 """The dot plot of the leading gene sets."""
 
 from collections.abc import Iterator
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,8 @@ from coassign.report.gene_sets_text import leading_sets, set_label
 from coassign.report.outcome import Outcome
 
 # Inches, and the area in square points of the largest dot.
-_ROW, _COLUMN, _LETTER, _FULL_DOT = 0.2, 0.3, 0.062, 90
-_MOST_SETS, _LONGEST_NAME = 24, 60
+_ROW, _COLUMN, _LETTER, _FULL_DOT = 0.3, 0.3, 0.062, 90
+_MOST_SETS, _LINE = 24, 32
 _SMALLEST_Q = 1e-10
 
 
@@ -27,13 +28,17 @@ def gene_set_figures(outcome: Outcome) -> Iterator[Canvas]:
         return
     clusters = list(dict.fromkeys(group.cluster for group in groups))
     heads = [drawable(outcome.key(c).label, 18) if c else "gradient" for c in clusters]
-    names = [drawable(label, _LONGEST_NAME) for label in labels.values()]
+    # Two short lines leave the dots room on a phone.
+    names = [
+        fill(drawable(label, 200), _LINE, max_lines=2, placeholder="…") for label in labels.values()
+    ]
     is_turned = len(heads) > 1 and max(map(len, heads)) > 3
-    left = 0.25 + _LETTER * max(map(len, names))
+    left = 0.25 + _LETTER * max(len(line) for name in names for line in name.split("\n"))
     below = 0.95 + is_turned * _LETTER * max(map(len, heads))
     width = float(np.clip(left + _COLUMN * len(heads) + 0.5, ONE_COLUMN, TWO_COLUMNS))
     about = outcome.heading if clusters[0] else ""
     canvas = Canvas("gene_sets", 1, (width, below + _ROW * len(names) + 0.15), about=about)
+    canvas.row_names = left, 0.5
     axes = canvas.panel("gene_sets", margins=(left, below, 0.2, 0.15))
 
     table = outcome.table("enrichment")
@@ -45,7 +50,7 @@ def gene_set_figures(outcome: Outcome) -> Iterator[Canvas]:
     scale, borders = colormaps["RdBu_r"], [INK if q <= LEVEL else ABSENT for q in q_values]
     axes.scatter(across, down, _area(q_values), scale(heights), edgecolors=borders, linewidths=0.4)
     axes.set_xticks(range(len(heads)), heads, rotation=90 * is_turned, color=INK)
-    axes.set_yticks(range(len(names)), names, color=INK)
+    axes.set_yticks(range(len(names)), names, color=INK, linespacing=0.95)
     axes.set(xlim=(-0.6, len(heads) - 0.4), ylim=(len(names) - 0.4, -0.6))
 
     draw_scale(canvas, scale, ends, 0.2, 1.5)

@@ -38,30 +38,37 @@ def consensus_figure(outcome: Outcome, blocks: Blocks) -> Canvas:
     ]
     for name, meaning, values, stops, most in panels:
         axes = canvas.panel(name, f"{name}: {meaning}", margins=(LEFT, BELOW, 0.1, above))
-        scale = draw_pairs(canvas, axes, blocks, values / most, stops)
+        scale = draw_pairs(canvas, axes, blocks, values / most, stops, outcome.is_advised)
         ends = ("0: always apart", "1: always together") if name == "C" else ("0", f"{runs:,}")
         draw_scale(canvas, scale, ends, LEFT, SIDE)
         label_square(canvas, outcome, tracks, blocks.order, blocks.edges)
     if not blocks.exact:
         canvas.notes.append(
             f"The {count(len(blocks.order), outcome.noun)} are averaged in "
-            f"{len(blocks.eligible)} rows, so a cell is a mean over many pairs, and a single "
-            "undefined or thinly supported pair does not show."
+            f"{len(blocks.eligible)} rows, so single pairs do not show."
         )
     return canvas
 
 
 def draw_pairs(
-    canvas: Canvas, axes: Axes, blocks: Blocks, shares: Floats, stops: Sequence[str]
+    canvas: Canvas,
+    axes: Axes,
+    blocks: Blocks,
+    shares: Floats,
+    stops: Sequence[str],
+    is_rough: bool = False,
 ) -> Colormap:
-    """Shade cells from 0 to 1, mark the undefined and thinly supported ones, and give the scale."""
+    """Shade cells from 0 to 1, mark the undefined and thinly supported ones, and give the scale.
+
+    Where C `is_rough`, nearly every pair is thinly supported, and marks would only hide it.
+    """
     undefined = blocks.eligible == 0
-    thin = ~undefined & (blocks.eligible < FEW_RUNS)
+    thin = ~undefined & (blocks.eligible < FEW_RUNS) & (not is_rough)
     scale = LinearSegmentedColormap.from_list("pairs", stops).with_extremes(bad=UNDEFINED)
     cells = scale(np.where(undefined, np.nan, shares), bytes=True)
     show_cells(axes, dotted(cells, thin), smooth=thin.any() and len(thin) > 150)
-    marks = [Key("undefined: never eligible together", UNDEFINED)] * bool(undefined.any())
-    marks += [Key(f"fewer than {FEW_RUNS} eligible runs", THIN, "▪")] * bool(thin.any())
+    marks = [Key("undefined: no run held both", UNDEFINED)] * bool(undefined.any())
+    marks += [Key(f"fewer than {FEW_RUNS} runs held both", THIN, "▪")] * bool(thin.any())
     canvas.legend("pairs", marks)
     return scale
 
@@ -104,6 +111,7 @@ def marker_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     width = max(2.4, (ONE_COLUMN if outcome.focus.k <= 4 else TWO_COLUMNS) - left - 0.1)
     above = 0.12 + TRACK * len(tracks)
     canvas = Canvas("markers", 1, (left + width + 0.1, BELOW + height + above), 1, outcome.heading)
+    canvas.row_names = left, BELOW
     axes = canvas.panel("markers", margins=(left, BELOW, 0.1, above))
     scale = colormaps["RdBu_r"].with_extremes(bad=UNDEFINED)
     limits = np.array([row["limit"] for row in markers], float)
@@ -123,7 +131,8 @@ def marker_figures(outcome: Outcome, matrix: Matrix) -> Iterator[Canvas]:
     canvas.legend("values", [Key("missing", UNDEFINED)] * bool(np.isnan(scores).any()))
     if len(edges) - 1 < len(order):
         canvas.notes.append(
-            f"The {len(order):,} samples are averaged in {count(len(edges) - 1, 'column')}."
+            f"The {count(len(order), outcome.noun)} are averaged in "
+            f"{count(len(edges) - 1, 'column')}."
         )
     yield canvas
 
@@ -196,10 +205,11 @@ def draw_tracks(
     is_sorted = not tracks[0].values and np.count_nonzero(np.diff(clusters)) < len(set(clusters))
     for cluster in np.unique(clusters[(clusters > 0) & is_sorted]):
         places = (np.flatnonzero(clusters == cluster) + 0.5) / len(clusters) * width
-        if len(places) / len(clusters) * width > 0.07 * len(str(cluster)):
+        mark = drawable(tracks[0].marks[cluster]) if tracks[0].marks else str(cluster)
+        if len(places) / len(clusters) * width > 0.07 * len(mark):
             style = {"size": SMALLEST_TEXT, "ha": "center", "va": "center"}
             colour = ink_on(tracks[0].palette[cluster])
-            canvas.write(left + places.mean(), bottom + 0.08, str(cluster), color=colour, **style)
+            canvas.write(left + places.mean(), bottom + 0.08, mark, color=colour, **style)
 
 
 def draw_scale(

@@ -46,7 +46,7 @@ def quality_figures(outcome: Outcome) -> Iterator[Canvas]:
         for flag, own in flagged.groupby("flag"):
             key = _FLAGS[flag]
             axes.scatter(own.index + 1, own[name], 16, key.colour, marker=MARKERS[key.glyph], lw=0)
-        axes.set_xlabel("samples, in the matrix's order")
+        axes.set_xlabel(f"{outcome.noun}s, in the matrix's order")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(4))
         known = flagged.dropna(subset=name)

@@ -60,7 +60,8 @@ def draw_samples(
                     exact = deflated(shown.tobytes())
     write_json(folder / PAGE_BLOCKS, {"solutions": packed, "runs": exact})
     # Whoever chooses a grouping has to justify it, and these are the figures that readers expect.
-    for_paper = paper_figures(outcome, by_k, everything) if outcome.is_chosen or everything else ()
+    is_for_paper = everything or (outcome.is_chosen and not outcome.is_advised)
+    for_paper = paper_figures(outcome, by_k, everything) if is_for_paper else ()
     others = _figures(outcome, *matrices, everything)
     save_figures(folder, chain(heat_maps, for_paper, others), outcome.noun)
 
@@ -68,7 +69,8 @@ def draw_samples(
 def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -> Iterator[Canvas]:
     """Unless everything is asked for, a figure is drawn only where it has something to show."""
     yield from sample_figures(outcome, len(matrix.features), everything)
-    yield from correlation_figures(outcome, matrix)
+    if outcome.lead or everything or not outcome.annotation.of_cells:
+        yield from correlation_figures(outcome, matrix)
     has_genes = len(outcome.table("marker_dots"))
     yield from dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
     yield from gene_set_figures(outcome)
@@ -77,8 +79,8 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     changes = len(outcome.table("views")) or outcome.warns_of("sensitive")
     needed = {
         variance_figures: True,
-        choice_figures: outcome.supported,
-        cut_figures: True,
+        choice_figures: outcome.supported and not outcome.is_advised,
+        cut_figures: not outcome.is_advised,
         tree_figures: True,
         map_figures: True,
         resolution_figures: True,

@@ -213,7 +213,9 @@ def _draw_clusters(
         fills = np.where(doubtful[own], "#ffffff", key.colour)
         marker, rim = MARKERS[key.glyph], min(0.8, size / 12)
         axes.scatter(x[own], y[own], size, fills, marker=marker, ec=key.colour, lw=rim)
-        numbers.append((str(cluster), np.median(x[own]), np.median(y[own]), INK))
+        numbers.append(
+            (drawable(outcome.label(cluster), 14), np.median(x[own]), np.median(y[own]), INK)
+        )
     axes.scatter(x[labels == 0], y[labels == 0], size, INK, marker="x", linewidths=0.8)
     axes.margins(0.09)
     if len(x) > _ALL_NAMED:
@@ -221,8 +223,8 @@ def _draw_clusters(
     keys = [outcome.key(cluster) for cluster in range(1, outcome.labels(outcome.focus).max() + 1)]
     keys += [Key("doubtful", INK, "○")] * bool(doubtful.any())
     keys += [Key("no cluster", INK, "×")] * bool((labels == 0).any())
-    titles = {"structure": "cluster", "too_few": "untested group"}
-    canvas.legend(titles.get(outcome.status, "candidate"), keys)
+    titles = {"too_few": "untested group"}
+    canvas.legend("cluster" if outcome.described else titles.get(outcome.status, "candidate"), keys)
     return {
         "cluster" if outcome.described else "candidate": _clusters(outcome),
         "firmness": assignments["firmness"],

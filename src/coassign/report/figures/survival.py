@@ -29,6 +29,7 @@ def survival_figures(cohorts: Mapping[str, Findings] | Findings) -> Iterator[Can
     below = _room_below(max(1, table["group"].nunique() - 1) for table in tables.values())
     canvas = Canvas("survival", len(tables), (ONE_COLUMN, below + _PLOT + 0.3))
     keys: dict[str, Key] = {}
+    end = max(table["time"].max() for table in tables.values())
     for name, table in tables.items():
         [test] = cohorts[name].rows("associations", role="survival")
         groups = dict(list(table.groupby("group", sort=False)))
@@ -39,7 +40,7 @@ def survival_figures(cohorts: Mapping[str, Findings] | Findings) -> Iterator[Can
             for group, curve in groups.items()
         }
         p = test["p_value"] if test["test"] == "logrank" else None
-        _draw(canvas, name, curves, p, test["column"], below)
+        _draw(canvas, name, curves, p, test["column"], below, end)
         keys |= {key.label: Key(key.label, key.colour, "━") for key in curves}
     canvas.legend("cluster", list(keys.values()))
     canvas.table = pd.concat(tables, names=["cohort"]).reset_index(level=0, drop="" in tables)
@@ -60,7 +61,7 @@ def class_survival_figures(outcome: Outcome) -> Iterator[Canvas]:
         track = level_track(name, outcome.sheet.classes[name].texts)
         curves = {key: groups[key.label] for key in track.keys if key.label in groups}
         p = outcome.rows("class_survival", column=name)[0]["p_value"]
-        _draw(canvas, name, curves, p, outcome.sheet.survival.name, below)
+        _draw(canvas, name, curves, p, outcome.sheet.survival.name, below, table["time"].max())
         canvas.legend(name, [Key(key.label, key.colour, "━") for key in curves])
     canvas.table = table
     yield canvas
@@ -72,11 +73,18 @@ def _room_below(curves: Iterable[int]) -> float:
 
 
 def _draw(
-    canvas: Canvas, name: str, curves: Mapping[Key, Any], p: float | None, time: str, below: float
+    canvas: Canvas,
+    name: str,
+    curves: Mapping[Key, Any],
+    p: float | None,
+    time: str,
+    below: float,
+    last: float,
 ) -> None:
+    """`last` is the latest time in any panel, so that all share one axis."""
     title = ". ".join(filter(None, [name, "" if p is None else f"Log-rank p = {number(p, 2)}"]))
     axes = canvas.panel(name or "survival", title, margins=(_LEFT, below, _RIGHT, 0.3))
-    end = 1.02 * max(curve["time"].max() for curve in curves.values()) or 1
+    end = 1.02 * last or 1
     ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
     canvas.write(0.12, below - 0.58, "At risk", size=6, color=MUTED)
     for place, (key, curve) in enumerate(curves.items()):

@@ -70,5 +70,5 @@ def tree_figures(outcome: Outcome) -> Iterator[Canvas]:
             axes.text(right - 0.1, heights[leaf.path], text, size=6.5, va="center")
     if outcome.looks:
         canvas.legend("headline", cluster_track(outcome).keys)
-    canvas.notes.append("Brackets hold numbers of samples.")
+    canvas.notes.append(f"Brackets hold numbers of {outcome.noun}s.")
     yield canvas

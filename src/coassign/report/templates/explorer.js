@@ -66,14 +66,14 @@ function drawTrack(canvas, blocks) {
   }
 }
 
-function drawOwnClusters(bar, sizes, blocks) {
+function drawOwnClusters(bar, sizes, labels, blocks) {
   let row = 0;
   bar.replaceChildren(...sizes.map((left, cluster) => {
     const first = row, part = document.createElement("span");
     while (left > 0) left -= blocks.members(row++).length;
     part.style.width = `${100 * (row - first) / blocks.rows}%`;
     // A number that is cut off would read as another.
-    part.title = cluster + 1;
+    part.title = labels[cluster] ?? cluster + 1;
     if ((row - first) / blocks.rows * (bar.clientWidth || 300) >= 6 * part.title.length) part.textContent = part.title;
     return part;
   }));
@@ -151,7 +151,7 @@ async function show(place) {
   for (const map of blocks ? maps : []) {
     drawCells(map.querySelector(".cells canvas"), map.dataset.shows, blocks);
     for (const canvas of map.querySelectorAll(".track")) drawTrack(canvas, blocks);
-    drawOwnClusters(map.querySelector(".own"), solution.sizes, blocks);
+    drawOwnClusters(map.querySelector(".own"), solution.sizes, place === data.first ? data.labels : [], blocks);
     map.querySelector(".cursor").hidden = true;
     if (map.dataset.shows === "E") map.querySelector(".scale").lastChild.textContent = whole(blocks.runs);
   }

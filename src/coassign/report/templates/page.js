@@ -37,12 +37,27 @@ for (const button of document.querySelectorAll("button[data-figure]")) {
     save(await inflate(JSON.parse(byId("downloads").textContent)[figure][kind]), `${figure}.${kind}`));
 }
 
+// While a wide picture scrolls, a strip with its rows' names stays at the left.
+function pinRowNames(panels, overflows) {
+  panels.querySelector(".row-names")?.remove();
+  if (!overflows) return;
+  const picture = panels.querySelector("img"), [across, below] = panels.dataset.rowNames.split(" ");
+  const strip = Object.assign(document.createElement("div"), { className: "row-names screen" });
+  Object.assign(strip.style, {
+    width: `${across * picture.width}px`,
+    height: `${(1 - below) * picture.height}px`,
+    background: `url("${picture.src}") top left / ${picture.width}px`,
+  });
+  panels.append(strip);
+}
+
 const watcher = new ResizeObserver((changes) => {
   for (const { target } of changes) {
     const box = target.closest(".scroll"), overflows = box.scrollWidth > box.clientWidth + 1;
     box.classList.toggle("overflows", overflows);
     if (overflows) box.tabIndex = 0;
     else box.removeAttribute("tabindex");
+    if (target.dataset.rowNames) pinRowNames(target, overflows);
   }
 });
 

@@ -4,7 +4,7 @@ const rows = [...body.rows];
 const texts = new Map(rows.map((row) => [
   row, [...row.cells].filter((cell) => !("value" in cell.dataset)).map((cell) => cell.textContent.trim().toLowerCase()),
 ]));
-const FIRST = 12, STEP = 300;
+const FIRST = 5, STEP = 300, PRINTED = 40;
 let order = rows, sortedBy = "", printing = false;
 
 function sorted(column, sign) {
@@ -16,7 +16,7 @@ function sorted(column, sign) {
 }
 
 function sortRows() {
-  const wanted = state.get("sort") ?? "", column = Math.abs(wanted) - 1;
+  const wanted = printing ? "" : state.get("sort") ?? "", column = Math.abs(wanted) - 1;
   if (wanted === sortedBy) return;
   sortedBy = wanted;
   order = headers[column] ? sorted(column, Math.sign(wanted)) : rows;
@@ -33,17 +33,19 @@ views.push(function showRows() {
   setField(byId("only-cluster"), cluster);
   if (byId("only-firmness")) setField(byId("only-firmness"), firmness);
   sortRows();
-  // A whole name finds that sample alone, and anything else every row that holds it.
-  const wanted = typed.trim().toLowerCase(), isName = rows.some((row) => texts.get(row)[0] === wanted);
-  const most = printing && rows.length <= STEP ? STEP : limit();
+  // A name is found whatever the filters, and paper gets the same rows whatever was asked for.
+  const wanted = printing ? "" : typed.trim().toLowerCase();
+  const isName = rows.some((row) => texts.get(row)[0] === wanted);
+  const isFiltered = !printing && !(wanted && rows.some((row) => texts.get(row)[0].includes(wanted)));
+  const most = !printing ? limit() : rows.length <= STEP ? STEP : PRINTED;
   let found = 0;
   for (const row of order) {
     const fits = (isName ? texts.get(row)[0] === wanted : texts.get(row).some((text) => text.includes(wanted)))
-      && (!cluster || row.dataset.cluster === cluster) && (!firmness || row.dataset.firmness === firmness);
+      && (!isFiltered || (!cluster || row.dataset.cluster === cluster) && (!firmness || row.dataset.firmness === firmness));
     const hidden = !fits || ++found > most;
     if (row.hidden !== hidden) row.hidden = hidden;
   }
-  const noun = `${wanted || cluster || firmness ? "matching " : ""}${data.noun}${found === 1 ? "" : "s"}`;
+  const noun = `${wanted || (isFiltered && (cluster || firmness)) ? "matching " : ""}${data.noun}${found === 1 ? "" : "s"}`;
   byId("shown").textContent = found ? `Showing ${whole(Math.min(found, most))} of ${whole(found)} ${noun}.` : `No ${data.noun} matches.`;
   byId("more").hidden = found <= most;
   byId("more").textContent = found - most > STEP ? `Show ${STEP} more` : "Show all";
@@ -56,9 +58,14 @@ byId("more").addEventListener("click", () => change("samples", { rows: limit() +
 for (const [column, header] of headers.entries()) {
   header.addEventListener("click", () => change("samples", { sort: sortedBy === `${column + 1}` ? -column - 1 : column + 1 }));
 }
+// On paper the list is long and cannot be searched, so it goes from the story to the appendix.
+const list = byId("samples"), home = new Comment();
+list.before(home);
 for (const event of ["beforeprint", "afterprint"]) {
   addEventListener(event, () => {
     printing = event === "beforeprint";
+    if (printing) byId("firmness").append(list);
+    else home.after(list);
     for (const view of views) view();
   });
 }

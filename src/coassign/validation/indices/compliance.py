@@ -34,7 +34,7 @@ class Dendrogram:
     def heights(self) -> Floats:
         """For each pair of samples, the height at which they join."""
         if self._algorithm not in LINKAGES:
-            raise Undefined("the method builds no tree of the samples")
+            raise Undefined("the method builds no tree")
         from scipy.cluster.hierarchy import cophenet
 
         whole, rows = self._part.whole, self._part.rows

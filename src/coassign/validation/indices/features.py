@@ -90,7 +90,7 @@ class Refits:
             raise Undefined("every fit without a feature failed")
         notes, features = [part.note], self.points.dimensions
         if len(labels) < features:
-            notes.append(random_part(len(labels), features, "features"))
+            notes.append(random_part(len(labels), features, "variables"))
         if len(self.each) < len(labels):
             notes.append(f"{len(labels) - len(self.each):,} fits without a feature failed")
         self.note = "; ".join(filter(None, notes)) or None
