@@ -146,7 +146,7 @@ def daemons():
 
 
 def test_inside_one_job_its_memory_is_the_limit(cluster, copy, plain_python):
-    (copy / "study.yaml").write_text(yaml.safe_dump(TINY))
+    (copy / "study.yaml").write_text(yaml.safe_dump(MORE))
     command = written("facility.md", "sbatch").replace("sbatch", "sbatch --wait --output said")
     command = command.replace("8G", "300M").replace('"coassign', f'"{plain_python} -m coassign')
     assert subprocess.run([*cluster, "bash", "-c", command], cwd=copy, check=False).returncode
