@@ -4,7 +4,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from coassign import assess
 from coassign.clustering.points import Points
-from coassign.study.given import given_study
+from coassign.inputs.columns import Column
+from coassign.preprocess.fitted import Known, apply_steps
+from coassign.preprocess.recipe import prepare
+from coassign.study.given import given_study, given_values
 from coassign.verdict.tree import trimmed
 from coassign.verdict.zeros import without_stray_zeros
 
@@ -95,3 +98,50 @@ def test_other_values_are_left_as_they_are():
     for values in (calls, scores, profiles, log_ratios(communities(0)[0])):
         points = Points(values.astype(float))
         assert without_stray_zeros(points) is points
+
+
+def prepared(amounts, steps="compositional", **known):
+    shares = amounts / amounts.sum(axis=1, keepdims=True)
+    batch = Column.of_groups("batch", ["ab"[i // 2 % 2] for i in range(len(shares))])
+    return prepare(given_values(shares, None), steps, Known({"batch": batch}, **known))
+
+
+LOG_RATIOS = [{"filter_prevalence": {}}, {"clr": {}}]
+HIDING = {
+    "adjust": {"adjust": ["batch"]},
+    "combat": {"steps": [*LOG_RATIOS, {"combat": {"batch": "batch"}}]},
+    "scale": {"steps": [*LOG_RATIOS, {"center": {}}, {"scale": {}}]},
+    "view": {"is_view": True},
+}
+
+
+@pytest.mark.parametrize("later", HIDING.values(), ids=HIDING)
+def test_stray_zeros_hide_no_groups_behind_a_later_step(later):
+    amounts, groups = communities(0.3)
+    values = prepared(amounts, **later).matrix.values
+    found = assess(values - values.mean(axis=0), datasets=19)
+    assert adjusted_rand_score(groups, found.labels) == 1
+
+
+def test_the_step_is_added_only_where_zeros_are_stray_and_would_be_hidden():
+    step = {"fill_stray_zeros": {}}
+    assert step in prepared(communities(0.3)[0], adjust=["batch"]).steps
+    assert step not in prepared(communities(0.3)[0]).steps
+    assert step not in prepared(communities(0)[0], adjust=["batch"]).steps
+
+
+def test_a_new_sample_is_filled_as_the_old_ones_were():
+    amounts = communities(0.3)[0]
+    old = prepared(amounts, **HIDING["scale"])
+    new = given_values(amounts[[7]] / amounts[7].sum(), None).matrix
+    np.testing.assert_allclose(apply_steps(new, old.fitted).values[0], old.matrix.values[7])
+
+
+def test_markers_rest_on_the_zeros_as_they_were_measured():
+    amounts = communities(0.3)[0]
+    expected = log_ratios(amounts)
+    wide = prepared(amounts, adjust=["batch"]).wide()[0].values
+    in_batch = np.arange(40) // 2 % 2 == 0
+    np.testing.assert_allclose(
+        np.sort(wide[in_batch].var(axis=0)), np.sort(expected[in_batch].var(axis=0)), rtol=1e-4
+    )

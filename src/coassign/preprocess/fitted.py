@@ -33,6 +33,8 @@ class Known:
     filled: Collection[str] = ()
     """The features in which an earlier step filled gaps."""
     clusters_features: bool = False
+    is_view: bool = False
+    """The result will be centred and joined to other matrices."""
 
     def of_samples(self, rows: Sequence[int]) -> "Known":
         return replace(self, columns={name: c.of_rows(rows) for name, c in self.columns.items()})

@@ -30,12 +30,13 @@ from coassign.preprocess.spread import varies
 from coassign.preprocess.survey import MOSTLY_ZERO, Survey, counts_behind, survey
 from coassign.preprocess.wide import widened
 from coassign.registry.presets import PRESETS
-from coassign.registry.steps import STEPS, Step, with_defaults
+from coassign.registry.steps import MOST_WITH_STRAY_ZEROS, STEPS, Step, with_defaults
 
 # Distances add up squares, which overflow not far above this.
 _LARGEST = 1e100
 MANY_CELLS, _COMPONENTS = 2_000, 50
 _OF_CELLS = ("sparse_counts", "linear_expression", "log_expression")
+_FILL_ZEROS = with_defaults("fill_stray_zeros")
 _BASES = {"log2(count + 1)": 2, "ln(count + 1)": "e", "log10(count + 1)": 10}
 
 
@@ -86,9 +87,13 @@ class Fitter:
         self._read, self.known, self._shared = matrix, known, list(shared)
         self._start = self._fitted(_Progress(matrix), shared)
 
+    @property
+    def last_shared(self) -> FittedStep:
+        return self._start.fitted[-1]
+
     def measured(self, steps: Sequence[Step]) -> tuple[Matrix | None, list[Note]]:
         """Give every feature that passes the filters of these steps, with no gap filled."""
-        if self._start.filled:
+        if self._start.filled or _FILL_ZEROS in self._shared:
             return widened(self._read, steps, self._run)
         return widened(self._start.matrix, steps[len(self._shared) :], self._run)
 
@@ -168,7 +173,9 @@ def _prepare(reading: Reading, choice: str | Steps, known: Known) -> Prepared:
     steps = undoing + steps if preset else steps
     if preset in _OF_CELLS and len(read.samples) > MANY_CELLS and seen.zero_share > MOSTLY_ZERO:
         steps = _for_many_cells(steps, known, len(read.features) > _COMPONENTS)
-    steps = with_settings(steps, known)
+        steps = with_settings(steps, known)
+    else:
+        steps = _with_stray_zeros_filled(with_settings(steps, known), given, known)
     fork = first_of(steps, "choose", "rescale")
     fitter = Fitter(given, known, steps[:fork])
     matrix, fitted, sentences = fitter.fit(steps)
@@ -203,6 +210,20 @@ def _for_many_cells(steps: list[Step], known: Known, reduces: bool) -> list[Step
     more = [with_defaults("adjust")] * bool(known.adjust)
     more += [with_defaults("pca", n=_COMPONENTS)] * (reduces and not known.clusters_features)
     return [*steps, *more]
+
+
+def _with_stray_zeros_filled(
+    steps: list[Step], read: Matrix | SparseMatrix, known: Known
+) -> list[Step]:
+    """The verdict fills stray zeros itself, but cannot find them once features were shifted."""
+    place = first_of(steps, "adjust", "rescale")
+    are_hidden = place < len(steps) or known.is_view
+    may_count = len(read.features) <= MOST_WITH_STRAY_ZEROS or any("clr" in s for s in steps)
+    if not (are_hidden and may_count) or known.clusters_features or _FILL_ZEROS in steps:
+        return steps
+    before = [*steps[:place], _FILL_ZEROS]
+    is_idle = Fitter(read, known, before).last_shared.is_idle
+    return steps if is_idle else [*before, *steps[place:]]
 
 
 def _undoing(choice: str | Steps, seen: Survey) -> list[Step]:

@@ -8,6 +8,9 @@ from coassign.registry.entries import REQUIRED, Entry, Option, by_name
 
 Step: TypeAlias = dict[str, dict[str, Any]]
 
+MOST_WITH_STRAY_ZEROS = 500
+"""Among more features, one feature's zeros are lost in the rest, unless they move all shares."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class StepEntry(Entry):
@@ -180,6 +183,14 @@ STEPS = by_name(
         role="impute",
         source="Troyanskaya et al. 2001",
         options=(Option("n", int, 10, "How many features to average.", at_least=1),),
+    ),
+    StepEntry(
+        "fill_stray_zeros",
+        "verdict.zeros:fill_stray_zeros",
+        "After a logarithm, raise the zeros that other features' zeros do not predict, if they "
+        "outweigh the rest. It is added where a later step would hide them from the verdict.",
+        fit="verdict.zeros:fit_fill_stray_zeros",
+        role="impute",
     ),
     StepEntry(
         "clip",

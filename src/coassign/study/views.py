@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
@@ -49,6 +49,7 @@ class View:
     ) -> "View":
         """Preprocess a matrix. `known` is of all the study's samples and features."""
         known = known.of_samples(rows.tolist()).of_features(reading.matrix.features)
+        known = replace(known, is_view=bool(name))
         with in_view(name):
             refuse_lone_batches(known.columns, reading.matrix.samples)
             prepared = prepare(reading, recipe, known)
