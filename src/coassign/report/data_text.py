@@ -23,6 +23,7 @@ _DONE = {
     "m_values": "turning beta values into M values",
     "impute_low": "filling missing values with low ones",
     "impute_neighbors": "filling missing values from the {n} most similar features",
+    "fill_stray_zeros": "raising zeros that no other feature predicts towards their usual value",
     "clip": "limiting the values to {limits}",
     "adjust": "removing the effect of {adjusted} by linear regression",
     "combat": "removing the effect of {batch} with ComBat",
