@@ -21,21 +21,34 @@
 #
 # `spec` hands a script just the settings that the wildcards in its path stand for, so no setting
 # can change a result without changing its path.
+#
+# Each rule runs scripts/RULE.py, with its files as flags and its spec as JSON on standard input. A
+# NAME.tsv in a job's folder holds that job's rows of the published table of that name.
+# docs/architecture.md shows how to add a rule.
 
 from coassign.report import catalogue
 from coassign.workflow.binding import Binding
 from coassign.workflow.resources import memory_to_read, minutes_to_read
 from coassign.workflow.wildcards import NAMED, blocks
 
+# This config in this invocation. `run.files` are the user's input files.
 run = Binding(workflow, config, rules, checkpoints)
 WORK, LOGS = run.outdir / "work", run.outdir / "logs"
 ENVIRONMENT = "../envs/coassign.yaml"
 
-# The wildcards' values for this config. It waits for the checkpoint `check_settings`.
+# The wildcards' values for this config. It waits for the checkpoint `check_settings`. Most are
+# named after their wildcard, as `study().data` is. These are not:
+#
+#   variants     the {data} of the same study under other preprocessing
+#   on_variants  the {method} that is resampled on those, if consensus classes were chosen
+#   counted      for each method, its {data}, {method}, {runs} and {scoring}
+#   null_data    for each {scoring}, the {methods} whose null shards it reads
+#   outcome      the {data}, {comparison}, {answer}, {look} and {page} of the last jobs
 study = run.study
 # A rule's params: the command that starts a script, and the settings that it is given.
 command, spec, whole_config = run.command, run.spec, run.whole_config
-# A rule's resources, from the sizes in coassign.workflow.resources.JobSize.
+# A rule's resources. Each may take a function of `job`, a coassign.workflow.resources.JobSize,
+# that gives the megabytes of its arrays or the seconds of its work.
 memory, minutes = run.memory, run.minutes
 # `directory`, or a zip file on remote storage.
 folder = run.folder
@@ -46,7 +59,10 @@ wildcard_constraints:
 
 
 def undated(output, **wildcards):
-    """Expand a rule's output as ancient files: under work/, no date is a reason to run again."""
+    """Expand a rule's output as ancient files: under work/, no date is a reason to run again.
+
+    A wildcard that is not given keeps the value that it has in the job which asks.
+    """
     return ancient(expand(run.pattern(output), allow_missing=True, **wildcards))
 
 
@@ -106,6 +122,11 @@ def null_shards(wildcards):
         return []
     models, numbers = study().settings.nulls.models, study().null_blocks
     return undated(rules.null_shard.output, methods=methods, model=models, block=numbers)
+
+
+def annotation_to_word_verdict(wildcards):
+    """It reaches only the early line on the screen, which a variant does not print."""
+    return annotation(wildcards) if wildcards.data == study().data else []
 
 
 def verdict_nulls(wildcards):

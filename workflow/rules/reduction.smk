@@ -4,6 +4,9 @@
 rule reduce:
     """Count one method's `shards` into C and E, and summarise them.
 
+    The folder has the joined labels in store/, any C and E as text in coclustering/, and tables
+    such as consensus.tsv.
+
     `further` has the shards at the verdict's k, if that may lie past the range of k. One job takes
     the user's `imported` runs and partitions instead, and `judged` tells it which partition is
     advised. In a large study, other jobs of this rule first count one k each, and this one takes

@@ -27,7 +27,7 @@ rule null_shard:
 
 
 rule validate:
-    """Score one method's solutions, and compare the scores with those of its null data."""
+    """Score one method's solutions beside its null data, in tables such as indices.tsv."""
     input:
         matrix=undated(rules.extract_matrix.output),
         reduced=undated(rules.reduce.output),
@@ -53,7 +53,7 @@ rule validate:
 
 
 rule compare:
-    """Set the solutions beside the known classes and each other, and test for any tendency to cluster."""
+    """Tabulate how solutions agree with known classes and each other, and any cluster tendency."""
     input:
         matrix=undated(rules.extract_matrix.output),
         annotation=annotation,

@@ -26,13 +26,10 @@ rule verdict_null:
 
 
 rule test_structure:
-    """Test the matrix or a variant for structure, and find its clusters or its gradient.
-
-    The annotation reaches only the early line on the screen, which a variant does not print.
-    """
+    """Test the matrix or a variant for structure, and find its clusters or its gradient."""
     input:
         matrix=undated(rules.extract_matrix.output),
-        annotation=lambda wildcards: annotation(wildcards) if wildcards.data == study().data else [],
+        annotation=annotation_to_word_verdict,
         nulls=verdict_nulls,
     output:
         WORK / "{data}/verdict/{test}.npz",
