@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from coassign.errors import CoassignError
     from coassign.workflow.paths import snakefile
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Assessment",
     "CoassignError",
