@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from synthetic import blobs
 
+from coassign.clustering.algorithms import single_moves
 from coassign.clustering.algorithms.chains import chained_tree
 from coassign.clustering.algorithms.hierarchical import link
 from coassign.clustering.algorithms.single_moves import descend, factors_of
@@ -39,7 +40,10 @@ def by_hartigan(values, labels, k):
 
 @pytest.mark.parametrize("factors", [None, factors_of(CONTINUOUS)], ids=["table", "factors"])
 @pytest.mark.parametrize("k", [3, 4])
-def test_blocks_of_samples_move_as_single_ones_would(factors, k):
+@pytest.mark.parametrize("most", [100, 400])
+def test_blocks_of_samples_move_as_single_ones_would(factors, k, most, monkeypatch):
+    monkeypatch.setattr(single_moves, "_MOST_IN_ONE_BLOCK", most)
+    monkeypatch.setattr(single_moves, "_BLOCK", 96)
     starts = np.random.default_rng(k).integers(k, size=(2, 400))
     labels = starts.copy()
     sse = descend(squareform(pdist(CONTINUOUS, "sqeuclidean")), factors, labels, k)
