@@ -124,3 +124,15 @@ def test_the_share_of_variance_of_standardised_profiles_is_that_of_their_compone
     test = coassign.assess(values, datasets=19).evidence
     squares = np.linalg.svd(values - values.mean(axis=0), compute_uv=False) ** 2
     assert test.variance_share == pytest.approx(squares[: test.components].sum() / squares.sum())
+
+
+def test_a_choice_does_not_hide_what_explains_the_automatic_answer(tmp_path):
+    frame = two_depths()
+    sheet = pd.DataFrame({"arm": ["ab"[i // 2 % 2] for i in range(40)]}, frame.index)
+    sheet.rename_axis("sample").to_csv(tmp_path / "sheet.csv")
+    frame.T.rename_axis("gene").to_csv(tmp_path / "x.tsv", sep="\t")
+    given = {"matrix": "x.tsv", "sample_sheet": "sheet.csv", "classes": "arm"}
+    config = {"input": given, "verdict": {"datasets": 39, "use": "arm"}, "resampling": {"runs": 10}}
+    verdict = json.loads((afresh(tmp_path, config, "verdict") / "verdict.json").read_text())
+    of_choice, automatic = verdict["sentence"].split("The automatic answer")
+    assert "library size" in automatic and "library size" not in of_choice

@@ -10,7 +10,7 @@ from coassign.clustering.labels import Clustering
 from coassign.coclustering.alignment import Alignment
 from coassign.inputs.features import FeatureInfo
 from coassign.notes.alerts import Caution
-from coassign.notes.verdict import filled_gaps
+from coassign.notes.verdict import could_explain, filled_gaps
 from coassign.settings.choice import VERDICT_ALGORITHM
 from coassign.study.dataset import Annotation
 from coassign.verdict.answer import Assessment
@@ -62,7 +62,9 @@ class Conclusion:
         self, own_partitions: Recommendation | None = None, on_survival: Sequence[Caution] = ()
     ) -> Verdict:
         found = replace(self.assessment, warnings=[*self.assessment.warnings, *on_survival])
-        return self.summary.verdict(found, own_partitions)
+        verdict = self.summary.verdict(found, own_partitions)
+        doubt = could_explain(self._causes_behind_choice, "That answer follows")
+        return replace(verdict, sentence=verdict.sentence + doubt)
 
     @cached_property
     def assessment(self) -> Assessment:
@@ -100,6 +102,15 @@ class Conclusion:
     def _causes(self) -> list[str]:
         of_gaps = ["the pattern of missing values"] if self._share_of_gaps else []
         return technical_causes(self.summary, self._links) + of_gaps
+
+    @property
+    def _causes_behind_choice(self) -> list[str]:
+        """The sentence on a chosen grouping ends with the automatic answer, which has its own."""
+        summary = self.summary
+        if not summary.is_chosen or summary.found.pattern == "none":
+            return []
+        given = summary.found, summary.test, summary.data, summary.annotation, self.measured
+        return [cause for cause in self.automatic(*given)._causes if cause not in self._causes]
 
     @cached_property
     def _share_of_gaps(self) -> float | None:
