@@ -136,3 +136,18 @@ def test_a_choice_does_not_hide_what_explains_the_automatic_answer(tmp_path):
     verdict = json.loads((afresh(tmp_path, config, "verdict") / "verdict.json").read_text())
     of_choice, automatic = verdict["sentence"].split("The automatic answer")
     assert "library size" in automatic and "library size" not in of_choice
+
+
+@pytest.mark.parametrize("by_plex", [True, False])
+def test_clusters_of_proteins_that_rest_on_their_gaps_are_named(tmp_path, by_plex):
+    rng, half = np.random.default_rng(0), np.arange(20) < 10
+    values = rng.normal(22, 2, 200) + rng.normal(0, 0.3, (20, 200))
+    values[np.ix_(half, range(60))] += np.nan if by_plex else 3
+    values[np.ix_(~half, range(60, 120))] += np.nan if by_plex else 3
+    values[rng.random(values.shape) < 0.01] = np.nan
+    framed(values).T.rename_axis("gene").to_csv(tmp_path / "x.tsv", sep="\t", na_rep="NA")
+    config = {"input": {"matrix": "x.tsv"}, "cluster": "features", "verdict": {"datasets": 39}}
+    config["preprocess"] = "proteomics"
+    verdict = json.loads((afresh(tmp_path, config, "verdict") / "verdict.json").read_text())
+    assert verdict["status"] == "structure"
+    assert ("pattern of missing values" in verdict["sentence"]) == by_plex

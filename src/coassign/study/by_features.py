@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coassign.arrays import Clustered, Matrix
+from coassign.arrays import Clustered, Ints, Matrix
 from coassign.errors import CoassignError, count
 from coassign.hashing import content_hash
 from coassign.notes import values as say
@@ -56,6 +56,7 @@ def by_features(dataset: Dataset, view: View) -> Dataset:
     if sets := dataset.details.gene_sets:
         columns = {name: j for j, name in enumerate(dataset.details.wide.features)}
         sets = sets.of_features(np.array([columns[name] for name in matrix.features]))
+    wide = _with_gaps(turned, matrix.features, dataset.details.wide, order)
     annotation = replace(
         dataset.annotation,
         sheet=Sheet(),
@@ -63,13 +64,20 @@ def by_features(dataset: Dataset, view: View) -> Dataset:
         preprocessing=preprocessing,
         detection_limits={"": None},
         notes=published(notes),
-        details=content_hash(
-            [turned.features, info, sets and sets.digest], {"wide": turned.values}
-        ),
+        details=content_hash([turned.features, info, sets and sets.digest], {"wide": wide.values}),
     )
     screen = replace(dataset.screen, notes=notes)
-    details = Details(turned, info, {}, {}, gene_sets=sets)
+    details = Details(wide, info, {}, {}, gene_sets=sets)
     return Dataset(Clustered(turned), [], annotation, {}, {}, screen, details)
+
+
+def _with_gaps(profiles: Matrix, features: Sequence[str], measured: Matrix, order: Ints) -> Matrix:
+    """Take the values that were filled in out of the profiles again."""
+    if not (gaps := np.isnan(measured.values)).any():
+        return profiles
+    columns = {name: j for j, name in enumerate(measured.features)}
+    own = gaps[:, [columns[name] for name in features]][order].T
+    return profiles.with_values(np.where(own, np.nan, profiles.values))
 
 
 def _numbered(names: Sequence[str]) -> list[str]:

@@ -117,7 +117,8 @@ class Conclusion:
         summary = self.summary
         if not summary.is_described:
             return None
-        return share_of_gaps(summary.data, self.measured, summary.grouping.labels)
+        of_profiles = summary.annotation.of_samples is not None
+        return share_of_gaps(summary.data, self.measured, summary.grouping.labels, of_profiles)
 
     @cached_property
     def _links(self) -> list[Association]:

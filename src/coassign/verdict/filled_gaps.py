@@ -16,17 +16,21 @@ MOSTLY = 0.5
 """A share of the variance between clusters, and an adjusted Rand index."""
 
 
-def share_of_gaps(data: Clustered, measured: Matrix, labels: Ints) -> float | None:
+def share_of_gaps(
+    data: Clustered, measured: Matrix, labels: Ints, of_profiles: bool
+) -> float | None:
     """Give the filled-in values' share of the variance between clusters that vanish without them.
 
     It is None for other clusters. `measured` has the features before any gap was filled. Each gap
     is set to its feature's mean, which keeps all that was measured and tells no samples apart.
+    With `of_profiles`, the rows are standardised features.
     """
     gaps, values = _filled(data.matrix, measured), data.matrix.values
     if not gaps.any() or labels.max() < 2:
         return None
     known = ~(gaps | np.isnan(values))
-    neutral = np.where(gaps, values.sum(axis=0, where=known) / known.sum(axis=0).clip(1), values)
+    means = values.sum(axis=0, where=known) / known.sum(axis=0).clip(1)
+    neutral = _of_measured(values, known) if of_profiles else np.where(gaps, means, values)
     share = 1 - _between(neutral, labels) / max(_between(values, labels), 1e-300)
     if share < MOSTLY:
         return None
@@ -36,6 +40,14 @@ def share_of_gaps(data: Clustered, measured: Matrix, labels: Ints) -> float | No
         if ari(Overlap.of(contingency(labels[cohort.rows], again))) >= MOSTLY:
             return None
     return share
+
+
+def _of_measured(profiles: Floats, known: Bools) -> Floats:
+    """Standardise each row again with its gaps at its mean, since the filling shifted the rest."""
+    measured = np.ma.masked_array(profiles, ~known)
+    centred = np.ma.filled(measured - measured.mean(axis=1, keepdims=True), 0)
+    spreads = centred.std(axis=1, ddof=1, keepdims=True)
+    return np.divide(centred, spreads, out=np.zeros(centred.shape), where=spreads > 1e-9)
 
 
 def _filled(clustered: Matrix, measured: Matrix) -> Bools:

@@ -74,7 +74,7 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     has_genes = len(outcome.table("marker_dots"))
     yield from dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
     yield from gene_set_figures(outcome)
-    yield from profile_figures(outcome, wide) if outcome.described or everything else ()
+    yield from profile_figures(outcome, matrix) if outcome.described or everything else ()
     linked = outcome.table("technical", type="numeric")["relation"].ne("crossed").any()
     changes = len(outcome.table("views")) or outcome.warns_of("sensitive")
     needed = {
