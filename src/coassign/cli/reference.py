@@ -85,6 +85,8 @@ def _settings() -> Iterable[str]:
         _table(["Algorithm", "Meaning", "Distance", "Options", "Source"], algorithms),
         "## Distances",
         _table(["Distance", "Meaning"], ((f"`{d.name}`", d.meaning) for d in DISTANCES.values())),
+        "With `precomputed`, the matrix itself "
+        "[holds the distances](../docs/notebooks.md#start-from-distances).",
         "## Null models",
         _table(
             ["Model", "Meaning", "Caution", "Source"],

@@ -42,7 +42,7 @@ class Input(Section):
     samples_in: Literal["columns", "rows"] | None = Field(
         None,
         description="Whether the samples are the `columns` or the `rows`. By default, the sheet's "
-        "names or the header decide, and otherwise they are the columns.",
+        "names or the table itself decide, and a run stops where that is in doubt.",
     )
     layer: Text | None = Field(
         None,
