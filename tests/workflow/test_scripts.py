@@ -135,7 +135,8 @@ def test_a_shard_is_the_same_on_several_cores(chain, rule, tmp_path):
 
 
 def test_null_shard(chain):
-    [trial] = chain.jobs("null_shard")[0].spec["trials"]
+    job = next(job for job in chain.jobs("null_shard") if "/ward-" in str(job.address))
+    [trial] = job.spec["trials"]
     scores = archives.read_null_scores(chain.made_by("null_shard"), trial)["ellipsoidal"].values
     assert len(np.unique(scores, axis=0)) == 4
     assert np.isfinite(scores).all()

@@ -10,9 +10,10 @@ from coassign.study.dataset import Dataset
 def summary(dataset: Dataset, more: Iterable[Note] = ()) -> Iterator[str]:
     """Give a line for each note and each step, and the warnings last."""
     annotation, matrix, notes = dataset.annotation, dataset.matrix, [*dataset.screen.notes, *more]
-    nouns = ("sample", "feature") if annotation.of_samples is None else annotation.nouns
-    sizes = dict(zip(nouns, (len(matrix.samples), len(matrix.features)), strict=True))
-    samples, preprocessing = count(sizes["sample"], "sample"), annotation.preprocessing
+    (noun, measured), preprocessing = annotation.nouns, annotation.preprocessing
+    samples, features = count(len(matrix.samples), noun), count(len(matrix.features), measured)
+    if annotation.of_samples is not None:
+        samples, features = features, samples
     if matrix.features:
         read = count(annotation.features_read, "feature")
         yield f"Read {samples} and {read} ({annotation.layout})."
@@ -22,7 +23,6 @@ def summary(dataset: Dataset, more: Iterable[Note] = ()) -> Iterator[str]:
     if matrix.features:
         yield from filter(None, [preprocessing.why])
         yield from preprocessing.sentences or ["The values are used as they are."]
-        features = count(sizes["feature"], "feature")
         if annotation.of_samples is None:
             yield f"{samples} and {features} go into the clustering."
         else:
