@@ -37,7 +37,8 @@ def test_the_pipeline_gives_the_same_comparison(tmp_path):
     nulls = {"models": ["ellipsoidal"], "datasets": 30}
     config = TINY | {"input": write_study(tmp_path, X, TRUTH), "methods": "kmeans", "nulls": nulls}
     scripts = Scripts(tmp_path, config)
-    folder = scripts.output(scripts.jobs("validate")[0].address)
+    [job] = [job for job in scripts.jobs("validate") if "/kmeans-" in str(job.address)]
+    folder = scripts.output(job.address)
     stored = read_table(folder, "nulls").query("k == 3").set_index("index")
     labels = coassign.ConsensusClustering(k=3, runs=1).fit_predict(X)
     found = coassign.indices(X, labels, method="kmeans", null_models="ellipsoidal", datasets=30)
