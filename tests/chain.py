@@ -1,6 +1,7 @@
 """Run in this process the commands that Snakemake's dry run lists, each fed by those before it."""
 
 import json
+import re
 import runpy
 import shlex
 from contextlib import chdir
@@ -52,7 +53,12 @@ def graph(settings, facts, target="all", every=True):
                 else:
                     paths.append(Path(word))
             found.append(Job(job["rule_name"], json.loads(words[words.index("<<<") + 1]), files))
-    return found
+    # Snakemake's own order varies from run to run.
+    return sorted(found, key=lambda job: _in_natural_order(str(job.files.get("output"))))
+
+
+def _in_natural_order(path):
+    return re.sub(r"/(\d+)-\d+\.npz", lambda block: f"/{block[1]:0>9}", path)
 
 
 class Scripts:

@@ -24,7 +24,8 @@ def test_numbered_plates_are_treated_as_named_ones(read, plates):
     def warned(column):
         found = read({"plate": column}, {"technical": ["plate"]}, SIZES)
         assert found.annotation.sheet.technical["plate"].kind == "categorical"
-        return [note.text for note in found.annotation.warnings if note.warning == "technical"]
+        assert "confounded" in {note.warning for note in found.annotation.warnings}
+        return [note.text for note in found.annotation.notes if "principal component" in note.text]
 
     assert warned(plates) == warned([f"P{plate}" for plate in plates]) != []
 

@@ -87,7 +87,7 @@ def test_an_index_is_computed_compared_and_shown(own):
     assert rows("nulls", **solution, index=name)["p_value"].item() == 1 / 5
     assert len(rows("nulls", method="tree", index=name)) == 2
     page = (own.outdir / "report.html").read_text()
-    assert ">spread<" in page and "mine.py:tree" in page and "link = ward" in page
+    assert ">spread<" in page and "mine.py:tree" in page and "link: ward" in page
 
 
 def test_published_files_name_the_code_without_its_folders(own):

@@ -160,15 +160,19 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
 def _chosen_method(
     outcome: Outcome, spec: Mapping[str, Any], cite: Callable[[str], str]
 ) -> Iterator[str]:
-    """Name the algorithm and the distance, if the analyst chose one of our methods."""
+    """Name the algorithm, its options and the distance, if the analyst chose a method."""
     for method in spec["methods"] if outcome.is_chosen else ():
-        is_ours = not is_own(method["algorithm"])
-        if is_ours and method["name"] == outcome.focus.method != spec["verdict_method"]:
+        if method["name"] == outcome.focus.method != spec["verdict_method"]:
             algorithm = ALGORITHMS[method["algorithm"]]
+            options = ", ".join(
+                f"{option} = {value}"
+                for option, value in method.items()
+                if option not in ("name", "algorithm", "distance") and value is not None
+            )
+            distance = f", under the {method['distance'].capitalize()} distance"
             yield (
-                f"The {outcome.noun}s were clustered with the algorithm '{algorithm.name}'"
-                f"{cite(algorithm.source)}, under the "
-                f"{method['distance'].capitalize()} distance."
+                f"The {outcome.noun}s were clustered with the algorithm '{method['algorithm']}'"
+                f"{cite(algorithm.source, options)}{'' if is_own(algorithm.name) else distance}."
             )
 
 
