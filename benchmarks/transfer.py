@@ -22,7 +22,7 @@ from coassign.preprocess.fitted import NOTHING
 from coassign.preprocess.recipe import prepare
 from coassign.study.dataset import Sheet
 from coassign.study.inspection import Inspection
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 from coassign.transfer.assignment import Assignment
 from coassign.transfer.new_samples import arrive
 from coassign.verdict.answer import Answer
@@ -37,7 +37,7 @@ CLEAR, FEWEST, CLOUDS = 0.5, 24, 20
 
 
 def flagged(matrix: Matrix, classes: Any, preprocess: str) -> dict[str, int]:
-    view = View.of("", Reading(matrix), np.arange(len(classes)), preprocess, NOTHING)
+    view = PreparedView.of("", Reading(matrix), np.arange(len(classes)), preprocess, NOTHING)
     sheet = Sheet(classes={"y": Column.of_groups("y", list(map(str, classes)))})
     found = Inspection(sheet, Clustered(view.prepared.matrix), [view])
     flags = [row["flag"] for row in found.tables["quality"]]

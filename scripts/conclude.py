@@ -17,7 +17,7 @@ from coassign.store.folders import atomic_folder
 from coassign.store.layout import FEATURE_INFO, STORED_ANSWER, VERDICT, WIDE
 from coassign.store.tables import write_matrices, write_tables
 from coassign.store.verdicts import write_verdict
-from coassign.verdict.answer import Assessment
+from coassign.verdict.answer import Finding
 from coassign.verdict.conclusion import Conclusion
 from coassign.verdict.summary import Summary
 from coassign.verdict.tables import grouping_of
@@ -37,7 +37,7 @@ def main(
     output: Path,
 ) -> None:
     tested, data = read_record(test) | {"method": spec["verdict_method"]}, read_clustered(matrix)
-    found = Assessment.of_record(tested.pop("found"))
+    found = Finding.of_record(tested.pop("found"))
     clusterings = {each.method: each for each in read_clusterings(*reduced)}
     study = read_annotation(annotation)
     advice = Advice(read_record(judged) if judged else {}, clusterings, study.sheet, study.nouns[0])

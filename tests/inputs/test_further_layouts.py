@@ -23,7 +23,7 @@ from coassign.study.given import as_matrix
 from coassign.study.quality import check_samples
 from coassign.study.sheet import Roles
 from coassign.study.sources import read_features, read_views
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 
 SAMPLES = [f"S{i}" for i in range(12)]
 
@@ -162,7 +162,7 @@ def test_keep_takes_a_range_and_the_refusal_to_adjust_gives_its_line(write):
 def warnings_of(values, form="g{}"):
     names = [f"s{i}" for i in range(len(values))], list(map(form.format, range(values.shape[1])))
     reading = Reading(Matrix(values.astype(float), *names))
-    view = View.of("", reading, np.arange(len(values)), "auto", NOTHING)
+    view = PreparedView.of("", reading, np.arange(len(values)), "auto", NOTHING)
     return [n.text for n in [*view.notes, *check_samples(view, Sheet(), None)[1]] if n.warning]
 
 

@@ -7,7 +7,7 @@ import reference
 
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
-from coassign.profiling.associations import Survival, Target, association_tables
+from coassign.profiling.associations import SurvivalOfGroups, Target, association_tables
 from coassign.profiling.survival import KaplanMeier, expected_events, logrank
 
 R = reference.expected("study", "survival")
@@ -44,7 +44,7 @@ def test_the_logrank_test_equals_survdiff():
 
 
 def test_survival_along_a_gradient_equals_coxph():
-    survival = Survival.of(FollowUp("os", TIME, EVENT), None)
+    survival = SurvivalOfGroups.of(FollowUp("os", TIME, EVENT), None)
     found = tables(Target(None, None, POSITION), [], survival)
     [row], [term] = found["associations"].itertuples(), found["cox"].itertuples()
     reference.assert_close(row.statistic, R["score"], 1e-7)
@@ -53,7 +53,7 @@ def test_survival_along_a_gradient_equals_coxph():
 
 
 def test_each_column_gets_the_test_of_its_type_and_a_q_value():
-    survival = Survival.of(FollowUp("os", TIME, EVENT), None)
+    survival = SurvivalOfGroups.of(FollowUp("os", TIME, EVENT), None)
     rows = tables(Target(None, GROUP), [Column.of_amounts("age", POSITION), STATUS], survival)[
         "associations"
     ]

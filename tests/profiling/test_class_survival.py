@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from coassign.inputs.columns import Column
-from coassign.profiling.associations import Survival
+from coassign.profiling.associations import SurvivalOfGroups
 from coassign.profiling.class_survival import class_survival_tables
 
 # Freireich's trial of 6-mercaptopurine (Gehan 1965), in weeks. A negative time is censored.
@@ -14,7 +14,7 @@ CONTROL = [1, 1, 2, 2, 3, 4, 4, 5, 5, 8, 8, 8, 8, 11, 11, 12, 12, 15, 17, 22, 23
 
 def rows_of(*columns, further=()):
     weeks = np.array([*TREATED, *CONTROL, *further], float)
-    survival = Survival("weeks", abs(weeks), weeks > 0, np.ones(len(weeks), bool), 0, [])
+    survival = SurvivalOfGroups("weeks", abs(weeks), weeks > 0, np.ones(len(weeks), bool), 0, [])
     tables = class_survival_tables(columns, survival, None)
     return [row for name, rows in tables if name == "class_survival" for row in rows]
 

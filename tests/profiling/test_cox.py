@@ -7,7 +7,7 @@ import reference
 
 from coassign.inputs.columns import Column
 from coassign.inputs.survival import FollowUp
-from coassign.profiling.associations import Survival, Target, association_tables
+from coassign.profiling.associations import SurvivalOfGroups, Target, association_tables
 from coassign.profiling.survival import KaplanMeier
 
 R = reference.expected("cox")
@@ -22,7 +22,7 @@ def tables(*names, cohort=COHORT, units=None):
         else Column.of_amounts(name, cohort[name])
         for name in names
     ]
-    survival = Survival.of(FollowUp("os", cohort.time, cohort.event == 1, columns), units)
+    survival = SurvivalOfGroups.of(FollowUp("os", cohort.time, cohort.event == 1, columns), units)
     found = association_tables(Target(units, cohort.cluster.to_numpy()), [], [], survival, 1)
     return {name: pd.DataFrame(rows) for name, rows in found}
 
@@ -94,7 +94,7 @@ def test_an_amount_in_extreme_units_gets_a_ratio_that_can_be_read(unit):
 
 def test_a_covariate_called_cluster_is_told_from_the_clusters():
     columns = [Column.of_amounts("cluster", COHORT.age)]
-    survival = Survival.of(FollowUp("os", COHORT.time, COHORT.event == 1, columns), None)
+    survival = SurvivalOfGroups.of(FollowUp("os", COHORT.time, COHORT.event == 1, columns), None)
     rows = survival.regressed(Target(None, COHORT.cluster.to_numpy()), columns)
     assert (rows[0]["column"], rows[-1]["column"]) == ("cluster", "sheet's cluster")
 

@@ -71,6 +71,22 @@ def test_format_3_opens_and_takes_a_cohort_by_its_symbols_as_the_release_did(tmp
     assert_allclose(now["distance"], then["distance"])
 
 
+def test_format_4_opens_and_assigns_to_a_chosen_grouping_as_the_release_did(tmp_path):
+    folder = ROOT / "tests/data/stored/format_4"
+    results, old = coassign.load(folder), read(folder / "old.tsv").T
+    assert results.provenance["format_version"] == 4
+    assert_allclose(results.matrix, old - old.mean(), atol=1e-12)
+    counts = results.coclustering("ward", 3)
+    assert_allclose(counts.C, read(folder / "coclustering/ward/k3.C.tsv"))
+    assert_array_equal(counts.E, read(folder / "coclustering/ward/k3.E.tsv"))
+    new = [folder, folder / "new.tsv", "--outdir", tmp_path]
+    done = CliRunner().invoke(main, ["assign", *map(str, new)])
+    assert done.exit_code == 0, done.output
+    then, now = read(folder / "assigned.tsv"), read(tmp_path / "assigned.tsv")
+    assert now["cluster"].tolist() == then["cluster"].tolist()
+    assert_allclose(now["distance"], then["distance"])
+
+
 def test_a_stored_matrix_brings_its_units_and_its_design_to_assess():
     paired, adjusted = (
         coassign.load(ROOT / "tests/data/stored" / f) for f in ("format_2", "format_2_verdict")

@@ -14,14 +14,14 @@ from coassign.study.correlation import correlations
 from coassign.study.dataset import Sheet
 from coassign.study.inspection import Inspection
 from coassign.study.mislabelled import among_another_class
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 
 GROUPS = np.arange(24) % 2
 
 
 def inspected(values, classes=GROUPS, units=None):
     names = [f"s{i}" for i in range(len(values))], [f"g{j}" for j in range(values.shape[1])]
-    view = View.of(
+    view = PreparedView.of(
         "", Reading(Matrix(values, *names)), np.arange(len(values)), "rnaseq_counts", NOTHING
     )
     sheet = Sheet(classes={"type": Column.of_groups("type", [f"t{c}" for c in classes])})

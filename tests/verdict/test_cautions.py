@@ -13,7 +13,7 @@ from coassign.clustering.points import Points
 from coassign.profiling.rankings import Rankings
 from coassign.store.files import as_json
 from coassign.study.dataset import Sheet
-from coassign.verdict.answer import Assessment, Pair
+from coassign.verdict.answer import Finding, Pair
 from coassign.verdict.cautions import cautions
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.evidence import Evidence, null_statistics
@@ -25,7 +25,7 @@ VALUES, TRUTH = blobs()
 LABELS = TRUTH + 1
 APART = [Pair(a, b, 0.005, True, 0.0) for a, b in [(1, 2), (1, 3), (2, 3)]]
 EVIDENCE = Evidence("structure", 0.005, 0.005, False, 20, 4, 0.9, "It needs 9.", features=6)
-FOUND = Assessment(EVIDENCE, LABELS, 3, 3, [], [], [LABELS], [APART], None, [])
+FOUND = Finding(EVIDENCE, LABELS, 3, 3, [], [], [LABELS], [APART], None, [])
 TEST = {"method": "m", "ks": [2, 3, 4], "seed": 1, "level": 0.05, "null_datasets": 199}
 NONE = {"status": "none", "levels": [], "pairs": []}
 
@@ -81,7 +81,7 @@ def test_only_clusters_that_mix_and_are_not_shown_apart_get_a_warning():
 def test_the_answer_comes_back_from_json_as_it_was():
     cohort = Cohort(VALUES, None)
     found = find(cohort, null_statistics(cohort, 1, range(19)), range(2, 9), 1, 0.05)
-    restored = Assessment.of_record(as_json(asdict(found)))
+    restored = Finding.of_record(as_json(asdict(found)))
     np.testing.assert_equal(asdict(restored), asdict(found))
     assert (restored.sentence, restored.pairs) == (found.sentence, found.pairs)
 

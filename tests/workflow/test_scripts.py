@@ -21,7 +21,7 @@ from coassign import separation
 from coassign.store import archives
 from coassign.store.datasets import read_annotation, read_dataset
 from coassign.store.files import read_json
-from coassign.verdict.answer import Assessment
+from coassign.verdict.answer import Finding
 
 VALUES, TRUTH = blobs()
 CONFIG = {
@@ -191,7 +191,7 @@ def test_verdict_null(chain):
 
 
 def test_test_structure(chain):
-    found = Assessment.of_record(archives.read_record(chain.made_by("test_structure")[0])["found"])
+    found = Finding.of_record(archives.read_record(chain.made_by("test_structure")[0])["found"])
     assert (found.status, found.p_value, found.k) == ("structure", 0.05, 3)
 
 

@@ -27,7 +27,7 @@ class Picture:
 
 
 @dataclass(frozen=True, repr=False)
-class Assessment(answer.Assessment):
+class Assessment(answer.Finding):
     """The verdict on one matrix, as `assess` gives it.
 
     Attributes

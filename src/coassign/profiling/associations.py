@@ -61,7 +61,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Survival:
+class SurvivalOfGroups:
     """For each unit. `known` marks those that have one time and one event."""
 
     name: str
@@ -74,14 +74,16 @@ class Survival:
     """Each column's reference level, where another cohort has set it."""
 
     @staticmethod
-    def of(given: FollowUp, units: Ints | None) -> "Survival":
+    def of(given: FollowUp, units: Ints | None) -> "SurvivalOfGroups":
         time, event = with_ties(np.array(given.time, float)), np.array(given.event, float)
         time[np.isnan(event)] = event[np.isnan(time)] = np.nan
         outcomes = np.unique(np.nan_to_num(np.c_[time, event]), axis=0, return_inverse=True)[1]
         mixed = mixed_units(np.where(np.isnan(time), np.nan, outcomes.ravel()), units)
         time, event = shared(time, units), shared(event, units)
         columns = [column.of_units(units) for column in given.adjust_for]
-        return Survival(given.name, time, event == 1, ~np.isnan(time + event), mixed, columns)
+        return SurvivalOfGroups(
+            given.name, time, event == 1, ~np.isnan(time + event), mixed, columns
+        )
 
     def regressed(self, answer: Target, columns: Sequence[Column] = ()) -> list[dict[str, Any]]:
         """Fit a Cox model of the clusters, or of the position in standard deviations, and these."""
@@ -107,7 +109,7 @@ def association_tables(
     answer: Target,
     covariates: Sequence[Column],
     classes: Sequence[Column],
-    survival: Survival | None,
+    survival: SurvivalOfGroups | None,
     seed: int,
 ) -> Tables:
     """A column that is both a class and a covariate is tested once, as the covariate."""
@@ -153,7 +155,7 @@ def _of_column(column: Column, answer: Target, seed: int) -> dict[str, Any]:
     return fixed | _tested(test, ~np.isnan(values), answer, mixed)
 
 
-def survival_test(survival: Survival, answer: Target) -> dict[str, Any]:
+def survival_test(survival: SurvivalOfGroups, answer: Target) -> dict[str, Any]:
     """Test survival against the clusters or the position, as a row of associations.tsv."""
 
     def test(rows: Bools, target: Floats) -> Result:
@@ -210,7 +212,7 @@ def _characteristics(column: Column, answer: Target) -> Iterator[Row]:
             yield row | {"level": level, "samples": size, "share": share}
 
 
-def survival_tables(survival: Survival, answer: Target) -> Tables:
+def survival_tables(survival: SurvivalOfGroups, answer: Target) -> Tables:
     """Give the Kaplan-Meier curve and the median survival of all, and of each cluster."""
     groups = dict(answer.groups(len(survival.time)))
     rows = survival.known & groups[ALL]

@@ -4,11 +4,17 @@ from collections.abc import Iterable
 
 from coassign.arrays import Ints, Tables
 from coassign.inputs.columns import Column
-from coassign.profiling.associations import ALL, Survival, Target, survival_tables, survival_test
+from coassign.profiling.associations import (
+    ALL,
+    SurvivalOfGroups,
+    Target,
+    survival_tables,
+    survival_test,
+)
 
 
 def class_survival_tables(
-    classes: Iterable[Column], survival: Survival, units: Ints | None
+    classes: Iterable[Column], survival: SurvivalOfGroups, units: Ints | None
 ) -> Tables:
     """Give each column of groups a log-rank test, and each of its groups a curve and a median."""
     for column in classes:

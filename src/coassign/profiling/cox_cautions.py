@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from coassign.arrays import Ints, Row
 from coassign.errors import count
 from coassign.notes.alerts import Caution
-from coassign.profiling.associations import Survival, Target
+from coassign.profiling.associations import SurvivalOfGroups, Target
 from coassign.profiling.cox import AMPLE_A_TERM, NOT_PROPORTIONAL, REDUNDANT
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Answer
@@ -17,7 +17,7 @@ def survival_cautions(answer: Answer, sheet: Sheet, units: Ints | None) -> list[
     """Fit the model that cox.tsv holds, and give its cautions as remarks of the verdict."""
     if sheet.survival is None:
         return []
-    survival = Survival.of(sheet.survival, units)
+    survival = SurvivalOfGroups.of(sheet.survival, units)
     rows = survival.regressed(Target(units, answer.clusters, answer.position), survival.adjust_for)
     return [Caution("survival", message, remark=True) for message in cox_cautions(rows)]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from coassign.arrays import Ints, Tables
-from coassign.profiling.associations import Survival, Target, association_tables
+from coassign.profiling.associations import SurvivalOfGroups, Target, association_tables
 from coassign.profiling.class_survival import class_survival_tables
 from coassign.study.dataset import Sheet
 from coassign.verdict.answer import Answer
@@ -21,7 +21,7 @@ def sheet_tables(
     others = {name: column for name, column in sheet.classes.items() if name != own}
     yield from answer_tables(answer, replace(sheet, classes=others), units, seed)
     if sheet.survival:
-        survival = Survival.of(sheet.survival, units)
+        survival = SurvivalOfGroups.of(sheet.survival, units)
         yield from class_survival_tables(sheet.classes.values(), survival, units)
 
 
@@ -36,7 +36,7 @@ def answer_tables(
     covariates, classes = list(sheet.covariates.values()), list(sheet.classes.values())
     survival = None
     if sheet.survival:
-        survival = replace(Survival.of(sheet.survival, units), references=references)
+        survival = replace(SurvivalOfGroups.of(sheet.survival, units), references=references)
     if covariates or classes or survival:
         target = Target(units, answer.clusters, answer.position)
         yield from association_tables(target, covariates, classes, survival, seed)

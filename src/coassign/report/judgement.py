@@ -26,7 +26,7 @@ class Statement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judgement:
+class FirstScreen:
     statements: list[Statement]
     """The one that answers the user's own question comes first, and is set largest."""
     status: str
@@ -36,10 +36,10 @@ class Judgement:
     """What becomes of the answer under other preprocessing, unless a warning says it."""
 
 
-def judgement_of(outcome: Outcome) -> Judgement:
+def judgement_of(outcome: Outcome) -> FirstScreen:
     alerts = sort_warnings(outcome.warnings)
     status, style = _status(outcome, alerts)
-    return Judgement(list(_statements(outcome)), status, style, alerts, _robustness(outcome))
+    return FirstScreen(list(_statements(outcome)), status, style, alerts, _robustness(outcome))
 
 
 def _statements(outcome: Outcome) -> Iterator[Statement]:

@@ -71,7 +71,7 @@ class MethodsText:
 
 
 def _sentences(
-    outcome: Outcome, spec: Mapping[str, Any], procedure: str, cite: Callable[[str], str]
+    outcome: Outcome, spec: Mapping[str, Any], procedure: str, cite: Citations
 ) -> Iterator[str]:
     """Say what the answer rests on. `procedure` is what one run holds."""
     settings, noun = spec["settings"], outcome.noun
@@ -157,9 +157,7 @@ def _verdict(outcome: Outcome, cite: Callable[[str], str]) -> Iterator[str]:
         )
 
 
-def _chosen_method(
-    outcome: Outcome, spec: Mapping[str, Any], cite: Callable[[str], str]
-) -> Iterator[str]:
+def _chosen_method(outcome: Outcome, spec: Mapping[str, Any], cite: Citations) -> Iterator[str]:
     """Name the algorithm, its options and the distance, if the analyst chose a method."""
     for method in spec["methods"] if outcome.is_chosen else ():
         if method["name"] == outcome.focus.method != spec["verdict_method"]:

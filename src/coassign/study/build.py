@@ -24,7 +24,7 @@ from coassign.study.inspection import Inspection
 from coassign.study.sheet import Columns, Roles
 from coassign.study.sources import Paths, read_features, read_imported, read_views, without_matrix
 from coassign.study.variants import make_variants
-from coassign.study.views import View, all_samples, joined, joint_sheet, to_cluster
+from coassign.study.views import PreparedView, all_samples, joined, joint_sheet, to_cluster
 
 
 def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -> Dataset:
@@ -53,7 +53,9 @@ def read_study(settings: Settings, paths: Paths, checksums: Mapping[str, str]) -
     )
     recipe = {"": settings.preprocess} | {name: v.preprocess for name, v in given.views.items()}
     is_reduced = bool(cells and cells.is_reduced)
-    views = [View.of(n, readings[n], rows[n], recipe[n], known, is_reduced) for n in readings]
+    views = [
+        PreparedView.of(n, readings[n], rows[n], recipe[n], known, is_reduced) for n in readings
+    ]
     matrix, ends, wide = joined(views, samples)
     adjusted = columns.named(name for view in views for name in view.adjusted)
     measures = {} if ends else views[0].prepared.sample_measures
@@ -130,10 +132,10 @@ def _labels(column: Column, unassigned: Collection[str]) -> Ints:
     return labels
 
 
-def _preprocessing(views: Sequence[View]) -> Preprocessing:
+def _preprocessing(views: Sequence[PreparedView]) -> Preprocessing:
     """List every view's steps in turn."""
 
-    def said(view: View, text: str) -> str:
+    def said(view: PreparedView, text: str) -> str:
         return f"View {view.name}: {text}" if view.name else text
 
     return Preprocessing(
@@ -146,7 +148,7 @@ def _preprocessing(views: Sequence[View]) -> Preprocessing:
 
 
 def _about_members(
-    views: Sequence[View], samples: Sequence[str], lacking: Sequence[str]
+    views: Sequence[PreparedView], samples: Sequence[str], lacking: Sequence[str]
 ) -> Iterator[Note]:
     for view in views:
         if absent := sorted(set(samples).difference(view.reading.matrix.samples)):

@@ -13,7 +13,7 @@ from coassign.notes import values as say
 from coassign.notes.record import published
 from coassign.registry.steps import with_defaults
 from coassign.study.dataset import Dataset, Details, Preprocessing, Sheet
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 
 FEWEST_SAMPLES = 4
 """Standardised over three samples, all profiles lie on one circle, whatever the data."""
@@ -21,7 +21,7 @@ FEWEST_SAMPLES = 4
 _OF_CLUSTERED_SAMPLES = ("unused_columns", "dominant_feature", "constant_features", "copies")
 
 
-def standardised(view: View) -> tuple[Matrix, Preprocessing]:
+def standardised(view: PreparedView) -> tuple[Matrix, Preprocessing]:
     """Give every feature a mean of 0 and a standard deviation of 1, after all other steps."""
     prepared, size = view.prepared, len(view.prepared.matrix.samples)
     if size < FEWEST_SAMPLES:
@@ -37,7 +37,7 @@ def standardised(view: View) -> tuple[Matrix, Preprocessing]:
     return matrix, Preprocessing(prepared.preset, prepared.why, steps, sentences, idle)
 
 
-def by_features(dataset: Dataset, view: View) -> Dataset:
+def by_features(dataset: Dataset, view: PreparedView) -> Dataset:
     """Put the features where every later job expects the samples, and the samples in sheet order.
 
     What the sheet says moves to `of_samples`, since it describes nothing that is clustered.

@@ -13,7 +13,7 @@ from coassign.preprocess.fitted import NOTHING
 from coassign.study.dataset import Annotation, Preprocessing, Sheet
 from coassign.study.given import given_clustered, given_prepared, given_values
 from coassign.study.inspection import Inspection
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def study_in_memory(
     is_reduced = isinstance(reading.matrix, SparseMatrix) or reading.holds == "embedding"
     wide = (None if is_reduced else prepared.wide()[0]) or prepared.matrix
     rows = np.arange(len(wide.samples))
-    view = View("", reading, rows, NOTHING, prepared, wide, prepared.notes, is_reduced)
+    view = PreparedView("", reading, rows, NOTHING, prepared, wide, prepared.notes, is_reduced)
     measures = prepared.sample_measures.items()
     sheet = Sheet(measures={name: Column.of_amounts(name, each) for name, each in measures})
     inspection = Inspection(sheet, data, [view])

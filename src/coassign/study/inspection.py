@@ -24,14 +24,14 @@ from coassign.study.dataset import Sheet
 from coassign.study.factors import Factors
 from coassign.study.quality import check_samples
 from coassign.study.variants import unadjusted
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 from coassign.units import units_among
 
 
 class Inspection:
     """The tables and notes of the checks."""
 
-    def __init__(self, sheet: Sheet, data: Clustered, views: Sequence[View]) -> None:
+    def __init__(self, sheet: Sheet, data: Clustered, views: Sequence[PreparedView]) -> None:
         self._sheet, self._units = sheet, data.units
         self.tables: dict[str, list[Row]] = defaultdict(list)
         self.notes: list[Note] = []
@@ -57,7 +57,7 @@ class Inspection:
         """The samples that have a flag in any view."""
         return {row["sample"] for row in self.tables.get("quality", ()) if row["flag"]}
 
-    def unexplained(self, view: View) -> list[Note]:
+    def unexplained(self, view: PreparedView) -> list[Note]:
         """Give the view's notes, without those that the warning of its poor samples covers."""
         poor = {
             row["sample"]
@@ -82,7 +82,7 @@ class Inspection:
             if own and row["role"] == "class" and row["finding"] in ("separate", "differ"):
                 self.notes.append(say.pairs_tested(row["column"], own))
 
-    def _of_view(self, view: View, samples: int) -> None:
+    def _of_view(self, view: PreparedView, samples: int) -> None:
         """Hold the sheet's columns against who has this view, and against its library sizes."""
         sheet, has_it = self._sheet, np.isin(np.arange(samples), view.rows)
         if not has_it.all():

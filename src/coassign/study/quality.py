@@ -14,7 +14,7 @@ from coassign.study.correlation import MOST_OTHERS, correlations
 from coassign.study.dataset import Sheet
 from coassign.study.failures import faults
 from coassign.study.mislabelled import among_another_class, away_from_replicates
-from coassign.study.views import View
+from coassign.study.views import PreparedView
 from coassign.units import units_among
 
 MEASURES = {
@@ -29,7 +29,9 @@ MEASURES = {
 MOST_LABELS_CHECKED = 5_000
 
 
-def check_samples(view: View, sheet: Sheet, units: Ints | None) -> tuple[list[Row], list[Note]]:
+def check_samples(
+    view: PreparedView, sheet: Sheet, units: Ints | None
+) -> tuple[list[Row], list[Note]]:
     """Give a view's part of quality.tsv, and a warning for each kind of flag in it."""
     samples, units = view.wide.samples, units_among(units, view.rows)
     classes, batches = (

@@ -19,7 +19,7 @@ from coassign.settings.models import Settings
 from coassign.settings.names import VARIANT_DIGITS
 from coassign.settings.study import Sweep
 from coassign.study.dataset import Variant
-from coassign.study.views import View, adjusted_columns, to_cluster
+from coassign.study.views import PreparedView, adjusted_columns, to_cluster
 from coassign.units import units_among
 
 FEWER, MORE = 0.25, 2.5
@@ -31,7 +31,7 @@ Named: TypeAlias = tuple[str, Sequence[Step] | str]
 
 
 def make_variants(
-    views: Sequence[View], main: Clustered, settings: Settings, flagged: Collection[str]
+    views: Sequence[PreparedView], main: Clustered, settings: Settings, flagged: Collection[str]
 ) -> tuple[list[Variant], dict[str, Clustered], list[Note]]:
     """Give the variants, their matrices by digest, and notes on those that cannot be made."""
     variants, matrices, notes = [], {}, []
@@ -47,13 +47,13 @@ def make_variants(
     return variants, matrices, notes
 
 
-def unadjusted(view: View, units: Ints | None) -> Clustered:
+def unadjusted(view: PreparedView, units: Ints | None) -> Clustered:
     """Preprocess a view without the steps that remove a column's effect."""
     return _remade(view, units, [step for step in view.prepared.steps if role(step) != "adjust"])
 
 
 def _wanted(
-    views: Sequence[View], main: Clustered, settings: Settings, flagged: Collection[str]
+    views: Sequence[PreparedView], main: Clustered, settings: Settings, flagged: Collection[str]
 ) -> Iterator[tuple[str, Callable[[], Clustered]]]:
     """Give each of several views by itself, or else what the setting `sensitivity` asks for."""
     view, sweep = views[0], settings.sensitivity
@@ -72,7 +72,7 @@ def _wanted(
             yield "unadjusted", partial(unadjusted, view, main.units)
 
 
-def _listed(view: View, sweep: Sweep) -> Iterator[Named]:
+def _listed(view: PreparedView, sweep: Sweep) -> Iterator[Named]:
     yield from (_with_top(view.prepared.steps, n) for n in dict.fromkeys(sweep.top_features))
     for place, choice in enumerate(sweep.preprocess, start=1):
         if isinstance(choice, str):
@@ -81,7 +81,7 @@ def _listed(view: View, sweep: Sweep) -> Iterator[Named]:
             yield f"preprocess {place}", with_settings(complete(choice), view.known)
 
 
-def _usual(view: View) -> Iterator[Named]:
+def _usual(view: PreparedView) -> Iterator[Named]:
     """Give fewer and more features, another scaling, and the features that are complete."""
     steps, scale = view.prepared.steps, with_defaults("scale")
     if not view.is_reduced:
@@ -113,7 +113,7 @@ def _with_top(given: Sequence[Step], wanted: int) -> Named:
     return count(wanted, "feature"), steps
 
 
-def _remade(view: View, units: Ints | None, recipe: Sequence[Step] | str) -> Clustered:
+def _remade(view: PreparedView, units: Ints | None, recipe: Sequence[Step] | str) -> Clustered:
     """Share the view's reading, and as much of its preprocessing as can be."""
     if isinstance(recipe, str):
         other = prepare(view.reading, recipe, view.known)
@@ -123,7 +123,7 @@ def _remade(view: View, units: Ints | None, recipe: Sequence[Step] | str) -> Clu
     return to_cluster(matrix, units, adjusted_columns(recipe, view.known))
 
 
-def _without(view: View, units: Ints | None, flagged: Collection[str]) -> Clustered:
+def _without(view: PreparedView, units: Ints | None, flagged: Collection[str]) -> Clustered:
     rows = np.flatnonzero([name not in flagged for name in view.reading.matrix.samples])
     known, steps = view.known.of_samples(rows.tolist()), view.prepared.steps
     matrix = Fitter(view.reading.matrix.keep_samples(rows), known, []).fit(steps)[0]

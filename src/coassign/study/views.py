@@ -24,7 +24,7 @@ from coassign.study.sheet import refuse_lone_batches
 
 
 @dataclass(frozen=True)
-class View:
+class PreparedView:
     """One matrix, as read and as preprocessed. A study's only matrix has the empty name."""
 
     name: str
@@ -46,7 +46,7 @@ class View:
         recipe: str | Steps,
         known: Known,
         is_reduced: bool = False,
-    ) -> "View":
+    ) -> "PreparedView":
         """Preprocess a matrix. `known` is of all the study's samples and features."""
         known = known.of_samples(rows.tolist()).of_features(reading.matrix.features)
         known = replace(known, is_view=bool(name))
@@ -58,7 +58,7 @@ class View:
         read = say.view_read(reading.matrix.samples, reading.matrix.features, reading.layout)
         notes = [*[read] * bool(name), *reading.notes, *said, *prepared.notes]
         notes = [note.in_view(name) for note in notes]
-        return View(
+        return PreparedView(
             name, reading, rows, known, prepared, wide or prepared.matrix, notes, is_reduced
         )
 
@@ -112,7 +112,9 @@ def joint_sheet(readings: Mapping[str, Reading], rows: Mapping[str, Ints]) -> Jo
     return JoinedSheet(next(iter(readings.values())).sheet.table, [lines[i] for i in sorted(lines)])
 
 
-def joined(views: Sequence[View], samples: list[str]) -> tuple[Matrix, Sequence[int], Matrix]:
+def joined(
+    views: Sequence[PreparedView], samples: list[str]
+) -> tuple[Matrix, Sequence[int], Matrix]:
     """Give the matrix to cluster, the column at which each view ends, and all features."""
     if len(views) == 1:
         return views[0].prepared.matrix, (), views[0].wide

@@ -68,7 +68,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Finding:
     evidence: Evidence
     candidate: Ints
     """The labels of the best cut, whether or not the test supports it."""
@@ -190,7 +190,7 @@ class Assessment:
         return f"{found} These {' and '.join(more)}." if more else found
 
     @staticmethod
-    def of_record(record: Mapping[str, Any]) -> "Assessment":
+    def of_record(record: Mapping[str, Any]) -> "Finding":
         """Restore one from its fields, as JSON held them."""
         position = record["position"]
         typed = {
@@ -207,4 +207,4 @@ class Assessment:
             "warnings": [Caution(**each) for each in record["warnings"]],
             "position": None if position is None else np.array(position, float),
         }
-        return Assessment(**{**record, **typed})
+        return Finding(**{**record, **typed})

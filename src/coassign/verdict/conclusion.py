@@ -13,7 +13,7 @@ from coassign.notes.alerts import Caution
 from coassign.notes.verdict import could_explain, filled_gaps
 from coassign.settings.choice import VERDICT_ALGORITHM
 from coassign.study.dataset import Annotation
-from coassign.verdict.answer import Assessment
+from coassign.verdict.answer import Finding
 from coassign.verdict.cautions import cautions, study_cautions, technical_causes
 from coassign.verdict.filled_gaps import share_of_gaps
 from coassign.verdict.grades import standings
@@ -42,7 +42,7 @@ class Conclusion:
 
     @staticmethod
     def automatic(
-        found: Assessment,
+        found: Finding,
         test: Mapping[str, Any],
         data: Clustered,
         annotation: Annotation,
@@ -67,7 +67,7 @@ class Conclusion:
         return replace(verdict, sentence=verdict.sentence + doubt)
 
     @cached_property
-    def assessment(self) -> Assessment:
+    def assessment(self) -> Finding:
         """What the test found, with its warnings and any technical causes."""
         summary, links = self.summary, self._links
         warnings = list(cautions(summary, links, self.clusterings, self.seeks))
@@ -84,7 +84,7 @@ class Conclusion:
         yield from self._repeats.tables()
         yield from technical_tables(self._links, summary.annotation.sheet, summary.grouping.labels)
 
-    def _graded_by_runs(self) -> Assessment:
+    def _graded_by_runs(self) -> Finding:
         """Grade the cuts by the run's own resamples, where it has them, as the grouping is."""
         summary, found = self.summary, self.summary.found
         cuts, graded = dict(found.cuts), dict(found.standings)

@@ -7,7 +7,7 @@ import numpy as np
 
 from coassign.arrays import Clustered, Floats, Ints
 from coassign.clustering.labels import FAILED, NOISE
-from coassign.verdict.answer import Alternative, Assessment
+from coassign.verdict.answer import Alternative, Finding
 from coassign.verdict.cohort import Cohort, cohort_of
 from coassign.verdict.cuts import SHOWN, Cutter
 from coassign.verdict.evidence import null_statistics, weigh
@@ -29,7 +29,7 @@ def find(
     level: float,
     nested: bool = True,
     graded: Collection[int] = SHOWN,
-) -> Assessment:
+) -> Finding:
     """Give the verdict. `ks` are those that the headline may have.
 
     `nested` asks for the other cuts, and for what a "none" could have found. The best cut, the
@@ -37,7 +37,7 @@ def find(
     """
     if cohort.points.distinct < 2:
         evidence, failed = weigh(cohort, nulls, level), np.full(cohort.whole.size, FAILED)
-        return Assessment(evidence, failed, min(ks), 0, [], [], [], [], None, [])
+        return Finding(evidence, failed, min(ks), 0, [], [], [], [], None, [])
     evidence, scorer = weigh(cohort, nulls, level), Scorer(cohort.components)
     if nested:
         evidence = with_detectable(evidence, cohort, nulls, level)
@@ -75,7 +75,7 @@ def find(
         is_close = cuts[other].score >= NEARLY * cuts[k].score
         return "near_tie" if is_close else "coarser" if other < k else "finer"
 
-    return Assessment(
+    return Finding(
         evidence,
         candidate,
         cut_at=max(k, min(ks)),

@@ -17,7 +17,7 @@ from coassign.errors import count
 from coassign.notes.grades import graded_sentence
 from coassign.notes.verdict import could_explain
 from coassign.study.dataset import Annotation
-from coassign.verdict.answer import Alternative, Answer, Assessment, Pair
+from coassign.verdict.answer import Alternative, Answer, Finding, Pair
 from coassign.verdict.grades import Standing, grades_of, standings, without_structure
 from coassign.verdict.pairs import PairTests, apart_from_all
 from coassign.verdict.record import (
@@ -54,7 +54,7 @@ class Grouping:
 
 @dataclass(frozen=True)
 class Summary:
-    found: Assessment
+    found: Finding
     test: Mapping[str, Any]
     """The settings that it was found under: `method`, `ks`, `seed`, `level`, `null_datasets`."""
     grouping: Grouping
@@ -169,7 +169,7 @@ class Summary:
             grade = "outlier" if is_far else None
             yield {"sample": name, "candidate": cluster or None, "firmness": grade, **unknown}
 
-    def verdict(self, found: Assessment, own_partitions: Recommendation | None = None) -> Verdict:
+    def verdict(self, found: Finding, own_partitions: Recommendation | None = None) -> Verdict:
         """Make the record. `found` is what the test found, now with its warnings."""
         grouping, scope = self.grouping, self._scope()
         test = {**self.test, **vars(found.evidence), "scope": scope}
@@ -198,7 +198,7 @@ class Summary:
             own_partitions=own_partitions,
         )
 
-    def _sentence(self, found: Assessment) -> str:
+    def _sentence(self, found: Finding) -> str:
         """If the test did not choose the grouping, give its grades and then the test's answer."""
         if not self.is_described or (self.has_structure and not self.is_chosen):
             return found.sentence

@@ -13,13 +13,13 @@ from coassign.errors import CoassignError, Undefined
 from coassign.inputs.columns import Column
 from coassign.overlap import Overlap, contingency
 from coassign.validation.indices.external import ari
-from coassign.verdict.answer import Assessment
+from coassign.verdict.answer import Finding
 from coassign.verdict.grades import Standing
 from coassign.verdict.summary import Grouping, Summary
 
 
 def grouping_of(
-    found: Assessment,
+    found: Finding,
     spec: Mapping[str, Any],
     clusterings: Mapping[str, Clustering],
     own: Mapping[str, Grouping],
@@ -62,7 +62,7 @@ def verdict_tables(summary: Summary) -> Tables:
         yield "gradient", ({"sample": sample, "position": place} for sample, place in placed)
 
 
-def cut_tables(found: Assessment, samples: Sequence[str], classes: Mapping[str, Column]) -> Tables:
+def cut_tables(found: Finding, samples: Sequence[str], classes: Mapping[str, Column]) -> Tables:
     """Give every cut of the tree, its clusters, and its agreement with the known classes."""
     for k, labels in sorted(found.cuts.items()):
         members = zip(samples, labels.clip(0).tolist(), strict=True)
