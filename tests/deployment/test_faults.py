@@ -142,5 +142,5 @@ def test_names_stay_text_and_results_stay_in_their_folder(base, tmp_path):
     assert "Clustering resamples ...\n" in done.stderr
     assert all(line.endswith(" ...") for line in done.stderr.splitlines())
     assert "\nThe 20 samples fall into 3 clusters" in done.stdout
-    assert "\nverdict.json has " in done.stdout
+    assert "verdict.json" not in done.stdout, "A remark is printed, or not spoken of."
     assert done.stdout.endswith(f"Report: {outdir}/report.html\n")
