@@ -100,6 +100,11 @@ def test_changes_that_need_no_clustering(due, changes):
     assert not rules(due(**changes)) & {*CLUSTERING}
 
 
+def test_choosing_a_method_that_is_not_listed_clusters_only_with_that_one(due):
+    new = [job for job in due(verdict={"use": "ward:3"}) if job.rule in CLUSTERING]
+    assert {job.address.parts[-3].partition("-")[0] for job in new} == {"ward"}
+
+
 def test_another_level_resamples_only_at_a_headline_past_the_range_of_k(due):
     clustering = [job for job in due(verdict={"level": 0.01}) if job.rule in CLUSTERING]
     assert [(job.rule, "test" in job.spec) for job in clustering] == [("cluster_shard", True)]

@@ -94,7 +94,9 @@ class Preview:
             if file["sha256"] != before["inputs"].get(name, {}).get("sha256"):
                 yield f"the content of {'input.' * (not name.startswith('features'))}{name} changed"
         old, new = (
-            {**each["settings"], "target": each["target"], "version": each["software"]}
+            each["settings"]
+            | {"methods": {method["name"]: method for method in each["settings"]["methods"]}}
+            | {"target": each["target"], "version": each["software"]}
             for each in (before, now)
         )
         for key, was, value in changed_values(old, new):
