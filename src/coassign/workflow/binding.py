@@ -97,7 +97,8 @@ class Binding:
 
     def study(self) -> Study:
         """Give the wildcards' values. In a run, this waits for the checkpoints."""
-        if self._workflow.is_main_process and not self._foreseen:
+        # Snakemake 9.0 forgets a checkpoint that has left the graph, so it is not asked twice.
+        if self._workflow.is_main_process and not self._foreseen and "_study" not in vars(self):
             self._checkpoint("check_settings").get()
         return self._study
 
@@ -135,7 +136,7 @@ class Binding:
         is_new = is_rerun and not self._folder.exists(f"work/inputs/{self.study().key}")
         return [] if is_new else outputs
 
-    def existing_work(self, wildcards: Any) -> list[Path]:
+    def existing_work(self, wildcards: Any) -> list[str]:
         """Give the finished jobs of this config, which a kill or `--forcerun` may have redone.
 
         Snakemake would then skip all that follows such a job through ancient files alone, even
@@ -150,12 +151,12 @@ class Binding:
                 for part in self.pattern(rule.output[0]).relative_to(self.outdir).parts:
                     below = (path / name for path in paths for name in expand(part, **values))
                     paths = [path for path in below if self._folder.exists(path.as_posix())]
-                found += [self.outdir / path for path in paths]
+                found += [str(self.outdir / path) for path in paths]
         return found
 
-    def done(self, target: str) -> Path:
+    def done(self, target: str) -> str:
         """Give the file that marks a target as published."""
-        return self.outdir / "logs/publish" / f"{target if self.on_storage else 'last'}.done"
+        return str(self.outdir / "logs/publish" / f"{target if self.on_storage else 'last'}.done")
 
     def uploaded(self, target: str) -> list[Any]:
         """Give the outputs of `publish`. On disk it has none, as Snakemake would delete them."""
@@ -288,7 +289,9 @@ class Binding:
         for job in workflow.dag.jobs:
             # Finished work may come from a larger machine.
             if not all(Path(file).exists() for file in job.output):
-                job.resources  # noqa: B018  This notes the request, unless the user set another.
+                # This notes the request, unless the user set another. In Snakemake 9.0,
+                # `job.resources` would skip it until the job's inputs exist.
+                job.rule.expand_resources(job.wildcards_dict, job.input, job.attempt)
                 asked = self._requests.get((job.rule.name, frozenset(job.wildcards)), 0)
                 largest, rule = max((largest, rule), (asked, job.rule.name))
         refusal = (
