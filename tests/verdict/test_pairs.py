@@ -28,14 +28,17 @@ def test_real_clusters_are_apart_and_the_halves_of_one_are_not():
 @pytest.mark.parametrize("k", [2, 4])
 def test_the_slices_of_a_cloud_are_seldom_apart_and_unlinked(factor, k):
     """In a gradient cut in four, even the two ends are linked: the pieces between join them."""
-    parted = []
+    apart, parted = [], []
     for seed in range(20):
         rng = np.random.default_rng(seed)
         values = rng.normal(size=(80, 100))
         values[:, 0] += 20 * getattr(rng, factor)(size=80)
         pairs = separation(values, cut(values, k), datasets=99)
+        apart.append(pairs["apart"].fillna(False).astype(float).mean())
         parted.append((pairs["apart"] & ~pairs["linked"]).fillna(False).astype(float).mean())
     assert np.mean(parted) <= 0.15  # At a true rate of 5%, more has a chance of 1.6%.
+    if k == 2:
+        assert np.mean(apart) <= 0.15
 
 
 def test_a_cluster_too_small_to_test_has_no_result():
