@@ -44,7 +44,7 @@ def graph(settings, facts, target="all", every=True):
     """The jobs with a script that Snakemake lists: all, or else those that are due."""
     arguments = [target, *["--forceall"] * every]
     found = []
-    for job in jobs_due(settings, {"facts": facts, "versions": {}}, arguments):
+    for job in jobs_due(settings, facts, arguments):
         if job["shellcmd"]:
             words, files = shlex.split(job["shellcmd"]), {}
             for word in words[words.index("--threads") + 2 : words.index("<<<")]:

@@ -25,7 +25,8 @@ NAMING = {"coassign", *(f"coassign.workflow.{name}" for name in ("digests", "pat
 
 
 def both():
-    return digests.computing_code.__wrapped__(), digests.presenting_code.__wrapped__()
+    digests._of_files.cache_clear()
+    return digests.computing_code(), digests.presenting_code()
 
 
 @pytest.fixture(scope="module")

@@ -1,34 +1,28 @@
 """The memory and time that the rules ask for, as Snakemake's dry run shows them."""
 
-import json
-import os
-import re
-
 import pytest
-from pipeline import python
-from reference import ROOT
 
-from coassign.workflow.launch import FORESEEN
+from coassign.settings.parse import parse_settings
+from coassign.workflow.launch import jobs_due
 from coassign.workflow.wildcards import Facts
 
 
 @pytest.fixture
-def asked(tmp_path):
+def asked(tmp_path, monkeypatch):
     """For each rule, its largest requests for megabytes and for minutes."""
+    monkeypatch.chdir(tmp_path)
 
     def of(samples=1000, features=2000, target="all", ks=None, **config):
         (tmp_path / "m").touch()
-        (tmp_path / "c.json").write_text(json.dumps({"input": {"matrix": "m"}} | config))
+        settings = parse_settings({"input": {"matrix": "m"}} | config)
         facts = Facts("0" * 10, samples, features, samples, "1", "2", [], "3", ks or {})
-        env = os.environ | {FORESEEN: json.dumps({"facts": vars(facts), "versions": {}})}
-        options = ["-n", "-s", ROOT / "Snakefile", "--configfile", "c.json"]
-        options += ["--resources", "mem_mb=999999"]
-        done = python(tmp_path, "snakemake", target, *options, env=env)
-        assert done.returncode == 0, done.stderr
         found = {}
-        for rule, line in re.findall(r"^rule (\w+):.*?resources: (.*?)$", done.stdout, re.M | re.S):
-            if numbers := [re.search(rf"{name}=(\d+)", line) for name in ("mem_mb", "runtime")]:
-                found.setdefault(rule, []).append([int(each[1]) if each else 0 for each in numbers])
+        for job in jobs_due(settings, vars(facts), [target, "--resources", "mem_mb=999999"]):
+            numbers = [job["resources"].get(name, 0) for name in ("mem_mb", "runtime")]
+            # A request that goes by the size of an input is not known before that exists.
+            found.setdefault(job["rule_name"], []).append(
+                [n if isinstance(n, int) else 0 for n in numbers]
+            )
         return {rule: tuple(map(max, zip(*jobs, strict=True))) for rule, jobs in found.items()}
 
     return of

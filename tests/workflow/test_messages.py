@@ -7,15 +7,15 @@ import pytest
 
 from coassign.errors import OUT_OF_MEMORY
 from coassign.workflow.failure import explain_failure
-from coassign.workflow.progress import show_progress
+from coassign.workflow.progress import with_progress
 
 
 def starts(rule):
-    return {"event": "job_info", "rule_name": rule}
+    return {"event": "job_info", "rule_name": rule, "msg": ""}
 
 
 def done(jobs, total):
-    return {"event": "progress", "done": jobs, "total": total}
+    return {"event": "progress", "done": jobs, "total": total, "msg": ""}
 
 
 STARTS = [starts("fingerprint"), done(1, 4), starts("prepare"), done(2, 5), starts("cluster_shard")]
@@ -106,7 +106,7 @@ def test_a_refusal_is_given_in_the_clusters_words(failed, tmp_path, wrapped):
         ([{"event": "error", "exception": "MissingRuleException"}], 1, "No rule makes"),
         (STARTS, -9, "Snakemake was killed by signal 9"),
         (
-            [{"event": "note", "message": "Kept."}],
+            [{"event": "note", "msg": "Kept."}],
             2,
             "Snakemake stopped. Its output ends:\nOh\nKept.",
         ),
@@ -130,7 +130,7 @@ def test_a_full_disk_comes_before_whatever_it_broke(failed, tmp_path):
 
 
 def test_a_log_file_gets_each_stage_once(capsys):
-    show_progress([*STARTS, *GOES_ON])
+    assert list(with_progress([*STARTS, *GOES_ON])) == [*STARTS, *GOES_ON]
     assert capsys.readouterr().err == "Reading the inputs ...\nClustering resamples ...\n"
 
 
@@ -141,5 +141,5 @@ def test_a_terminal_loses_the_count_before_the_verdict(capsys, monkeypatch):
 
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     shown, count = [], "3 of 9 jobs done ..."
-    show_progress(events())
+    list(with_progress(events()))
     assert shown[0].endswith(f"\r{count}\r{' ' * len(count)}\r")

@@ -61,8 +61,6 @@ def test_clean_keeps_the_work_of_a_pinned_run_under_other_libraries(tmp_path, re
 
     def as_a_new_process():
         module._of_jobs.clear()
-        digests.computing_code.cache_clear()
-        digests.presenting_code.cache_clear()
 
     def work_of(versions):
         as_a_new_process()

@@ -26,7 +26,7 @@ from coassign.workflow.fork_server import ONE_THREAD, SERVER
 from coassign.workflow.launch import ENTRY, EVERY_TIME, FORESEEN
 from coassign.workflow.memory import usable_megabytes
 from coassign.workflow.paths import for_snakemake, refuse_lost_characters, snakefile, unaliased
-from coassign.workflow.pins import plan_with, use_pins
+from coassign.workflow.pins import use_pins
 from coassign.workflow.resources import JobSize
 from coassign.workflow.script import marked
 from coassign.workflow.storage import OutputFolder, top_names
@@ -75,6 +75,7 @@ class Binding:
         self._is_imported = main.parent != top and main.name != ENTRY
         # The command line cannot give each of several modules a target.
         config = dict(config)
+        self._given_facts = config.pop(FORESEEN, None)
         self._target = config.pop("target", "all") if self._is_imported else "all"
         with _plain_errors():
             if self._target not in TARGETS:
@@ -265,15 +266,14 @@ class Binding:
                 _limit_memory(workflow)
         if workflow.execution_settings and not workflow.dryrun:
             return None
-        if given := json.loads(os.environ.get(FORESEEN, "null")):
-            plan_with(given["versions"])
-            return given
+        if self._given_facts:
+            return {"facts": self._given_facts}
         if self.on_storage or not all(Path(file).exists() for file in self.files):
             return None
         from coassign.workflow.preview import Preview
 
         with _plain_errors():
-            return Preview(self.settings, self.target()).foreseen()
+            return {"facts": vars(Preview(self.settings, self.target()).checked.facts)}
 
     @cached_property
     def _refusal(self) -> dict[str, str]:

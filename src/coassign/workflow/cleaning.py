@@ -34,8 +34,8 @@ def remove_unused(settings: Settings) -> str:
         with suppress(OSError, ValueError, KeyError):
             if (last := read_json(outdir / PROVENANCE)["environment"])["pinned"]:
                 plan_with(last["versions"])
-        foreseen = Preview(settings, "all").foreseen()
-        jobs = [job for to in TARGETS for job in jobs_due(settings, foreseen, [to, "--forceall"])]
+        facts = vars(Preview(settings, "all").checked.facts)
+        jobs = [job for to in TARGETS for job in jobs_due(settings, facts, [to, "--forceall"])]
         named = (path for job in jobs for path in [*job["output"], *job["log"], job["benchmark"]])
         used = {unaliased(path).absolute() for path in named if path}
         for draft in list(outdir.glob(f"work/**/{DRAFT}*")):

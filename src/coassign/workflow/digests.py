@@ -1,6 +1,5 @@
 """Digest the code that computes and the code that presents, so that new code meets no old work."""
 
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -24,30 +23,23 @@ _OF_WORKFLOW = ("preparing.py", "script.py")
 _STATED = "snakemake numpy scipy numba scikit-learn fastcluster pandas matplotlib pillow jinja2"
 
 
-@cache
 def computing_code() -> str:
     """Digest the rules, the scripts and the library as far as they can change a number."""
-    parts = [path for path in PACKAGE.iterdir() if path.name not in _NEVER_COMPUTE]
-    parts += [PACKAGE / "workflow" / name for name in _OF_WORKFLOW]
+    library = [path for path in PACKAGE.iterdir() if path.name not in _NEVER_COMPUTE]
+    library += [PACKAGE / "workflow" / name for name in _OF_WORKFLOW]
     top = snakefile().parent
     scripts = [path for path in top.glob("scripts/*.py") if path.name not in PRESENTING_SCRIPTS]
-    return digest(
-        _checksums(parts, PACKAGE),
-        _checksums([*scripts, top / "workflow/rules"], top),
-        [version_of(name) for name in COMPUTING_LIBRARIES],
-        str(version_of("python")).split(".")[:2],
-    )
+    files = _of_files(PACKAGE, *library), _of_files(top, *scripts, top / "workflow/rules")
+    python = str(version_of("python")).split(".")[:2]
+    return digest(files, python, [version_of(name) for name in COMPUTING_LIBRARIES])
 
 
-@cache
 def presenting_code() -> str:
     """Digest what only draws the figures and writes the page."""
     top = snakefile().parent
-    return digest(
-        _checksums([PACKAGE / "report"], PACKAGE),
-        _checksums([top / "scripts" / name for name in PRESENTING_SCRIPTS], top),
-        [version_of(name) for name in PRESENTING_LIBRARIES],
-    )
+    scripts = [top / "scripts" / name for name in PRESENTING_SCRIPTS]
+    files = _of_files(PACKAGE, PACKAGE / "report"), _of_files(top, *scripts)
+    return digest(files, [version_of(name) for name in PRESENTING_LIBRARIES])
 
 
 def software() -> dict[str, str | None]:
@@ -56,11 +48,11 @@ def software() -> dict[str, str | None]:
     return {"coassign": coassign.__version__, "python": version_of("python"), **versions}
 
 
-def _checksums(parts: Iterable[Path], top: Path) -> dict[str, str]:
-    """Give the checksum of each file in these files and folders, but for bytecode and litter."""
-    files = (file for part in parts for file in [part, *part.rglob("*")] if file.is_file())
-    return {
-        file.relative_to(top).as_posix(): checksum(file)
-        for file in files
-        if file.parent.name != "__pycache__" and not file.name.startswith(".")
-    }
+@cache
+def _of_files(top: Path, *parts: Path) -> str:
+    """Digest all that lies in these files and folders, but for bytecode and hidden files."""
+    found = (file for part in parts for file in [part, *part.rglob("*")])
+    files = (
+        f for f in found if f.parent.name != "__pycache__" and f.name[0] != "." and f.is_file()
+    )
+    return digest({file.relative_to(top).as_posix(): checksum(file) for file in files})

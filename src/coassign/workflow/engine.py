@@ -1,55 +1,112 @@
-"""Snakemake as `coassign run` starts it: it takes its jobs with it, and never outlives the command.
-
-The first two arguments are pipes' descriptors, and the rest are Snakemake's.
-"""
+"""Call Snakemake and follow its log, in this process or in a fork that ends with the command."""
 
 import gc
 import json
 import logging
 import os
-import runpy
 import signal
 import sys
 import threading
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import IO, Any, NoReturn, TypeAlias
 
 import psutil
 
 from coassign.workflow import fork_server
-from coassign.workflow.script import exit_quickly
 
-_FIELDS = {"event", "rule_name", "rule_msg", "output", "log", "benchmark", "shellcmd"}
-_FIELDS |= {"done", "total", "exception", "plain"}
+Event: TypeAlias = dict[str, Any]
+"""The fields of one of Snakemake's log records."""
+
+_SENT = ("event", "msg", "rule_name", "rule_msg", "log", "done", "total", "exception", "plain")
+_BEFORE_EVENT = "\x1e"
+"""It parts an event's JSON from the text on standard error, as in RFC 7464."""
 
 
-class _Events(logging.Handler):
-    """Pass the fields of Snakemake's log records to the command, as lines of JSON.
+def call_snakemake(arguments: list[str], note: Callable[[Event], object]) -> Any:
+    """Run Snakemake, and give its exit status. A logger plugin would slow each of its starts."""
+    from snakemake.cli import main
+    from snakemake.logging import logger
 
-    A logger plugin gets the same records, but would slow every start of Snakemake.
+    def noted(record: logging.LogRecord) -> bool:
+        note({"event": None, **vars(record), "msg": str(record.msg)})
+        return True
+
+    logger.addFilter(noted)
+    try:
+        main(arguments)
+    except SystemExit as stop:
+        return stop.code
+    finally:
+        logger.removeFilter(noted)
+        # Python would wait up to a second for the scheduler's next look at its jobs.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
+
+
+class Engine:
+    """Snakemake in a fork, which need not import again what the command has.
+
+    The command outlives it, to say why it was killed. It outlives no command, and nor do its jobs.
     """
 
-    def __init__(self, pipe: int) -> None:
-        super().__init__()
-        self._pipe = os.fdopen(pipe, "w", buffering=1)
+    def __init__(self, arguments: list[str], lock: IO[str]) -> None:
+        (lifeline, held), (output, their_end) = os.pipe(), os.pipe()
+        self._pid, self.interrupted = os.fork(), False
+        if not self._pid:
+            lock.close()
+            os.dup2(their_end, 2)
+            for descriptor in (held, output, their_end):
+                os.close(descriptor)
+            _become_snakemake(arguments, lifeline)
+        os.close(lifeline)
+        os.close(their_end)
+        self._held, self._output = os.fdopen(held, "wb"), os.fdopen(output, errors="replace")
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._interrupt)
 
-    def emit(self, record: logging.LogRecord) -> None:
-        # Before Snakemake has its own handlers, this one's presence would swallow its errors.
-        if record.levelno >= logging.WARNING and not logging.getLogger(record.name).handlers:
-            print(self.format(record), file=sys.stderr)
-        fields = {key: value for key, value in vars(record).items() if key in _FIELDS}
-        if str(record.msg).startswith("Creating conda environment"):
-            fields["event"] = "conda"
-        if "event" in fields:
-            with suppress(OSError):
-                self._pipe.write(
-                    json.dumps(fields | {"message": str(record.msg)}, default=str) + "\n"
-                )
+    def events(self, show: Callable[[str], object]) -> Iterator[Event]:
+        """Give the events as they happen, and `show` each line of text between them."""
+        for line in self._output:
+            text, _, event = line.partition(_BEFORE_EVENT)
+            if text:
+                show(text)
+            with suppress(ValueError):  # There is none, or a kill has cut it short.
+                yield json.loads(event)
+
+    def wait(self) -> int:
+        """Give the exit status, which is negative after a signal."""
+        with self._held, self._output:
+            return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+
+    def _interrupt(self, *_: object) -> None:
+        """The first time, Snakemake may tidy up. The second time, it ends at once."""
+        if self.interrupted:
+            self._held.close()
+        elif not self._held.closed:
+            os.kill(self._pid, signal.SIGINT)
+        self.interrupted = True
 
 
-def _signal_jobs(number: int) -> None:
-    for job in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            job.send_signal(number)
+def _become_snakemake(arguments: list[str], lifeline: int) -> NoReturn:
+    # A forked job needs a standard input, even if the command's is closed.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.set_inheritable(0, True)
+    sys.stdin, sys.argv = os.fdopen(0, closefd=False), ["snakemake", *arguments]
+    # Once NumPy is loaded, it is too late to hold BLAS to one thread.
+    if "numpy" not in sys.modules:
+        fork_server.start(lifeline)
+    threading.Thread(target=_end_with_command, args=[lifeline], daemon=True).start()
+    signal.signal(signal.SIGINT, _stop_jobs)
+    gc.set_threshold(100_000)  # Importing Snakemake makes many objects and no garbage.
+    sys.exit(call_snakemake(arguments, _send))
+
+
+def _send(event: Event) -> None:
+    fields = {key: event[key] for key in _SENT if key in event}
+    with suppress(OSError):
+        os.write(2, f"{_BEFORE_EVENT}{json.dumps(fields, default=str)}\n".encode())
 
 
 def _end_with_command(lifeline: int) -> None:
@@ -59,7 +116,7 @@ def _end_with_command(lifeline: int) -> None:
     signal.raise_signal(signal.SIGKILL)
 
 
-def _interrupt(*_: object) -> None:
+def _stop_jobs(*_: object) -> None:
     # Ctrl-C arrives twice, from the terminal and from the command, and the second would stop
     # Snakemake from cancelling its cluster jobs.
     signal.signal(signal.SIGINT, lambda *_: None)
@@ -67,25 +124,7 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _cancel_timers() -> None:
-    """Python would wait up to a second for the scheduler's next look at its jobs."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
-
-
-if __name__ == "__main__":
-    lifeline, events = int(sys.argv.pop(1)), int(sys.argv.pop(1))
-    if "--dry-run" not in sys.argv:
-        fork_server.start(lifeline, events)
-    threading.Thread(target=_end_with_command, args=[lifeline], daemon=True).start()
-    # Snakemake clears the handlers of its own logger, which is below this one.
-    logging.getLogger("snakemake").addHandler(_Events(events))
-    signal.signal(signal.SIGINT, _interrupt)
-    exit_quickly()
-    # Importing Snakemake makes many objects and no garbage.
-    gc.set_threshold(100_000)
-    try:
-        runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
-    finally:
-        _cancel_timers()
+def _signal_jobs(number: int) -> None:
+    for job in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            job.send_signal(number)

@@ -38,7 +38,7 @@ def explain_failure(
     cause = _no_room(outdir) or _cause(events, status)
     if not cause and tells_of_no_memory("\n".join(last_lines)):
         cause = OUT_OF_MEMORY
-    notes = [event["message"] for event in events if event["event"] == "note"]
+    notes = [event["msg"] for event in events if event["event"] == "note"]
     lines = [cause] if cause else ["Snakemake stopped. Its output ends:", *last_lines]
     return "\n".join([*lines, *notes])
 

@@ -1,20 +1,16 @@
 """Run Snakemake on the workflow, and tell the user only what they need."""
 
-import json
 import os
 import shutil
-import signal
-import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from importlib.util import find_spec
-from io import BytesIO
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
-from typing import Any, BinaryIO, TypeAlias
+from typing import IO, Any
 
 import click
 
@@ -22,10 +18,11 @@ from coassign.errors import CoassignError
 from coassign.settings.models import Settings
 from coassign.store.files import write_json, write_text, writing_in
 from coassign.store.publishing import refuse_foreign_files
+from coassign.workflow.engine import Engine, Event, call_snakemake
 from coassign.workflow.failure import explain_failure
 from coassign.workflow.fork_server import correct_benchmarks
 from coassign.workflow.paths import snakefile
-from coassign.workflow.progress import show_progress
+from coassign.workflow.progress import with_progress
 
 try:
     import fcntl
@@ -35,12 +32,10 @@ except ImportError:
         "and then install and run coassign inside it."
     )
 
-Event: TypeAlias = dict[str, Any]
-
 EVERY_TIME = ("fingerprint", "check_settings", "publish")
 """The rules that are forced, since their paths stand for nothing."""
-FORESEEN = "COASSIGN_FORESEEN"
-"""The variable in which a dry run is told what the checkpoints would find."""
+FORESEEN = "_foreseen"
+"""The key of the config in which a dry run is told what the checkpoints would find."""
 ENTRY = "coassign.smk"
 """The Snakefile that the command writes beside its config."""
 _ENTRY_TEXT = """\
@@ -72,35 +67,42 @@ def launch(
     if cores or not executor:
         options += ["--cores", cores or "all"]
     refuse_foreign_files(outdir)
-    with writing_in(outdir), locked(outdir):
-        options = [*_set_up(settings, log.parent), *options]
+    last_lines: deque[str] = deque(maxlen=15)
+    with writing_in(outdir), locked(outdir) as lock:
+        engine = Engine([*_set_up(settings.as_given(), log.parent), *options, *arguments], lock)
         with log.open("wb", buffering=0) as file:
-            run = _Run(file, verbose)
-            status = run.follow([*options, *arguments], show_progress)
+
+            def show(line: str) -> None:
+                last_lines.append(line.rstrip("\n"))
+                # Even on a full disk the pipe must be read, or Snakemake would wait for ever.
+                with suppress(OSError):
+                    if verbose:
+                        click.echo(last_lines[-1], err=True)
+                    file.write(line.encode())
+
+            events = list(engine.events(show) if verbose else with_progress(engine.events(show)))
+        status = engine.wait()
         correct_benchmarks(outdir / "logs")
-    if status and run.interrupted:
+    if status and engine.interrupted:
         raise CoassignError("Interrupted. The same command will continue from the finished jobs.")
     if status:
-        cause = explain_failure(run.events, run.last_lines, status, outdir)
-        raise CoassignError(f"{cause}\nLog: {log}")
+        raise CoassignError(f"{explain_failure(events, last_lines, status, outdir)}\nLog: {log}")
 
 
-def jobs_due(
-    settings: Settings, foreseen: Mapping[str, Any], arguments: Sequence[str]
-) -> list[Event]:
-    """Give the jobs that Snakemake's own dry run lists. It writes nothing in the output folder."""
-    with TemporaryDirectory() as folder:
-        run = _Run(BytesIO(), verbose=False)
-        options = [*_set_up(settings, Path(folder)), "--dry-run"]
-        status = run.follow([*options, *arguments], list, **{FORESEEN: json.dumps(foreseen)})
-    if status:
-        raise CoassignError(explain_failure(run.events, run.last_lines, status, Path(folder)))
-    return [event for event in run.events if event["event"] == "job_info"]
+def jobs_due(settings: Settings, facts: Mapping[str, Any], arguments: Sequence[str]) -> list[Event]:
+    """Give the jobs of Snakemake's dry run, on a dataset with these facts. It writes no result."""
+    events: list[Event] = []
+    with TemporaryDirectory() as folder, redirect_stdout(said := StringIO()), redirect_stderr(said):
+        options = _set_up(settings.as_given() | {FORESEEN: facts}, Path(folder))
+        if status := call_snakemake([*options, "--dry-run", *arguments], events.append):
+            last_lines = said.getvalue().splitlines()[-15:]
+            raise CoassignError(explain_failure(events, last_lines, status, Path(folder)))
+    return [event for event in events if event["event"] == "job_info"]
 
 
-def _set_up(settings: Settings, folder: Path) -> list[str]:
+def _set_up(given: Mapping[str, Any], folder: Path) -> list[str]:
     """Write the config and the Snakefile into a folder, and give the options that name them."""
-    write_json(config := folder / "coassign.config.json", settings.as_given())
+    write_json(config := folder / "coassign.config.json", given)
     write_text(entry := (folder / ENTRY).absolute(), _ENTRY_TEXT)
     # Snakemake hands this path to a job's shell as Python would quote it, which can be wrong.
     if repr(str(entry)) != f"'{entry}'":
@@ -129,7 +131,7 @@ def _for_executor(name: str) -> list[str]:
 
 
 @contextmanager
-def locked(outdir: Path) -> Iterator[None]:
+def locked(outdir: Path) -> Iterator[IO[str]]:
     """Keep other runs out. Snakemake's lock covers a working directory, and outlives a kill."""
     (outdir / "logs").mkdir(parents=True, exist_ok=True)
     with (outdir / "logs" / ".lock").open("w") as lock:
@@ -141,65 +143,4 @@ def locked(outdir: Path) -> Iterator[None]:
             ) from None
         except OSError:  # Some cluster file systems have no locks.
             click.echo(f"Warning: {outdir} cannot be locked. Start no other run on it.", err=True)
-        yield
-
-
-class _Run:
-    def __init__(self, log: BinaryIO, verbose: bool) -> None:
-        self._log, self._verbose = log, verbose
-        self.events: list[Event] = []
-        self.last_lines: deque[str] = deque(maxlen=15)
-        self.interrupted = False
-
-    def follow(
-        self, arguments: list[str], show: Callable[[Iterable[Event]], object], **variables: str
-    ) -> int:
-        """Run Snakemake with these further environment variables, and give its exit status."""
-        (lifeline, our_end), (events, their_end) = os.pipe(), os.pipe()
-        engine = ["-P", "-m", "coassign.workflow.engine", str(lifeline), str(their_end)]
-        with (
-            os.fdopen(our_end, "wb") as held,
-            os.fdopen(events, "rb") as lines,
-            subprocess.Popen(
-                [sys.executable, *engine, *arguments],
-                stdin=subprocess.DEVNULL,  # A forked job needs one, even if ours is closed.
-                # A dry run's log comes on standard output.
-                stdout=subprocess.DEVNULL if FORESEEN in variables else None,
-                stderr=subprocess.PIPE,
-                env=os.environ | variables,
-                pass_fds=[lifeline, their_end],
-            ) as snakemake,
-        ):
-            os.close(lifeline)
-            os.close(their_end)
-
-            def interrupt(*_: object) -> None:
-                """The first time, Snakemake may tidy up. The second time, it ends at once."""
-                if self.interrupted:
-                    held.close()
-                self.interrupted = True
-                snakemake.send_signal(signal.SIGINT)
-
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, interrupt)
-            copying = Thread(target=self._copy_output, args=[snakemake.stderr], daemon=True)
-            copying.start()
-            show(self._recorded(lines))
-            copying.join()
-        return snakemake.returncode
-
-    def _recorded(self, lines: Iterable[bytes]) -> Iterator[Event]:
-        # A kill can cut the last line short.
-        for event in (json.loads(line) for line in lines if line.endswith(b"\n")):
-            self.events.append(event)
-            if not self._verbose:
-                yield event
-
-    def _copy_output(self, lines: Iterable[bytes]) -> None:
-        for line in lines:
-            self.last_lines.append(line.decode(errors="replace").rstrip("\n"))
-            # Even on a full disk the pipe must be read, or Snakemake would wait for ever.
-            with suppress(OSError):
-                if self._verbose:
-                    click.echo(self.last_lines[-1], err=True)
-                self._log.write(line)
+        yield lock

@@ -31,13 +31,8 @@ def version_of(name: str) -> str | None:
     return _of_jobs.get(name) if _of_jobs else _installed(name)
 
 
-def planned_versions() -> dict[str, str]:
-    """Give the versions that this process names work by, where they are not the installed ones."""
-    return _of_jobs
-
-
 def plan_with(versions: Mapping[str, str]) -> None:
-    """Have this process name work by these versions. It must not have named any yet."""
+    """Have this process name work by these versions."""
     _of_jobs.update(versions)
 
 

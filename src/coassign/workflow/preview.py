@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from coassign.errors import count, some
 from coassign.settings.models import Settings
@@ -17,7 +16,6 @@ from coassign.verdict.evidence import too_few
 from coassign.workflow.checking import Checked
 from coassign.workflow.digests import software
 from coassign.workflow.launch import EVERY_TIME, jobs_due
-from coassign.workflow.pins import planned_versions
 from coassign.workflow.preparing import Sources
 from coassign.workflow.within import members_code
 
@@ -37,10 +35,6 @@ class Preview:
         else:
             dataset = sources.read(key)
         self.checked = Checked(dataset, key, settings, target)
-
-    def foreseen(self) -> dict[str, Any]:
-        """Give what the checkpoints would find, so that a dry run can go past them."""
-        return {"facts": vars(self.checked.facts), "versions": planned_versions()}
 
     def check_lines(self) -> Iterator[str]:
         """What was read, and what it allows."""
@@ -77,7 +71,7 @@ class Preview:
 
     def _jobs_by_rule(self, arguments: Sequence[str]) -> Counter[str]:
         """Count the jobs that leave work, and so not those that run every time."""
-        jobs = jobs_due(self._settings, self.foreseen(), arguments)
+        jobs = jobs_due(self._settings, vars(self.checked.facts), arguments)
         rules = (job["rule_name"] for job in jobs)
         return Counter(rule for rule in rules if rule not in {*EVERY_TIME, *TARGETS, "published"})
 

@@ -1,10 +1,11 @@
 """Turn Snakemake's events into a line for each stage, and on a terminal a count of jobs."""
 
 import sys
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from tqdm import tqdm
+
+from coassign.workflow.engine import Event
 
 _STAGES = {
     "fingerprint": "Reading the inputs",
@@ -21,8 +22,8 @@ _STAGES = {
 _NOT_COUNTED = ("fingerprint", "prepare", "check_settings", "all", "verdict", "coclustering")
 
 
-def show_progress(events: Iterable[Mapping[str, Any]]) -> None:
-    """Show each event that adds something, until they end."""
+def with_progress(events: Iterable[Event]) -> Iterator[Event]:
+    """Pass the events on, and show each that adds something."""
     stages, rule, wording = dict(_STAGES), "fingerprint", "{n} of {total} jobs done ..."
     with tqdm(bar_format=wording, disable=None, leave=False, delay=1e9) as count:
         for event in events:
@@ -31,10 +32,11 @@ def show_progress(events: Iterable[Mapping[str, Any]]) -> None:
                 count.clear()
                 if rule in stages:
                     print(f"{stages.pop(rule)} ...", file=sys.stderr)
-            elif event["event"] == "conda":
+            elif event["msg"].startswith("Creating conda environment"):
                 print("Building the pinned environment ...", file=sys.stderr)
             elif event["event"] == "progress":
                 count.n, count.total = event["done"], event["total"]
             if rule not in _NOT_COUNTED and not rule.startswith("publish"):
                 count.refresh()
+            yield event
         count.clear()
