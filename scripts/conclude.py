@@ -1,10 +1,10 @@
 """Give the answer, with its solution, its warnings and its tables."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from coassign.arrays import Ints
-from coassign.clustering.fitting import fit_all_samples
-from coassign.coclustering.derived import consensus_classes
+from coassign.coclustering.solutions import chosen_partition
 from coassign.partitions.advice import Advice
 from coassign.profiling.cox_cautions import survival_cautions
 from coassign.settings.procedure import Clusterer
@@ -46,7 +46,8 @@ def main(
     )
     summary = Summary(found, tested, grouping, data, study)
     repeated = {each["variant"]: each for each in map(read_record, variants)}
-    refits = dict(zip(repeated, _refitted(spec["used"], others, resampled), strict=False))
+    chosen = _on_variants(Clusterer(**spec["used"]), others, resampled) if spec["used"] else ()
+    refits = dict(zip(repeated, chosen, strict=False))
     features, samples = read_json(annotation / FEATURE_INFO), data.matrix.samples
     measured = read_matrix(annotation / WIDE)
     on_survival = survival_cautions(summary.answer, study.sheet, data.units)
@@ -62,21 +63,12 @@ def main(
             write_matrices(folder, grouping.method, grouping.k, grouping.runs, samples)
 
 
-def _refitted(used: Spec | None, variants: list[Path], shards: list[Path]) -> list[Ints]:
-    """Give the grouping that the analyst chose, if any, as it comes out on each variant.
-
-    Consensus classes are cut from the `shards`, of which each variant has equally many in turn.
-    """
-    if not used:
-        return []
-    clusterer = Clusterer(**used)
-    if shards:
-        each = len(shards) // len(variants)
-        runs = (read_runs(shards[at : at + each]) for at in range(0, len(shards), each))
-        fits = [consensus_classes(own) for own in runs]
-    else:
-        fits = [fit_all_samples(read_points(path, clusterer)[1], clusterer) for path in variants]
-    return [own.labels[clusterer.ks[0]] for own in fits]
+def _on_variants(chosen: Clusterer, matrices: list[Path], shards: list[Path]) -> Iterator[Ints]:
+    """Give the chosen grouping on each variant's matrix. Each has equally many `shards` in turn."""
+    for place, matrix in enumerate(matrices):
+        each = len(shards) // len(matrices)
+        runs = read_runs(shards[place * each :][:each]) if shards else None
+        yield chosen_partition(read_points(matrix, chosen)[1], chosen, runs)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,9 @@
 """Describe the answer: its markers and signature, and the sheet's columns beside it."""
 
-from functools import cache
 from pathlib import Path
 
+from coassign.profiling.description import Description
 from coassign.profiling.dots import dot_tables
-from coassign.profiling.enrichment import enrichment_tables
-from coassign.profiling.handover import Handover
-from coassign.profiling.members import member_files
-from coassign.profiling.rankings import Rankings
 from coassign.profiling.tables import sheet_tables
 from coassign.store.answers import read_answer
 from coassign.store.archives import read_clustered, read_matrix
@@ -29,30 +25,18 @@ def main(spec: Spec, matrix: Path, annotation: Folder, verdict: Folder, output: 
     labels = _own_labels(verdict, method)
     advised = _advised(verdict, advice.nearest if advice else None)
     expression = read_expression(annotation)
-    # Markers and gene sets share it, and with neither it is not read.
-    wide = cache(lambda: expression or read_matrix(annotation / WIDE))
+    described = Description(
+        answer, data, study, info, lambda: expression or read_matrix(annotation / WIDE), labels
+    )
     with atomic_folder(output) as folder:
         write_tables(folder, sheet_tables(answer, study.sheet, data.units, spec["seed"], method))
         if expression:
             write_tables(folder, dot_tables(expression, info, answer.clusters, advised, labels))
-        # Any split of noise has markers, so only a grouping that is described gets them.
-        if (clusters := answer.clusters) is not None and study.of_samples is not None:
-            for name, text in member_files(data.matrix.samples, clusters, info).items():
-                write_text(folder / "markers" / name, text)
-        elif clusters is not None:
-            clustered, limits = data.matrix.features, study.detection_limits
-            ranked = Rankings(wide(), clusters, info, clustered, study.views, limits, labels)
-            write_tables(folder, ranked.tables())
-            for name, text in ranked.files():
-                write_text(folder / "markers" / name, text)
-            short = Handover(wide(), clusters, data.units, info, clustered, study.views)
-            if short.found:
-                write_tables(folder, iter([("signature", short.found.rows())]))
-                write_rows(folder / "signature/centroids.tsv", list(short.centroids(labels)))
-                about = short.about(study.preprocessing, study.views, study.notes)
-                write_text(folder / "signature/README.txt", about)
-        if sets := read_gene_sets(annotation):
-            write_tables(folder, enrichment_tables(sets, answer, study, wide(), info, labels))
+        write_tables(folder, described.tables(read_gene_sets(annotation)))
+        for name, text in described.texts():
+            write_text(folder / name, text)
+        if centroids := described.centroids():
+            write_rows(folder / "signature/centroids.tsv", centroids)
 
 
 def _own_labels(verdict: Path, method: str) -> dict[int, str]:

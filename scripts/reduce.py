@@ -1,11 +1,10 @@
 """Count one method's shards, or the user's own runs, into C and E, and summarise them."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from coassign.clustering.labels import Clustering
 from coassign.clustering.schemes import expected_eligibility
-from coassign.coclustering.derived import consensus_classes
+from coassign.coclustering.solutions import clustering_of, with_stand_in
 from coassign.coclustering.tables import consensus_tables, summaries_of_part
 from coassign.settings.procedure import Clusterer, Resampler
 from coassign.store.archives import read_points, read_record, read_runs, read_shards
@@ -31,7 +30,9 @@ def main(
         name = _advised(imported, judged) if judged else spec["name"]
         clusterings, chances = _of_the_user(imported, name, shards), None
     else:
-        clusterings = [_of_shards(spec, shards, further)]
+        labels = read_shards(shards), read_shards(further) if further else None
+        clusterer = Clusterer(**spec["clusterer"])
+        clusterings = [clustering_of(spec["name"], clusterer, *labels, spec["as_classes"])]
         chances = expected_eligibility(Resampler(**spec["resampler"]), points)
     with atomic_folder(output) as folder:
         if "part" in spec:
@@ -47,28 +48,12 @@ def main(
                     write_matrices(folder, each.method, k, each.runs.counted(k), samples)
 
 
-def _of_shards(spec: Spec, shards: list[Path], further: list[Path]) -> Clustering:
-    own = Clustering(spec["name"], *read_shards(shards))
-    if further:
-        own = own.with_ks_of(*read_shards(further))
-    if Clusterer(**spec["clusterer"]).finds_its_own_k:
-        own = own.under_its_own_k()
-    if spec["as_classes"] and own.runs:
-        own = replace(own, fits=consensus_classes(own.runs))
-    return own
-
-
 def _of_the_user(annotation: Path, resampled: str | None, shards: list[Path]) -> list[Clustering]:
-    """The partition that is `resampled` gets the stand-in's runs."""
     # It loads pydantic and the readers, which the methods' own jobs do without.
     from coassign.store.datasets import read_imported
 
-    def with_runs(own: Clustering) -> Clustering:
-        assert own.fits
-        return replace(own, runs=read_runs(shards)).at(list(own.fits.labels))
-
-    everyone = read_imported(annotation)
-    return [with_runs(each) if each.method == resampled else each for each in everyone]
+    own = read_imported(annotation)
+    return with_stand_in(own, resampled, read_runs(shards)) if resampled else own
 
 
 def _advised(annotation: Path, judged: Path) -> str | None:

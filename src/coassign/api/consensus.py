@@ -21,6 +21,7 @@ from coassign.clustering.labels import Clustering, Runs
 from coassign.clustering.shards import cluster_block
 from coassign.coclustering.derived import derived_partition
 from coassign.coclustering.matrices import Coclustering, cocluster
+from coassign.coclustering.solutions import clustering_of
 from coassign.errors import CoassignError, count, unknown
 from coassign.notes.record import tell
 from coassign.registry.algorithms import ALGORITHMS, needs_all_distances
@@ -311,8 +312,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.n_jobs,
             "threading" if in_kernels else "loky",
         )
-        found = Clustering(procedure.name, blocks[0][0], Runs.joined([runs for _, runs in blocks]))
-        return found.under_its_own_k() if clusterer.finds_its_own_k else found
+        labels = blocks[0][0], Runs.joined([runs for _, runs in blocks])
+        return clustering_of(procedure.name, clusterer, labels)
 
     def _k(self, k: int | None) -> int:
         ks = self._result.ks

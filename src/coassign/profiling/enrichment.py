@@ -79,12 +79,14 @@ def enrichment_tables(
     wide: Matrix | SparseMatrix,
     info: FeatureInfo,
     labels: Mapping[int, str],
+    ranked: Rankings | None = None,
 ) -> Tables:
     """Give enrichment.tsv for the answer's clusters, or else for its gradient, if it has either.
 
-    `labels` has the user's own for the clusters, if they are the user's.
+    `labels` has the user's own for the clusters, if they are the user's. `ranked` has their
+    markers, if those were scored already.
     """
-    for name, rows in _tested(sets, answer, study, wide, info):
+    for name, rows in _tested(sets, answer, study, wide, info, ranked):
         yield name, ({**row, "label": labels.get(row["cluster"])} for row in rows)
 
 
@@ -94,6 +96,7 @@ def _tested(
     study: Annotation,
     wide: Matrix | SparseMatrix,
     info: FeatureInfo,
+    ranked: Rankings | None,
 ) -> Tables:
     clusters, position = answer.clusters, answer.position
     if study.of_samples is not None:
@@ -105,7 +108,7 @@ def _tested(
         return
     ranking = partial(Rankings, wide, info=info, clustered=(), views=study.views)
     if clusters is not None:
-        ranked = ranking(clusters, limits=study.detection_limits)
+        ranked = ranked or ranking(clusters, limits=study.detection_limits)
         for cluster in ranked.clusters:
             yield "enrichment", with_columns(of_markers(sets, ranked, cluster), cluster=cluster)
     elif position is not None:

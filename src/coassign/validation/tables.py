@@ -1,7 +1,7 @@
 """The tables that judge solutions: by indices, by null data and by their resamples."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -17,6 +17,30 @@ from coassign.validation.indices.geometry import nearest_clusters, silhouette_wi
 from coassign.validation.null_scores import NullScores
 from coassign.validation.nulls import compare
 from coassign.validation.scores import Score, ScoredSolution, Solutions, Trial
+
+
+def validation_tables(
+    method: str,
+    solutions: Solutions,
+    indices: Sequence[str],
+    samples: Sequence[str],
+    nulls: Mapping[str, NullScores],
+) -> Tables:
+    """Give all the tables that judge one method's solutions."""
+    clustering = Clustering(method, solutions.fits, solutions.runs)
+    trial, points = solutions.trial, solutions.points
+    if trial and trial.clusterer.finds_its_own_k and clustering.fits:
+        trial = replace(trial, clusterer=replace(trial.clusterer, ks=list(clustering.fits.labels)))
+    # A headline past the range of k has no refits and no null data to be scored with.
+    scored = clustering.at(trial.clusterer.ks) if trial else clustering
+    solutions = replace(solutions, fits=scored.fits, runs=scored.runs, trial=trial)
+    yield from index_tables(method, solutions, indices, samples)
+    for solution in Solutions(points, clustering.fits, None).at_each_k():
+        if solution.k not in solutions.ks:
+            yield from silhouette_tables(method, solution, samples)
+    yield from stability_tables(clustering, samples)
+    if trial:
+        yield from null_tables(method, solutions, trial, nulls)
 
 
 def index_tables(
