@@ -1,12 +1,13 @@
 # Are the clusters in an omics matrix real? README.md says how to run this, and
 # workflow/rules/common.smk what the wildcards in the rules' paths stand for.
 
-from coassign.workflow.binding import example_config
+from pathlib import Path
 
-# None of the example's settings reach a user's own data.
-if EXAMPLE := example_config(workflow, config):
+# A checkout runs the example if it is given no config. None of its settings reach a user's data.
+EXAMPLE = Path(str(workflow.current_basedir), "config/config.yaml")
+if "input" not in config and not workflow.overwrite_configfiles and EXAMPLE.exists():
 
-    configfile: EXAMPLE
+    configfile: str(EXAMPLE)
 
 
 include: "workflow/rules/common.smk"

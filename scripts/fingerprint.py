@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from coassign.changes.within import members_code
 from coassign.settings.parse import parse_settings
 from coassign.store.files import write_json
 from coassign.store.publishing import refuse_edited_files, refuse_foreign_files
 from coassign.workflow.preparing import Sources
 from coassign.workflow.script import Spec, run
-from coassign.workflow.within import members_code
 
 
 def main(spec: Spec, files: list[Path], output: Path) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from coassign.changes.answers import since_last
+from coassign.changes.naming import Naming
 from coassign.clustering.failures import failed_throughout, warn_or_refuse
 from coassign.notes.closing import answer_lines, place_lines, warning_lines
 from coassign.store.files import drafts_in, read_json, read_rows, write_json, writing_in
@@ -11,7 +12,6 @@ from coassign.store.multiqc import multiqc_content
 from coassign.store.publishing import finals_in, publish
 from coassign.store.verdicts import read_verdict
 from coassign.workflow.digests import software
-from coassign.workflow.naming import Naming
 from coassign.workflow.pins import as_requirements, environment
 from coassign.workflow.script import Folder, Spec, run
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from coassign.store.archives import read_null_scores, read_points
 from coassign.store.clusterings import read_clusterings
-from coassign.store.files import digest
 from coassign.store.folders import atomic_folder
 from coassign.store.summaries import read_summaries
 from coassign.store.tables import write_tables
@@ -18,7 +17,7 @@ def main(spec: Spec, matrix: Path, reduced: Folder, nulls: list[Path], output: P
     trial = Trial.from_spec(spec["trial"]) if spec["trial"] else None
     samples, points = read_points(matrix, trial.clusterer if trial else None)
     counted = {k: summary.histogram for k, summary in read_summaries(reduced).items()}
-    scores = read_null_scores(nulls, digest(spec["trial"]))
+    scores = read_null_scores(nulls, spec["scores"]) if nulls else {}
     with atomic_folder(output) as folder:
         for each in read_clusterings(reduced):
             solutions = Solutions(points, each.fits, each.runs, trial, spec["own"], counted)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from reference import ROOT
 from synthetic import ODD_NAMES, counts, write_study
 
 import coassign
+from coassign.validation.nulls import score_block
 
 # The fourth group is another tissue.
 GROUPS = np.concatenate([np.arange(90) % 3, [3] * 3])
@@ -97,3 +99,20 @@ def test_a_wider_range_of_k_gives_what_a_new_folder_would(tmp_path):
 
     published("first", [3])
     assert published("first", [2, 3, 4]) == published("afresh", [2, 3, 4])
+
+
+def test_no_other_methods_null_data_are_clustered_again_when_one_comes_or_goes(tmp_path):
+    config = {"input": write_study(tmp_path), "preprocess": "none", "k": [2, 3]}
+    config["nulls"] = {"models": ["uniform"], "datasets": 24, "runs": 3, "datasets_per_shard": 20}
+
+    def scored(folder, methods):
+        """Give the null shards' bytes, and the algorithms that were run for them."""
+        scripts = Scripts(tmp_path / folder, config | {"methods": methods})
+        with patch("coassign.validation.nulls.score_block", wraps=score_block) as scoring:
+            shards = [path.read_bytes() for path in scripts.made_by("null_shard")]
+        trials = (trial for call in scoring.call_args_list for trial in call.args[1])
+        return shards, {trial.clusterer.algorithm for trial in trials}
+
+    assert scored("kept", ["kmeans", "ward"])[1] == {"kmeans", "ward"}
+    for methods, new in (["ward"], set()), (["kmeans"], set()), (["kmeans", "pam"], {"pam"}):
+        assert scored("kept", methods) == (scored("+".join(methods), methods)[0], new)

@@ -167,4 +167,4 @@ def test_the_coclustering_target_needs_no_nulls(jobs):
 
 def test_the_verdict_does_not_depend_on_the_methods():
     others = values(methods=["ward", {"algorithm": "pam", "name": "trimmed"}])
-    assert all(others[wildcard] == values()[wildcard] for wildcard in ("data", "draws", "test"))
+    assert all(others[wildcard] == values()[wildcard] for wildcard in ("data", "test"))

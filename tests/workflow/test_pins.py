@@ -15,9 +15,9 @@ from coassign.errors import CoassignError
 from coassign.settings.parse import parse_settings
 from coassign.workflow import digests
 from coassign.workflow import pins as module
+from coassign.workflow.checking import foresee
 from coassign.workflow.cleaning import remove_unused
 from coassign.workflow.pins import as_requirements, environment, pins, refuse_other_versions
-from coassign.workflow.preview import Preview
 from coassign.workflow.wildcards import Study
 
 
@@ -65,7 +65,7 @@ def test_clean_keeps_the_work_of_a_pinned_run_under_other_libraries(tmp_path, re
     def work_of(versions):
         as_a_new_process()
         module.plan_with(versions)
-        data = Study(settings, Preview(settings, "all").checked.facts, "all").data
+        data = Study(settings, foresee(settings, "all").facts, "all").data
         path = tmp_path / "work" / data / "matrix.npz"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()

@@ -4,14 +4,13 @@
 # Each wildcard's value is a word and a digest, as in kmeans-1333de5e0a, and stands for settings:
 #
 #   {key}         the bytes of the user's files, and how they are read
-#   {data}        a preprocessed matrix, and the code that computes
+#   {data}        a preprocessed matrix, the seed, and the code that computes
 #   {method}      an algorithm with its distance, its range of k and the resampling
 #   {block}       the numbers of some runs or null data sets, as in 0-125
 #   {runs}        how many runs are counted, under which name, and in a large study at which k
 #   {methods}     the methods that are put through the same null data
 #   {model}       a null model
 #   {scoring}     the indices, and the null data that they are set beside
-#   {draws}       the seed of the verdict's null data
 #   {test}        the settings of the verdict's test
 #   {partitions}  the user's own partitions, and how they are tested
 #   {comparison}  the sample sheet, and every setting but those of the verdict and the report
@@ -26,9 +25,15 @@
 # NAME.tsv in a job's folder holds that job's rows of the published table of that name.
 # docs/architecture.md shows how to add a rule.
 
+import re
+from math import ceil
+
+from coassign.registry.null_models import FIRST_LOOK
 from coassign.report import catalogue
+from coassign.store.layout import published_files
 from coassign.workflow.binding import Binding
 from coassign.workflow.resources import memory_to_read, minutes_to_read
+from coassign.workflow.storage import top_names
 from coassign.workflow.wildcards import NAMED, blocks
 
 # This config in this invocation. `run.files` are the user's input files.
@@ -50,12 +55,17 @@ command, spec, whole_config = run.command, run.spec, run.whole_config
 # A rule's resources. Each may take a function of `job`, a coassign.workflow.resources.JobSize,
 # that gives the megabytes of its arrays or the seconds of its work.
 memory, minutes = run.memory, run.minutes
-# `directory`, or a zip file on remote storage.
-folder = run.folder
 
 
 wildcard_constraints:
     **dict.fromkeys(NAMED, r"[\w+]+-[0-9a-f]+"),
+
+
+def folder(path, **shown):
+    """Declare a folder as an output. With `shown`, `snakemake --report` shows files in it."""
+    if run.on_storage:
+        return f"{path}.zip"
+    return report(directory(path), **shown) if shown else directory(path)
 
 
 def undated(output, **wildcards):
@@ -113,15 +123,20 @@ def labels_to_count(wildcards):
 
 
 def first_null_shards(wildcards):
-    """A block past the first look at the null data needs the blocks that hold that look."""
-    return undated(rules.null_shard.output, block=study().first_look_before(wildcards.block))
+    """The first data sets decide whether the later ones can stop early."""
+    given, size = study().settings_of(wildcards), study().datasets_per_shard
+    if not given["stop_early"] or given["stop"] <= FIRST_LOOK:
+        return []
+    first = blocks(given["start"], size)[: ceil(FIRST_LOOK / size)]
+    return undated(rules.null_shard.output, block=first)
 
 
 def null_shards(wildcards):
     if not (methods := study().null_data.get(wildcards.scoring)):
         return []
-    models, numbers = study().settings.nulls.models, study().null_blocks
-    return undated(rules.null_shard.output, methods=methods, model=models, block=numbers)
+    nulls = study().settings.nulls
+    numbers = blocks(nulls.datasets, study().datasets_per_shard)
+    return undated(rules.null_shard.output, methods=methods, model=nulls.models, block=numbers)
 
 
 def annotation_to_word_verdict(wildcards):
@@ -135,7 +150,7 @@ def verdict_nulls(wildcards):
         return []
     test = study().settings.verdict
     numbers = blocks(test.datasets, test.datasets_per_shard)
-    return undated(rules.verdict_null.output, draws=study().draws, block=numbers)
+    return undated(rules.verdict_null.output, block=numbers)
 
 
 def stand_in_shards(wildcards):
@@ -200,8 +215,19 @@ def results(wildcards):
     return [*reduced(wildcards), *answer, *last, *dataset(wildcards)]
 
 
+def done(target):
+    """The file that marks a target as published."""
+    return LOGS / "publish" / f"{target if run.on_storage else 'last'}.done"
+
+
 def published(wildcards):
-    return run.done(run.target())
+    return done(run.target())
+
+
+def uploaded(target):
+    """On remote storage, the published files and folders. On disk, none is declared."""
+    names = top_names(target, run.settings.input.has_values) if run.on_storage else []
+    return [run.outdir / name if "." in name else directory(run.outdir / name) for name in names]
 
 
 def finished_work():

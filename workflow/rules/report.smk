@@ -47,6 +47,7 @@ rule figures:
         LOGS / "figures/{data}.{answer}.{look}.log",
     benchmark:
         LOGS / "figures/{data}.{answer}.{look}.benchmark.tsv"
+    threads: 2
     conda:
         ENVIRONMENT
     resources:
@@ -81,6 +82,7 @@ rule report:
         LOGS / "report/{data}.{answer}.{page}.log",
     benchmark:
         LOGS / "report/{data}.{answer}.{page}.benchmark.tsv"
+    threads: 2
     conda:
         ENVIRONMENT
     resources:
@@ -106,8 +108,8 @@ rule publish:
         checked=rules.check_settings.output,
         sources=results,
     output:
-        run.uploaded("all"),  # Empty but on remote storage.
-        done=touch(run.done("all")),
+        uploaded("all"),
+        done=touch(done("all")),
     log:
         LOGS / "publish/last.log",
     benchmark:
@@ -131,14 +133,14 @@ if run.on_storage:
     # Snakemake uploads only what a rule declares, and a shorter target publishes fewer files.
     use rule publish as publish_coclustering with:
         output:
-            run.uploaded("coclustering"),
-            done=touch(run.done("coclustering")),
+            uploaded("coclustering"),
+            done=touch(done("coclustering")),
         localrule: True
 
     use rule publish as publish_verdict with:
         output:
-            run.uploaded("verdict"),
-            done=touch(run.done("verdict")),
+            uploaded("verdict"),
+            done=touch(done("verdict")),
         localrule: True
 
     ruleorder: publish > publish_coclustering > publish_verdict
@@ -152,5 +154,5 @@ else:
         output:
             run.outdir / "{file}",
         wildcard_constraints:
-            file=run.published_names(),
+            file="|".join(map(re.escape, published_files("all", run.settings.input.has_values))),
         localrule: True

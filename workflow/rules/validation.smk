@@ -2,7 +2,11 @@
 
 
 rule null_shard:
-    """Put one block of null data sets through the methods that can share them, and the indices."""
+    """Put one block of null data sets through the methods that can share them, and the indices.
+
+    It copies any scores that it finds for the same block under another {methods}, so that adding
+    or removing a method has no other clustered again.
+    """
     input:
         matrix=undated(rules.extract_matrix.output),
         first=first_null_shards,

@@ -6,11 +6,11 @@ rule verdict_null:
     input:
         matrix=undated(rules.extract_matrix.output),
     output:
-        WORK / "{data}/verdict/{draws}/{block}.npz",
+        WORK / "{data}/verdict/nulls/{block}.npz",
     log:
-        LOGS / "verdict_null/{data}.{draws}.{block}.log",
+        LOGS / "verdict_null/{data}.{block}.log",
     benchmark:
-        LOGS / "verdict_null/{data}.{draws}.{block}.benchmark.tsv"
+        LOGS / "verdict_null/{data}.{block}.benchmark.tsv"
     priority: 3
     conda:
         ENVIRONMENT

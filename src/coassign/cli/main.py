@@ -12,9 +12,7 @@ from coassign import __version__
 from coassign.cli.config import kept_values, read_configs, split, with_flags
 from coassign.errors import OUT_OF_MEMORY, CoassignError, lacked_memory
 from coassign.settings.models import Settings
-from coassign.settings.names import TARGETS
 from coassign.settings.parse import check_input_files, parse_settings
-from coassign.store.publishing import refuse_edited_files, refuse_foreign_files
 from coassign.workflow.launch import launch
 from coassign.workflow.script import exit_quickly
 
@@ -185,13 +183,9 @@ def run(
     """
     arguments: list[str] = click.get_current_context().obj
     if dry_run:
-        from coassign.workflow.preview import Preview
+        from coassign.cli.preview import pending_lines
 
-        refuse_foreign_files(Path(settings.outdir))
-        refuse_edited_files(Path(settings.outdir))
-        asked_for = [each for each in TARGETS if each in arguments]
-        target = asked_for[0] if len(asked_for) == 1 else "all"
-        click.echo("\n".join(Preview(settings, target).pending_lines(arguments)))
+        click.echo("\n".join(pending_lines(settings, arguments)))
         return
     if all(executors.values()):
         raise CoassignError("Give --slurm or --kubernetes, not both.")
@@ -203,9 +197,9 @@ def run(
 @_takes_settings
 def check(settings: Settings) -> None:
     """Read the inputs and the settings, and say what a run would do with them."""
-    from coassign.workflow.preview import Preview
+    from coassign.cli.preview import check_lines
 
-    click.echo("\n".join(Preview(settings, "all").check_lines()))
+    click.echo("\n".join(check_lines(settings)))
 
 
 @main.command()
@@ -272,7 +266,7 @@ def assign(
     results: Path, matrix: Path, sheet: list[Path], covariates: list[str], **flags: Any
 ) -> None:
     """Give the samples of MATRIX the clusters of RESULTS, and test whether those recur."""
-    from coassign.workflow.assigning import assign_files
+    from coassign.cli.assigning import assign_files
 
     try:
         said = assign_files(results, matrix, sheet, covariates=list(split(covariates)), **flags)

@@ -8,7 +8,7 @@ import yaml
 
 from coassign.errors import some
 from coassign.settings.models import Settings
-from coassign.workflow.preview import Preview
+from coassign.workflow.checking import foresee
 
 _COLUMNS = {
     "classes": ("[subtype]", "known groups, to compare the clusters with"),
@@ -21,7 +21,7 @@ _COLUMNS = {
 
 def starter_config(settings: Settings) -> str:
     """YAML that means the same as the settings, with hints on what to add."""
-    checked = Preview(settings, "all").checked
+    checked = foresee(settings, "all")
     dataset, analysis = checked.dataset, checked.analysis
     given = settings.input.model_dump(exclude_defaults=True)
     preprocessing = dataset.annotation.preprocessing

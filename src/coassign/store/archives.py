@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -110,6 +111,15 @@ def read_null_scores(paths: Sequence[Path], trial: str) -> dict[str, NullScores]
         model: NullScores.joined([_null_scores_in(*shard)[trial] for shard in _in_sequence(shards)])
         for model, shards in by_model.items()
     }
+
+
+def null_scores_among(paths: Iterable[Path]) -> dict[str, NullScores]:
+    """Give what these shards of one block have of each trial. A damaged one has nothing."""
+    found: dict[str, NullScores] = {}
+    for path in paths:
+        with suppress(CoassignError, OSError):
+            found |= _null_scores_in(*read_archive(path))
+    return found
 
 
 def _null_scores_in(header: Any, arrays: Mapping[str, Any]) -> dict[str, NullScores]:

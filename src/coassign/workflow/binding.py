@@ -2,16 +2,16 @@
 
 import json
 import os
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from snakemake.io import ancient, directory, expand, report, strip_wildcard_constraints
+from snakemake.checkpoints import Checkpoint
+from snakemake.io import ancient, expand, strip_wildcard_constraints
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
@@ -19,7 +19,6 @@ from coassign.errors import CoassignError, unknown
 from coassign.settings.names import TARGETS
 from coassign.settings.parse import check_input_files, input_files, parse_settings
 from coassign.store.files import read_json
-from coassign.store.layout import published_files
 from coassign.workflow import fork_client
 from coassign.workflow.failure import marked_in
 from coassign.workflow.fork_server import ONE_THREAD, SERVER
@@ -35,17 +34,14 @@ from coassign.workflow.wildcards import Facts, Study
 _RUN = uuid4().hex
 
 
-def example_config(workflow: Any, config: dict[str, Any]) -> str | None:
-    """Give the example's config, where a checkout is run without any other."""
-    example = Path(str(workflow.current_basedir), "config/config.yaml")
-    is_wanted = "input" not in config and not workflow.overwrite_configfiles
-    return str(example) if is_wanted and example.exists() else None
-
-
 @cache
-def _defined_with(rules: Any) -> tuple[list[Any], set[str]]:
-    """Keep `checkpoints`, and the user's rules' names: each `use rule` rereads the Snakefile."""
-    return [], set()
+def _custom_names(rules: Any) -> set[str]:
+    """Keep the names of a module's custom rules, since each `use rule` rereads its Snakefile."""
+    return set()
+
+
+def _exist(files: Iterable[str]) -> bool:
+    return all(Path(file).exists() for file in files)
 
 
 @contextmanager
@@ -64,50 +60,56 @@ class Binding:
     own check for changed params, which the digests in the paths replace.
     """
 
+    @_plain_errors()
     def __init__(self, workflow: Any, config: dict[str, Any], rules: Any, checkpoints: Any) -> None:
-        self._workflow, self._rules = workflow, rules
-        self._checkpoints, self._custom_names = _defined_with(rules)
-        self._checkpoints.append(checkpoints)
-        storage = workflow.storage_settings
+        self._workflow, self._rules, self._checkpoints = workflow, rules, checkpoints
+        storage, main = workflow.storage_settings, Path(workflow.main_snakefile)
         self.on_storage = on_storage = bool(storage and storage.default_storage_provider)
         top = Path(str(workflow.current_basedir)).parents[1]
-        main = Path(workflow.main_snakefile)
         self._is_imported = main.parent != top and main.name != ENTRY
+        self._given_facts = (config := dict(config)).pop(FORESEEN, None)
         # The command line cannot give each of several modules a target.
-        config = dict(config)
-        self._given_facts = config.pop(FORESEEN, None)
         self._target = config.pop("target", "all") if self._is_imported else "all"
-        with _plain_errors():
-            if self._target not in TARGETS:
-                raise CoassignError(f"Setting target: {unknown('target', self._target, TARGETS)}")
-            self.settings = settings = parse_settings(config)
-            # An importing workflow may have yet to make the inputs, and a cluster job needs none.
-            if not (on_storage or self._is_imported or workflow.remote_exec):
-                check_input_files(settings)
-            if on_storage:
-                refuse_lost_characters(storage.default_storage_prefix or "", "The storage prefix")
-            self.outdir = for_snakemake(settings.outdir, "outdir", on_storage)
-            files = input_files(settings).items()
-            self.files = [ancient(for_snakemake(path, key, on_storage)) for key, path in files]
-            is_pinned = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-            self._python = [*use_pins(), "-P"] if is_pinned else [sys.executable, "-P"]
-            if SERVER in os.environ and workflow.is_main_process and not (is_pinned or on_storage):
-                self._python = [sys.executable, "-IS", fork_client.__file__, os.environ[SERVER]]
-            self._flags = ["--pinned"] * is_pinned
-        self._requests: dict[tuple[str, frozenset[str]], int] = {}
+        if self._target not in TARGETS:
+            raise CoassignError(f"Setting target: {unknown('target', self._target, TARGETS)}")
+        self.settings = settings = parse_settings(config)
+        if on_storage:
+            refuse_lost_characters(storage.default_storage_prefix or "", "The storage prefix")
+        # An importing workflow may have yet to make the inputs, and a cluster job needs none.
+        elif not (self._is_imported or workflow.remote_exec):
+            check_input_files(settings)
+        self.outdir = for_snakemake(settings.outdir, "outdir", on_storage)
+        files = input_files(settings).items()
+        self.files = [ancient(for_snakemake(path, key, on_storage)) for key, path in files]
+        is_pinned = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self._python = [*use_pins(), "-P"] if is_pinned else [sys.executable, "-P"]
+        if SERVER in os.environ and workflow.is_main_process and not (is_pinned or on_storage):
+            self._python = [sys.executable, "-IS", fork_client.__file__, os.environ[SERVER]]
+        self._flags = ["--pinned"] * is_pinned
+        self._study: Study | None = None
+        self._largest = 0, ""
 
     def study(self) -> Study:
         """Give the wildcards' values. In a run, this waits for the checkpoints."""
-        # Snakemake 9.0 forgets a checkpoint that has left the graph, so it is not asked twice.
-        if self._workflow.is_main_process and not self._foreseen and "_study" not in vars(self):
-            self._checkpoint("check_settings").get()
+        if not self._study:
+            is_main = self._workflow.is_main_process
+            if is_main and (facts := self._foreseen):
+                found: dict[str, Any] = {"facts": facts}
+            else:
+                # A job on another machine has no checkpoints, and reads what they found.
+                if is_main:
+                    Checkpoint(self._rules.check_settings.rule, self._checkpoints).get()
+                found = read_json(self._folder.fetched("logs/check_settings/study.json"))
+            target = self.target() if is_main else found["target"]
+            self._study = Study(self.settings, Facts(**found["facts"]), target)
         return self._study
 
     def key(self) -> str:
         """Give the name of the user's files. In a run, this waits for the first checkpoint."""
         if self._foreseen:
-            return self._foreseen["facts"]["key"]
-        found = read_json(Path(self._checkpoint("fingerprint").get().output[0]))
+            return self._foreseen["key"]
+        [file] = Checkpoint(self._rules.fingerprint.rule, self._checkpoints).get().output
+        found = read_json(Path(file))
         if self._workflow.execution_settings and found["run"] != _RUN:
             raise RuntimeError("Snakemake skipped the check of the inputs, so all may be stale.")
         return found["key"]
@@ -119,12 +121,6 @@ class Binding:
             n for n in ("coclustering", "verdict") if asked == {getattr(self._rules, n).rule.name}
         )
         return next(shorter, self._target)
-
-    def folder(self, path: Path, **shown: Any) -> Any:
-        """Declare a folder as an output. With `shown`, `snakemake --report` shows files in it."""
-        if self.on_storage:
-            return f"{path}.zip"
-        return report(directory(path), **shown) if shown else directory(path)
 
     def pattern(self, output: Any) -> Path:
         """Give a rule's one output under work/ as it was declared, without flags or prefixes."""
@@ -155,25 +151,12 @@ class Binding:
                 found += [str(self.outdir / path) for path in paths]
         return found
 
-    def done(self, target: str) -> str:
-        """Give the file that marks a target as published."""
-        return str(self.outdir / "logs/publish" / f"{target if self.on_storage else 'last'}.done")
-
-    def uploaded(self, target: str) -> list[Any]:
-        """Give the outputs of `publish`. On disk it has none, as Snakemake would delete them."""
-        names = top_names(target, self.settings.input.has_values) * self.on_storage
-        return [self.outdir / n if "." in n else directory(self.outdir / n) for n in names]
-
-    def published_names(self) -> str:
-        """Give a pattern for the files that another rule may ask for."""
-        return "|".join(map(re.escape, published_files("all", self.settings.input.has_values)))
-
     def custom_rule_files(self) -> Iterator[str]:
         """Give each file to include, and note the rules that it and its own includes define."""
         for file in self.settings.custom_rules:
             before = {rule.name for rule in self._workflow.rules}
             yield str(Path(file).absolute())
-            self._custom_names |= {rule.name for rule in self._workflow.rules} - before
+            _custom_names(self._rules).update({rule.name for rule in self._workflow.rules} - before)
 
     def custom_files(self, wildcards: Any) -> list[Any]:
         """Give the outputs of the user's rules that have no wildcards."""
@@ -202,8 +185,10 @@ class Binding:
 
         def request(wildcards: Any, input: Any, threads: int, attempt: int, rulename: str) -> int:
             job = self._size(wildcards, input)
-            megabytes = self._requests[rulename, frozenset(wildcards)] = job.megabytes(arrays(job))
-            return attempt * threads * megabytes
+            megabytes = job.megabytes(arrays(job))
+            self._largest = max(self._largest, (megabytes, rulename))
+            # Only a shard shares its work among whole processes.
+            return attempt * (threads if job.block else 1) * megabytes
 
         return request
 
@@ -223,7 +208,7 @@ class Binding:
         if self.on_storage and (said := marked_in(log for job in failed for log in job.log)):
             logger.error(said, extra={"event": "error", "plain": said})
         # What `publish` refused, such as a cluster's name, is no result to point to.
-        if "_study" in vars(self) and not any("publish" in job.rule.name for job in failed):
+        if self._study and not any("publish" in job.rule.name for job in failed):
             for words, folders in finished_work().items():
                 for name in (Path(each).relative_to(self.outdir).as_posix() for each in folders):
                     if self._folder.exists(name):
@@ -235,45 +220,31 @@ class Binding:
         with _plain_errors():
             return JobSize(study.settings_of({"data": study.data, **wildcards}), inputs)
 
-    def _checkpoint(self, name: str) -> Any:
-        defined = [getattr(each, name, None) for each in self._checkpoints]
-        return next(filter(None, reversed(defined)))
-
     @cached_property
     def _custom_rules(self) -> list[Any]:
-        return [rule for rule in self._workflow.rules if rule.name in self._custom_names]
-
-    @cached_property
-    def _study(self) -> Study:
-        # A job on another machine has no checkpoints, and reads what they found.
-        path = "logs/check_settings/study.json"
-        found = self._foreseen or read_json(self._folder.fetched(path))
-        target = self.target() if self._workflow.is_main_process else found["target"]
-        return Study(self.settings, Facts(**found["facts"]), target)
+        return [rule for rule in self._workflow.rules if rule.name in _custom_names(self._rules)]
 
     @cached_property
     def _foreseen(self) -> dict[str, Any] | None:
         """Begin the graph. Where no job will run, find here what the checkpoints would."""
         workflow = self._workflow
-        if not workflow.is_main_process:
-            return None
         if workflow.execution_settings:
-            # The user's rules have no digests in their paths to keep them from going stale.
             logs = [self._folder.local / "logs" / name for name in EVERY_TIME]
             always = [r for r in workflow.rules if any(Path(f).parent in logs for f in r.output)]
+            # The user's rules have no digests in their paths to keep them from going stale.
             workflow.dag.forcerules.update(always, self._custom_rules)
-            if workflow.local_exec and not self._is_imported:
-                _limit_memory(workflow)
-        if workflow.execution_settings and not workflow.dryrun:
-            return None
-        if self._given_facts:
-            return {"facts": self._given_facts}
-        if self.on_storage or not all(Path(file).exists() for file in self.files):
-            return None
-        from coassign.workflow.preview import Preview
+            # Or many cores could start more large jobs at once than the machine's memory holds.
+            is_limited = {"mem", "mem_mb", "mem_mib"}.intersection(workflow.global_resources)
+            if workflow.local_exec and not (self._is_imported or is_limited):
+                workflow.register_resource("mem_mb", usable_megabytes())
+            if not workflow.dryrun:
+                return None
+        if self._given_facts or self.on_storage or not _exist(self.files):
+            return self._given_facts
+        from coassign.workflow.checking import foresee
 
         with _plain_errors():
-            return {"facts": vars(Preview(self.settings, self.target()).checked.facts)}
+            return vars(foresee(self.settings, self.target()).facts)
 
     @cached_property
     def _refusal(self) -> dict[str, str]:
@@ -284,16 +255,14 @@ class Binding:
         workflow = self._workflow
         if not (workflow.is_main_process and workflow.local_exec) or self._foreseen:
             return {}
-        available = usable_megabytes()
-        largest, rule = 0, ""
+        self._largest = 0, ""
         for job in workflow.dag.jobs:
             # Finished work may come from a larger machine.
-            if not all(Path(file).exists() for file in job.output):
+            if self._folder.holds_work(job.output) and not _exist(job.output):
                 # This notes the request, unless the user set another. In Snakemake 9.0,
                 # `job.resources` would skip it until the job's inputs exist.
                 job.rule.expand_resources(job.wildcards_dict, job.input, job.attempt)
-                asked = self._requests.get((job.rule.name, frozenset(job.wildcards)), 0)
-                largest, rule = max((largest, rule), (asked, job.rule.name))
+        (largest, rule), available = self._largest, usable_megabytes()
         refusal = (
             f"The step {rule} needs up to {largest / 1000:.1f} GB of memory, and there are "
             f"{available / 1000:.1f} GB. Use a larger machine or a cluster, fewer features, or the "
@@ -304,7 +273,7 @@ class Binding:
     @cached_property
     def _folder(self) -> OutputFolder:
         """A module's prefix moves it, and on remote storage jobs write to a local copy."""
-        first = self._checkpoint("fingerprint").rule.output[0]
+        first = self._rules.fingerprint.rule.output[0]
         declared = Path(first).parents[2]
         if not self.on_storage:
             return OutputFolder(declared, str(unaliased(declared)))
@@ -321,9 +290,3 @@ class Binding:
                 self._folder.refuse_to_spoil(replaced)
                 last = self._folder.copy_of_last_answer()
         return {"outdir": str(outdir), "shown_as": self._folder.url, "last_results": str(last)}
-
-
-def _limit_memory(workflow: Any) -> None:
-    """Keep many cores from starting more large jobs at once than this machine's memory holds."""
-    if not {"mem", "mem_mb", "mem_mib"}.intersection(workflow.global_resources):
-        workflow.register_resource("mem_mb", usable_megabytes())

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from coassign.changes.within import members_code
 from coassign.clustering.labels import numbered_by_size
 from coassign.clustering.own_checks import check_own_code
 from coassign.clustering.requirements import check_amounts, check_data
@@ -13,10 +15,12 @@ from coassign.hashing import content_hash, matrix_hash
 from coassign.settings.models import Settings
 from coassign.settings.published import file_names
 from coassign.settings.resolve import resolve
-from coassign.store.datasets import as_plain
+from coassign.store.datasets import as_plain, read_dataset
 from coassign.store.files import digest
+from coassign.store.folders import checked_folder
 from coassign.study.dataset import Dataset
 from coassign.study.summary import summary
+from coassign.workflow.preparing import Sources
 from coassign.workflow.wildcards import Facts
 
 
@@ -84,3 +88,14 @@ class Checked:
             "resampled_methods": own + imported,
         }
         return {"facts": asdict(self.facts), "target": self.target, "provenance": provenance}
+
+
+def foresee(settings: Settings, target: str) -> Checked:
+    """Find what the first three jobs of a run would, and write nothing."""
+    sources, outdir = Sources(settings), Path(settings.outdir)
+    members_code(settings.input.within, sources.paths, outdir)
+    parts = [outdir / "work/inputs" / sources.key / name for name in ("dataset", "annotation")]
+    if not all(part.exists() for part in parts):
+        return Checked(sources.read(sources.key), sources.key, settings, target)
+    with checked_folder(parts[0]) as folder, checked_folder(parts[1]) as annotated:
+        return Checked(read_dataset(folder, annotated), sources.key, settings, target)

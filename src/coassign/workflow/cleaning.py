@@ -12,10 +12,10 @@ from coassign.settings.names import TARGETS
 from coassign.store.files import DIGEST_DIGITS, DRAFT, read_json
 from coassign.store.folders import CONTENTS, listed_contents
 from coassign.store.layout import PROVENANCE
+from coassign.workflow.checking import foresee
 from coassign.workflow.launch import jobs_due, locked
 from coassign.workflow.paths import unaliased
 from coassign.workflow.pins import plan_with
-from coassign.workflow.preview import Preview
 
 _DIGEST = f"[0-9a-f]{{{DIGEST_DIGITS}}}"
 _OUR_FILE = re.compile(
@@ -34,7 +34,7 @@ def remove_unused(settings: Settings) -> str:
         with suppress(OSError, ValueError, KeyError):
             if (last := read_json(outdir / PROVENANCE)["environment"])["pinned"]:
                 plan_with(last["versions"])
-        facts = vars(Preview(settings, "all").checked.facts)
+        facts = vars(foresee(settings, "all").facts)
         jobs = [job for to in TARGETS for job in jobs_due(settings, facts, [to, "--forceall"])]
         named = (path for job in jobs for path in [*job["output"], *job["log"], job["benchmark"]])
         used = {unaliased(path).absolute() for path in named if path}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, get_args, get_origin
 
 from coassign.errors import OUT_OF_MEMORY, CoassignError, lacked_memory
 from coassign.workflow.paths import unaliased
@@ -19,15 +19,6 @@ Folder: TypeAlias = Annotated[Path, "written by an earlier job, and checked befo
 
 ERROR_MARK = "coassign error: "
 """Begins a line that says all that a user needs. `coassign run` finds it in a job's log."""
-
-_ARGUMENTS: dict[Any, dict[str, Any]] = {
-    Folder: {"type": unaliased},
-    Folder | None: {"type": unaliased, "nargs": "?"},
-    list[Folder]: {"type": unaliased, "nargs": "*"},
-    Path: {"type": unaliased},
-    Path | None: {"type": unaliased, "nargs": "?"},
-    list[Path]: {"type": unaliased, "nargs": "*"},
-}
 
 
 def marked(error: object) -> str:
@@ -41,37 +32,38 @@ def exit_quickly() -> None:
 
 
 def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
-    """`main` takes its spec, as JSON from standard input, and then the value of each flag."""
-    # The command imports this module too, and needs no NumPy.
-    from coassign.store.folders import checked_folder
-
+    """`main` takes its spec, as JSON from standard input, and then the paths after each flag."""
     exit_quickly()
     gc.freeze()  # What has been imported need never be searched for garbage.
     parser = ArgumentParser(description=sys.modules["__main__"].__doc__)
-    kinds = {name: each.annotation for name, each in list(signature(main).parameters.items())[1:]}
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--pinned", action="store_true")
-    for name in kinds.keys() - {"threads"}:
-        parser.add_argument(f"--{name}", required=True, **_ARGUMENTS[kinds[name]])
-    flags = parser.parse_args(argv)
-    given = {name: value for name, value in vars(flags).items() if name in kinds}
+    kinds = {name: each.annotation for name, each in signature(main).parameters.items()}
+    for name in (files := [name for name in kinds if name not in ("spec", "threads")]):
+        parser.add_argument(f"--{name}", required=True, type=unaliased, nargs="*")
+    flags = vars(parser.parse_args(argv))
     try:
         if "refusal" in (spec := json.load(sys.stdin)):
             raise CoassignError(spec["refusal"])
-        if flags.pinned:
+        if flags["pinned"]:
             from coassign.workflow.pins import refuse_other_versions
 
             refuse_other_versions()
         with ExitStack() as stack:
-            for name, kind in kinds.items():
-                if kind in (Folder, Folder | None) and given[name]:
-                    given[name] = stack.enter_context(checked_folder(given[name]))
-                elif kind == list[Folder]:
-                    given[name] = [stack.enter_context(checked_folder(f)) for f in given[name]]
-            main(spec, **given)
+            flags |= {name: _argument(flags[name], kinds[name], stack) for name in files}
+            main(spec, **{name: flags[name] for name in kinds if name != "spec"})
     except Exception as error:
         if lacked_memory(error):
             sys.exit(marked(f"{OUT_OF_MEMORY} The step was {Path(parser.prog).stem}."))
         if isinstance(error, CoassignError | OSError):
             sys.exit(marked(error))
         raise
+
+
+def _argument(paths: list[Path], kind: Any, stack: ExitStack) -> list[Path] | Path | None:
+    # The command imports this module too, and needs no NumPy.
+    from coassign.store.folders import checked_folder
+
+    if Folder in (kind, *get_args(kind)):
+        paths = [stack.enter_context(checked_folder(path)) for path in paths]
+    return paths if get_origin(kind) is list else next(iter(paths), None)

@@ -8,7 +8,6 @@ from typing import Any
 
 from coassign.errors import CoassignError
 from coassign.registry.algorithms import ALGORITHMS, MOST_FOR_DISTANCES
-from coassign.registry.null_models import FIRST_LOOK
 from coassign.settings.methods import Method
 from coassign.settings.models import Settings
 from coassign.settings.parse import READ_WITH_THE_FILES
@@ -20,7 +19,7 @@ from coassign.store.files import digest
 from coassign.workflow.digests import computing_code, presenting_code, software
 
 NAMED = (
-    *("data", "method", "runs", "methods", "scoring", "draws", "test", "partitions"),
+    *("data", "method", "runs", "methods", "scoring", "test", "partitions"),
     *("comparison", "answer", "look", "page"),
 )
 """The wildcards whose values end in a digest. workflow/rules/common.smk explains each."""
@@ -65,16 +64,15 @@ class Study:
         self.runs_per_shard: dict[str, int] = {}
         self.null_data: dict[str, str] = {}
         """For each `scoring`, the `methods` whose null shards hold its scores."""
-        self.null_blocks = self._blocks(settings.nulls.datasets, analysis.datasets_per_shard)
+        self.datasets_per_shard = analysis.datasets_per_shard
+        self._blocks(settings.nulls.datasets, self.datasets_per_shard)
         self.values["model"] = {model: {"model": model} for model in settings.nulls.models}
 
         is_full = target == "all"
         self.data = self._matrix(f"{facts.samples}x{facts.features}", None)
         self.variants = [self._matrix("variant", each) for each in facts.variants if is_full]
-        self.draws = self._name("draws", "nulls", seed=settings.seed)
         self._blocks(settings.verdict.datasets, settings.verdict.datasets_per_shard)
-        test: dict[str, Any] = {"seed": settings.seed, "level": settings.verdict.level}
-        test["null_datasets"] = settings.verdict.datasets
+        test = {"level": settings.verdict.level, "null_datasets": settings.verdict.datasets}
         self.test = self._name("test", "test", **test, ks=analysis.ks + analysis.further_ks)
         is_judged = facts.partition_ks and (is_full or analysis.used_partition)
         self.partitions = [self._partitions(test)] if is_judged else []
@@ -103,32 +101,21 @@ class Study:
             found |= self.values[wildcard][value]
         return found
 
-    def first_look_before(self, block: str) -> list[str]:
-        """Give the blocks of null data that decide whether this one can stop early."""
-        own = self.values["block"][block]
-        if not self.settings.nulls.stop_early or own["stop"] <= FIRST_LOOK:
-            return []
-        starts = {each: self.values["block"][each]["start"] for each in self.null_blocks}
-        return [each for each, start in starts.items() if start < min(own["start"], FIRST_LOOK)]
-
     def _name(self, wildcard: str, word: str, /, **settings: Any) -> str:
         value = re.sub(r"[^\w+]", "_", word, flags=re.ASCII)[:40] + f"-{digest(settings)}"
         self.values[wildcard][value] = settings
         return value
 
-    def _blocks(self, total: int, size: int) -> list[str]:
-        for block in (found := blocks(total, size)):
+    def _blocks(self, total: int, size: int) -> None:
+        for block in blocks(total, size):
             start, stop = map(int, block.split("-"))
             self.values["block"][block] = {"start": start, "stop": stop}
-        return found
 
     def _matrix(self, word: str, variant: str | None) -> str:
-        facts = self._facts
+        facts, fixed = self._facts, {"seed": self.settings.seed, "code": computing_code()}
         size = {"samples": facts.samples, "features": facts.features}
         content = variant or facts.matrix
-        return self._name(
-            "data", word, **size, content=content, variant=variant, code=computing_code()
-        )
+        return self._name("data", word, **size, content=content, variant=variant, **fixed)
 
     def _method(self, clusterer: Clusterer, runs: int, per_shard: int, **more: Any) -> str:
         """Shards are not told the method's name, so a new name reclusters nothing."""
@@ -157,22 +144,25 @@ class Study:
         # Counting all pairs takes minutes in a large study, so there each k gets a job.
         jobs = len(clusterer.ks) if self._facts.samples > MOST_FOR_DISTANCES else 1
         runs = counting(parts=[counting(part=[job, jobs]) for job in range(jobs) if jobs > 1])
+        return {"data": self.data, "method": own, "runs": runs, "scoring": self._scoring(method)}
+
+    def _scoring(self, method: Method) -> str:
+        analysis, nulls = self._analysis, self.settings.nulls
+        own = {"trial": analysis.trial(method), **self._indices}
         # The verdict has its own test, so a method that is run only for it needs no other.
-        is_tested = method in self.settings.methods
-        nulls = self.settings.nulls.model_dump(exclude={"datasets_per_shard"}) if is_tested else {}
-        trial = analysis.trial(method)
-        scoring = self._name("scoring", "indices", trial=trial, **self._indices, nulls=nulls)
-        if is_tested:
-            # `scoring` leaves the other methods out, so that removing one of them redoes nothing.
-            sharing = analysis.sharing_null_data(method)
-            trials = {digest(each): each for each in map(analysis.trial, sharing)}
-            self.null_data[scoring] = self._name(
-                "methods",
-                "+".join(sorted({each.algorithm for each in sharing})),
-                trials=dict(sorted(trials.items())),
-                stop_early=nulls["stop_early"],
-            )
-        return {"data": self.data, "method": own, "runs": runs, "scoring": scoring}
+        if method not in self.settings.methods:
+            return self._name("scoring", "indices", **own)
+        stop_early, sharing = nulls.stop_early, analysis.sharing_null_data(method)
+        trials = {digest(each, stop_early): each for each in map(analysis.trial, sharing)}
+        word = "+".join(sorted({each.algorithm for each in sharing}))
+        # `scoring` leaves the other methods out, so that removing one of them redoes nothing.
+        scores, drawn = digest(own["trial"], stop_early), nulls.model_dump()
+        del drawn["datasets_per_shard"]
+        scoring = self._name("scoring", "indices", **own, scores=scores, nulls=drawn)
+        self.null_data[scoring] = self._name(
+            "methods", word, trials=dict(sorted(trials.items())), stop_early=stop_early
+        )
+        return scoring
 
     def _runs(
         self, name: str | None, shards: str | None, further: str | None, exports: Any, **more: Any

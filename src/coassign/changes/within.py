@@ -5,10 +5,10 @@ from pathlib import Path
 
 from coassign.changes.answers import published_in
 from coassign.changes.matching import Clusters
+from coassign.changes.naming import code_of
 from coassign.errors import CoassignError, some
 from coassign.inputs.subsets import earlier_clusters
 from coassign.settings.study import Within
-from coassign.workflow.naming import code_of
 
 
 def members_code(within: Within | None, files: Mapping[str, Path], last: Path) -> str | None:

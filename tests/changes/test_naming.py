@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+from coassign.changes.naming import Naming
+from coassign.changes.within import members_code
 from coassign.errors import CoassignError
 from coassign.inputs.subsets import SubsetRules
 from coassign.settings.parse import parse_settings
 from coassign.store.files import read_rows, write_json
 from coassign.store.tables import name_clusters, write_rows
-from coassign.workflow.naming import Naming
-from coassign.workflow.within import members_code
 
 BASAL, LUMINAL, NORMAL = (
     [f"{g}{i}" for i in range(n)] for g, n in zip("BLN", (12, 11, 9), strict=True)
