@@ -217,7 +217,7 @@ def results(wildcards):
 
 def done(target):
     """The file that marks a target as published."""
-    return LOGS / "publish" / f"{target if run.on_storage else 'last'}.done"
+    return f"{LOGS}/publish/{target if run.on_storage else 'last'}.done"
 
 
 def published(wildcards):
