@@ -1,5 +1,6 @@
 """Draw the figures, and pack every solution's C and E for the page."""
 
+from functools import partial
 from pathlib import Path
 
 from coassign.report.figures.canvas import use_report_style
@@ -20,17 +21,16 @@ def main(
     matrix: Path,
     reduced: list[Folder],
     output: Path,
+    threads: int,
 ) -> None:
     use_report_style()
     with (
         presenting(annotation, tables, verdict, spec["clusters"]) as outcome,
         atomic_folder(output) as folder,
     ):
-        matrices, clusterings = (
-            (read_matrix(matrix), read_matrix(annotation / WIDE)),
-            read_clusterings(*reduced),
-        )
-        draw_samples(folder, outcome, matrices, clusterings, spec["figures"] == "all")
+        matrices = read_matrix(matrix), read_matrix(annotation / WIDE)
+        clusterings = partial(read_clusterings, *reduced)
+        draw_samples(folder, outcome, matrices, clusterings, spec["figures"] == "all", threads)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from coassign.report.workbook import write_workbook
 from coassign.store.files import write_text
 from coassign.store.folders import atomic_folder
 from coassign.store.layout import REPORT, WORKBOOK
+from coassign.workers import in_forks
 from coassign.workflow.script import Folder, Spec, run
 
 
@@ -18,14 +19,19 @@ def main(
     verdict: list[Folder],
     figures: Folder,
     output: Path,
+    threads: int,
 ) -> None:
     report = spec["settings"]["report"]
     with (
         presenting(annotation, tables, verdict, report["clusters"]) as outcome,
         atomic_folder(output) as folder,
     ):
-        write_text(folder / REPORT, render(outcome, spec, figures))
-        write_workbook(folder / WORKBOOK, outcome, report["title"], report["byline"])
+        title, byline = report["title"], report["byline"]
+        tasks = [
+            lambda: write_text(folder / REPORT, render(outcome, spec, figures)),
+            lambda: write_workbook(folder / WORKBOOK, outcome, title, byline),
+        ]
+        in_forks(tasks, threads)
 
 
 if __name__ == "__main__":

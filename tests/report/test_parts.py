@@ -2,7 +2,9 @@
 
 import tracemalloc
 
+import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from synthetic import random_labels
 
@@ -12,7 +14,7 @@ from coassign.registry.null_models import NULL_MODELS
 from coassign.registry.steps import STEPS
 from coassign.report.blocks import blocks_of, row_edges
 from coassign.report.colours import cluster_key
-from coassign.report.figures.canvas import drawable
+from coassign.report.figures.canvas import Canvas, drawable, use_report_style
 from coassign.report.findings import Findings
 from coassign.report.methods_text import Citations
 from coassign.report.nesting import Contacts, contacts, tree
@@ -119,6 +121,18 @@ def test_of_75_levels_the_commonest_get_colours_and_missing_is_not_other():
 def test_a_drawn_name_keeps_both_ends_and_has_no_empty_boxes():
     assert drawable("TCGA-0123456789-01A", 10) == "TCGA…9-01A"
     assert drawable("é样") == "é[6837]"
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize(("name", "code"), [("TGFB", b"<0054>"), ("TGFβ", b"<03b2>")])
+def test_a_pdf_has_the_letters_of_usual_and_unusual_names(tmp_path, name, code):
+    use_report_style()
+    canvas = Canvas("answer", 1, (3, 2))
+    canvas.panel("only", name)
+    canvas.table = pd.DataFrame()
+    with matplotlib.rc_context({"pdf.compression": 0}):
+        canvas.save(tmp_path)
+    assert code in (tmp_path / "answer.pdf").read_bytes()
 
 
 def test_every_registered_source_has_a_full_reference():

@@ -15,7 +15,7 @@ from coassign.errors import count
 from coassign.notes.record import Note
 from coassign.profiling.markers import EACH_WAY
 from coassign.report.figures.arrivals import agreement_figures, arrivals_figure
-from coassign.report.figures.canvas import use_report_style
+from coassign.report.figures.canvas import save_figures, use_report_style
 from coassign.report.figures.forest import forest_figures
 from coassign.report.figures.survival import survival_figures
 from coassign.report.findings import Findings
@@ -103,7 +103,7 @@ class AssignedReport:
             *survival_figures(cohorts),
             *forest_figures(cohorts),
         ]
-        figures = {canvas.name: canvas.save(self.folder / "figures") for canvas in canvases}
+        figures = save_figures(self.folder, canvases)
         paragraphs = [" ".join(self._methods()), *self._tests(cite)]
         paragraphs += filter(None, [" ".join(association_sentences(new, cite))])
         return (

@@ -5,18 +5,23 @@ inches, since a layout engine would take longer than the drawing. These are inch
 paper a figure is smaller by SCALE, so that it fits one or two columns of a journal.
 """
 
+import os
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import wrap
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.patches import PathPatch
@@ -29,9 +34,7 @@ from coassign.arrays import Floats
 from coassign.report.blocks import deflated
 from coassign.report.catalogue import caption
 from coassign.report.colours import INK, MUTED, Key
-from coassign.report.figures.fonts import use_plain_fonts
-from coassign.store.files import write_json
-from coassign.store.layout import PAGE_FIGURES
+from coassign.report.figures.fonts import shortest_font, use_plain_fonts
 from coassign.store.tables import as_text
 
 DPI, SCALE, SMALLEST_TEXT = 300, 0.8, 6.0
@@ -147,11 +150,10 @@ class Canvas:
         self.figure.savefig(
             svg, dpi=DPI, bbox_inches=whole, metadata={"Date": None, "Creator": None}
         )
-        self.figure.savefig(pdf, dpi=DPI, bbox_inches=whole, metadata={"CreationDate": None})
-        raw = BytesIO()
-        self.figure.savefig(raw, format="tiff", dpi=DPI, bbox_inches=whole)
-        picture = Image.open(raw).convert("RGB")
+        picture = self._picture(whole)
         picture.save(png, dpi=(DPI, DPI), compress_level=2)
+        with shortest_font(svg.read_text("utf-8")):
+            self.figure.savefig(pdf, dpi=DPI, bbox_inches=whole, metadata={"CreationDate": None})
         legends = [(name, [asdict(key) for key in keys]) for name, keys in self.legends]
         panels = {
             name: self._cropped(picture, place, top) for place, name in enumerate(self._panels)
@@ -187,6 +189,14 @@ class Canvas:
         for row, line in enumerate(lines, start=1):
             self._text(0.12, top - _LINE * row, line, size=8, weight="bold")
         return Bbox(SCALE * np.array([[0, self._draw_footer()], [width, top]]))
+
+    def _picture(self, whole: Bbox) -> Image.Image:
+        drawn: Any = FigureCanvasAgg(self.figure)
+        self.figure.savefig(os.devnull, format="raw", dpi=DPI, bbox_inches=whole)
+        pixels = drawn.buffer_rgba()
+        # A figure is full of cycles, and would keep these pixels until the next search for garbage.
+        FigureCanvasBase(self.figure)
+        return Image.frombytes("RGB", pixels.shape[1::-1], pixels, "raw", "RGBX")
 
     def _corner(self, place: int) -> tuple[float, float]:
         row, column = divmod(place, self._columns)
@@ -237,10 +247,19 @@ class Canvas:
         return "data:image/webp;base64," + b64encode(encoded.getvalue()).decode()
 
 
-def save_figures(folder: Path, canvases: Iterable[Canvas], noun: str) -> None:
-    """Write each for papers, and all their panels in one file for the page."""
-    saved = {canvas.name: canvas.save(folder / "figures", noun) for canvas in canvases}
-    write_json(folder / PAGE_FIGURES, saved)
+def save_figures(folder: Path, canvases: Iterable[Canvas], noun: str = "sample") -> dict[str, Any]:
+    """Write each in figures/, and give what the page needs of each by its name."""
+    return {canvas.name: canvas.save(folder / "figures", noun) for canvas in canvases}
+
+
+def warm_up() -> None:
+    """Save a small figure, since Matplotlib and its helpers load much only when first used."""
+    use_report_style()
+    canvas = Canvas("answer", 1, (1, 1))
+    canvas.panel("")
+    canvas.table = pd.DataFrame()
+    with TemporaryDirectory() as folder:
+        canvas.save(Path(folder))
 
 
 def drawable(name: str, most: int = 24) -> str:

@@ -1,6 +1,6 @@
 """The figures that a paper on consensus clusters shows, for the grouping that is described."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -16,32 +16,38 @@ from coassign.report.tracks import cluster_track, column_tracks
 
 
 def paper_figures(
-    outcome: Outcome, by_k: Mapping[int, Blocks], every_method: bool
+    outcome: Outcome, ks: Sequence[int], blocks: Callable[[int], Blocks], every_method: bool
+) -> Iterator[Iterator[Canvas]]:
+    """Give groups that are drawn when iterated. `blocks` gives the described method's C at a k."""
+    if len(ks) > 1:
+        yield _matrices(outcome, ks, blocks)
+    if len(ks) > 1 or every_method:
+        yield _distributions(outcome, every_method)
+    yield _silhouettes(outcome)
+
+
+def _distributions(outcome: Outcome, every_method: bool) -> Iterator[Canvas]:
+    only = {} if every_method else {"method": outcome.focus.method}
+    marked = outcome.focus if outcome.described else None
+    if len(curves := outcome.table("cdf", **only).dropna(subset="cdf")):
+        yield cdf_figure(curves, marked)
+    if len(areas := outcome.table("consensus", **only).dropna(subset="delta_area")):
+        yield area_figure(areas[["method", "k", "area", "delta_area"]], marked)
+
+
+def _matrices(
+    outcome: Outcome, ks: Sequence[int], blocks: Callable[[int], Blocks]
 ) -> Iterator[Canvas]:
-    """Draw those that have data. `by_k` is the C of the described method."""
-    if len(by_k) > 1:
-        yield _matrices(outcome, by_k)
-    if len(by_k) > 1 or every_method:
-        only = {} if every_method else {"method": outcome.focus.method}
-        marked = outcome.focus if outcome.described else None
-        if len(curves := outcome.table("cdf", **only).dropna(subset="cdf")):
-            yield cdf_figure(curves, marked)
-        if len(areas := outcome.table("consensus", **only).dropna(subset="delta_area")):
-            yield area_figure(areas[["method", "k", "area", "delta_area"]], marked)
-    yield from _silhouettes(outcome)
-
-
-def _matrices(outcome: Outcome, by_k: Mapping[int, Blocks]) -> Canvas:
-    method, ks = outcome.focus.method, sorted(by_k)
+    method, by_k = outcome.focus.method, {k: blocks(k) for k in ks}
     labels = {k: outcome.labels(Solution(method, k)) for k in ks}
     described = replace(cluster_track(outcome), name=f"at k = {outcome.focus.k}")
     bars = [described] * outcome.described + column_tracks(outcome)
     about, shades = f"{method}; {outcome.heading}", BLUES if outcome.described else GREYS
-    canvas = matrices_figure({k: by_k[k] for k in ks}, labels, bars, about, shades)
+    canvas = matrices_figure(by_k, labels, bars, about, shades)
     canvas.notes += outcome.drawn_notes
     rows = [(k, outcome.samples[i], labels[k][i] or None) for k in ks for i in by_k[k].order]
     canvas.table = pd.DataFrame(rows, columns=["k", "sample", "cluster"], dtype=object)
-    return canvas
+    yield canvas
 
 
 def _silhouettes(outcome: Outcome) -> Iterator[Canvas]:

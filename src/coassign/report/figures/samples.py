@@ -1,12 +1,13 @@
 """Which figures a report gets, and every solution's C and E for the page."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from coassign.arrays import Matrix
-from coassign.clustering.labels import Clustering
-from coassign.report.blocks import MOST_ROWS, blocks_of, deflated, rows_for
+from coassign.clustering.labels import Clustering, Runs
+from coassign.report.blocks import MOST_ROWS, Blocks, blocks_of, deflated, rows_for
 from coassign.report.figures.canvas import Canvas, save_figures
 from coassign.report.figures.cells import dot_figures, map_figures
 from coassign.report.figures.comparisons import comparison_figures
@@ -27,7 +28,8 @@ from coassign.report.figures.tree import tree_figures
 from coassign.report.figures.variants import variant_figures
 from coassign.report.outcome import Outcome, Solution
 from coassign.store.files import write_json
-from coassign.store.layout import PAGE_BLOCKS
+from coassign.store.layout import PAGE_BLOCKS, PAGE_FIGURES
+from coassign.workers import in_forks
 
 _MOST_LABELS = 10_000_000
 """Of the answer's runs, from which the page counts a named pair's C and E."""
@@ -37,44 +39,69 @@ def draw_samples(
     folder: Path,
     outcome: Outcome,
     matrices: tuple[Matrix, Matrix],
-    clusterings: Iterable[Clustering],
+    clusterings: Callable[[], Iterable[Clustering]],
     everything: bool,
+    workers: int = 1,
 ) -> None:
     """Draw the figures, and pack C and E. `matrices` has the clustered features, then all."""
-    packed, heat_maps, exact, by_k = [], [], None, {}
-    for each in clusterings:
+    runs = next((each.runs for each in clusterings() if each.method == outcome.focus.method), None)
+    groups = [*_of_runs(outcome, runs, everything), *_figures(outcome, *matrices, everything)]
+    packed, *saved = in_forks(
+        [partial(_packed, outcome, clusterings)]
+        + [partial(save_figures, folder, canvases, outcome.noun) for canvases in groups],
+        workers,
+    )
+    write_json(folder / PAGE_BLOCKS, packed)
+    write_json(folder / PAGE_FIGURES, {name: each[name] for each in saved for name in each})
+
+
+def _packed(outcome: Outcome, clusterings: Callable[[], Iterable[Clustering]]) -> dict[str, Any]:
+    packed, exact = [], None
+    for each in clusterings():
         if each.runs is None:
             continue
         for k in each.runs.labels:
-            solution = Solution(each.method, k)
-            rows = MOST_ROWS if solution == outcome.focus else rows_for(len(outcome.resampled))
-            order, clusters = outcome.order(solution), outcome.labels(solution)
-            blocks = blocks_of(each.runs.counted(k), order, clusters, rows)
+            blocks = _blocks(outcome, each.runs, solution := Solution(each.method, k))
             packed.append([each.method, k, blocks.packed()])
-            if each.method == outcome.focus.method:
-                by_k[k] = blocks
             if solution == outcome.focus:
-                heat_maps.append(consensus_figure(outcome, blocks))
                 shown = each.runs.counted(k)[:, outcome.drawn]
                 if not blocks.exact and shown.size <= _MOST_LABELS and shown.itemsize == 1:
                     exact = deflated(shown.tobytes())
-    write_json(folder / PAGE_BLOCKS, {"solutions": packed, "runs": exact})
+    return {"solutions": packed, "runs": exact}
+
+
+def _blocks(outcome: Outcome, runs: Runs, solution: Solution) -> Blocks:
+    rows = MOST_ROWS if solution == outcome.focus else rows_for(len(outcome.resampled))
+    order, clusters = outcome.order(solution), outcome.labels(solution)
+    return blocks_of(runs.counted(solution.k), order, clusters, rows)
+
+
+def _of_runs(outcome: Outcome, runs: Runs | None, everything: bool) -> Iterator[Iterator[Canvas]]:
+    """Give the figures of the described method's `runs`, which are drawn only when iterated."""
+    ks = sorted(runs.labels) if runs else []
+
+    def blocks(k: int) -> Blocks:
+        assert runs
+        return _blocks(outcome, runs, Solution(outcome.focus.method, k))
+
+    yield (consensus_figure(outcome, blocks(k)) for k in ks if k == outcome.focus.k)
     # Whoever chooses a grouping has to justify it, and these are the figures that readers expect.
-    is_for_paper = everything or (outcome.is_chosen and not outcome.is_advised)
-    for_paper = paper_figures(outcome, by_k, everything) if is_for_paper else ()
-    others = _figures(outcome, *matrices, everything)
-    save_figures(folder, chain(heat_maps, for_paper, others), outcome.noun)
+    if everything or (outcome.is_chosen and not outcome.is_advised):
+        yield from paper_figures(outcome, ks, blocks, everything)
 
 
-def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -> Iterator[Canvas]:
+def _figures(
+    outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool
+) -> Iterator[Iterator[Canvas]]:
     """Unless everything is asked for, a figure is drawn only where it has something to show."""
-    yield from sample_figures(outcome, len(matrix.features), everything)
+    yield sample_figures(outcome, len(matrix.features), everything)
     if outcome.lead or everything or not outcome.annotation.of_cells:
-        yield from correlation_figures(outcome, matrix)
+        yield correlation_figures(outcome, matrix)
     has_genes = len(outcome.table("marker_dots"))
-    yield from dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
-    yield from gene_set_figures(outcome)
-    yield from profile_figures(outcome, matrix) if outcome.described or everything else ()
+    yield dot_figures(outcome) if has_genes else marker_figures(outcome, wide)
+    yield gene_set_figures(outcome)
+    if outcome.described or everything:
+        yield profile_figures(outcome, matrix)
     linked = outcome.table("technical", type="numeric")["relation"].ne("crossed").any()
     changes = len(outcome.table("views")) or outcome.warns_of("sensitive")
     needed = {
@@ -97,4 +124,4 @@ def _figures(outcome: Outcome, matrix: Matrix, wide: Matrix, everything: bool) -
     }
     for draw, is_needed in needed.items():
         if is_needed or everything:
-            yield from draw(outcome)
+            yield draw(outcome)
