@@ -89,3 +89,8 @@ def test_code_that_was_built_ahead_serves_an_empty_cache(tmp_path):
     assert compiling_jobs(tmp_path, 1, NUMBA_CACHE_DIR=str(first), **portable_processor()) == 1
     next(first.iterdir()).rename(tmp_path / "built")
     assert compiling_jobs(tmp_path, 1, NUMBA_CACHE_DIR=str(second)) == 0
+
+
+def test_a_module_with_subroutines_is_imported_without_numba():
+    code = "import sys, coassign.loops, coassign.report.page; sys.exit('numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

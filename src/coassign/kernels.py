@@ -10,10 +10,12 @@ from math import prod
 from pathlib import Path
 from pickle import UnpicklingError
 from shutil import copyfile
+from threading import Lock
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy import ndarray
 
 from coassign.arrays import Floats
 
@@ -33,6 +35,9 @@ _SHARED = Path(__file__).with_name("loops.py")
 """Besides its own file, the only one whose subroutines a kernel may call."""
 # A full disk, a damaged file, or no folder that can be written.
 _UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
+# Subroutines with their `fastmath`. Telling numba of them at once would load it at every import.
+_unregistered: list[tuple[Callable[..., Any], object]] = []
+_registering = Lock()
 
 
 def is_loaded() -> bool:
@@ -50,16 +55,14 @@ def aligned(*shape: int) -> Floats:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    from numba.extending import register_jitable
-
-    return cast(Function, register_jitable(**_INLINED, fastmath=False)(function))
+    _unregistered.append((function, False))
+    return function
 
 
 def summation(function: Function) -> Function:
     """Compile a subroutine whose sum may be taken in any order, and so many terms at once."""
-    from numba.extending import register_jitable
-
-    return cast(Function, register_jitable(**_INLINED, fastmath={"reassoc", "nsz"})(function))
+    _unregistered.append((function, {"reassoc", "nsz"}))
+    return function
 
 
 def kernel(function: Function) -> Function:
@@ -72,27 +75,36 @@ def kernel(function: Function) -> Function:
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        kinds = tuple([_kind(each) for each in arguments])
-        if kinds not in compiled:
+        # This tells apart whatever numba gives different types, in a tenth of numba's time.
+        kinds = tuple(
+            [
+                (each.dtype, each.ndim, each.flags.num) if isinstance(each, ndarray) else type(each)
+                for each in arguments
+            ]
+        )
+        if (code := compiled.get(kinds)) is None:
             from numba import typeof
 
-            compiled[kinds] = _compiled(function, tuple(map(typeof, arguments)))
-        return compiled[kinds](*arguments)
+            code = compiled[kinds] = _compiled(function, tuple(map(typeof, arguments)))
+        return code(*arguments)
 
     return cast(Function, call)
 
 
-def _kind(argument: Any) -> object:
-    """Tell apart whatever numba gives different types, in a tenth of the time that it takes."""
-    if isinstance(argument, np.ndarray):
-        return argument.dtype, argument.ndim, argument.flags.num
-    return type(argument)
+def warm_up() -> None:
+    """Have numba set itself up, which it otherwise does at a process's first kernel."""
+    kernel(lambda: 0)()
 
 
 def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
     """Load the code for these types, or compile it while other jobs that need it wait."""
     from numba import njit
+    from numba.extending import register_jitable
 
+    with _registering:
+        while _unregistered:
+            called, fastmath = _unregistered.pop()
+            register_jitable(**_INLINED, fastmath=fastmath)(called)
     _aim_at_built_code()
     try:
         renamed = _renamed(function, types)

@@ -5,6 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from snakemake.benchmark import BenchmarkRecord
+
+from coassign.store.files import read_rows
+from coassign.workflow.fork_server import correct_benchmarks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks its jobs.")
 
@@ -44,3 +48,18 @@ def test_its_status_streams_and_variables_are_its_own(tmp_path):
 def test_two_jobs_draw_different_random_numbers(tmp_path):
     first, second = forked(tmp_path, *["print(numpy.random.random())"] * 2)
     assert float(first[1]) != float(second[1])
+
+
+def test_a_jobs_benchmark_has_snakemakes_columns_and_its_own_memory(tmp_path):
+    (tmp_path / "rule").mkdir()
+    to_log = "os.dup2(os.open('rule/job.log', os.O_WRONLY | os.O_CREAT), 2)"
+    forked(tmp_path, f"{to_log}; numpy.ones(400 * 2**17)")
+    correct_benchmarks(tmp_path)
+    [row] = read_rows(tmp_path / "rule/job.benchmark.tsv")
+    assert list(row) == BenchmarkRecord.get_header()
+    assert 400 < float(row["max_rss"]) < 600
+
+
+def test_a_job_with_workers_ends_when_its_work_does(tmp_path):
+    code = "from coassign.workers import in_parts; print(in_parts(len, range(5), 2))"
+    assert forked(tmp_path, code) == [[0, "[2, 3]\n", ""]]

@@ -29,6 +29,7 @@ from coassign.study.dataset import Annotation, Dataset, Screen
 
 STORED_SYMBOLS = "store/symbols.json"
 _SCREEN, _EXPRESSION = "screen.json", "expression.npz"
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Annotation, Screen)}
 
 
 def write_dataset(folder: Path, annotated: Path, dataset: Dataset) -> None:
@@ -68,7 +69,7 @@ def read_dataset(folder: Path, annotated: Path) -> Dataset:
         read_annotation(annotated),
         read_partitions(annotated),
         {each.method: each.runs.labels for each in read_clusterings(annotated) if each.runs},
-        TypeAdapter(Screen).validate_python(read_json(folder / _SCREEN)),
+        _ADAPTERS[Screen].validate_python(read_json(folder / _SCREEN)),
     )
 
 
@@ -86,7 +87,7 @@ def read_partitions(folder: Path) -> dict[str, Ints]:
 
 def read_annotation(folder: Path) -> Annotation:
     """Open the annotation, in the folder that holds it and the details."""
-    return TypeAdapter(Annotation).validate_python(read_json(folder / ANNOTATION))
+    return _ADAPTERS[Annotation].validate_python(read_json(folder / ANNOTATION))
 
 
 def read_expression(folder: Path) -> SparseMatrix | None:
@@ -103,7 +104,7 @@ def read_expression(folder: Path) -> SparseMatrix | None:
 
 def as_plain(record: Annotation | Screen) -> Any:
     """Give a record as the lists and dictionaries that JSON holds."""
-    return TypeAdapter(type(record)).dump_python(record, mode="json")
+    return _ADAPTERS[type(record)].dump_python(record, mode="json")
 
 
 def write_steps(path: Path, fitted: Sequence[FittedStep]) -> None:

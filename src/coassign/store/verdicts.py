@@ -8,6 +8,8 @@ from pydantic import TypeAdapter
 from coassign.store.files import read_json, write_json
 from coassign.verdict.record import Verdict
 
+_ADAPTER = TypeAdapter(Verdict)
+
 
 def write_verdict(path: Path, verdict: Verdict) -> None:
     content = asdict(verdict)
@@ -17,4 +19,4 @@ def write_verdict(path: Path, verdict: Verdict) -> None:
 
 
 def read_verdict(path: Path) -> Verdict:
-    return TypeAdapter(Verdict).validate_python(read_json(path))
+    return _ADAPTER.validate_python(read_json(path))

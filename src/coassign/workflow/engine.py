@@ -96,7 +96,7 @@ def _become_snakemake(arguments: list[str], lifeline: int) -> NoReturn:
     sys.stdin, sys.argv = os.fdopen(0, closefd=False), ["snakemake", *arguments]
     # Once NumPy is loaded, it is too late to hold BLAS to one thread.
     if "numpy" not in sys.modules:
-        fork_server.start(lifeline)
+        fork_server.start(lifeline, for_report=not {"verdict", "coclustering"} & set(arguments))
     threading.Thread(target=_end_with_command, args=[lifeline], daemon=True).start()
     signal.signal(signal.SIGINT, _stop_jobs)
     gc.set_threshold(100_000)  # Importing Snakemake makes many objects and no garbage.

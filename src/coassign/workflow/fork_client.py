@@ -10,7 +10,8 @@ import sys
 
 if __name__ == "__main__":
     with socket.socket(socket.AF_UNIX) as server:
-        server.connect(f"\0{sys.argv[1]}")
+        presents = sys.argv[2].endswith(("/figures.py", "/report.py"))
+        server.connect(f"\0{sys.argv[1]}-{presents}")
         socket.send_fds(server, [b"!"], [0, 1, 2, os.open(os.curdir, os.O_PATH)])
         server.sendall(marshal.dumps((sys.argv[2:], dict(os.environ))))
         # A job that was killed sends no exit status.

@@ -8,60 +8,63 @@ import marshal
 import os
 import resource
 import runpy
-import select
 import signal
 import socket
 import struct
 import sys
-import threading
-import time
-import traceback
 from contextlib import suppress
-from importlib import import_module
+from datetime import timedelta
 from pathlib import Path
+from pkgutil import resolve_name
+from select import select
+from threading import Event, Thread
+from time import perf_counter
+from traceback import print_exc
+from typing import NoReturn
 from uuid import uuid4
 
 SERVER = "COASSIGN_FORK_SERVER"
-"""The variable that holds the server's name."""
+"""The variable that holds the servers' name."""
 ONE_THREAD = {f"{name}_THREADS": "1" for name in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM")}
 ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
 """With several threads, BLAS rounds differently, and that could reach a label."""
 
-# In the order in which jobs need them. A job that comes sooner imports for itself what it lacks.
-_MODULES = (
-    *("coassign.workflow.preparing", "coassign.workflow.checking", "coassign.study.build"),
-    *("scipy.linalg", "scipy.spatial", "scipy.sparse.csgraph", "scipy.optimize", "numba"),
-    *("coassign.workflow.warm_up", "coassign.verdict.conclusion", "coassign.validation.nulls"),
-    *("pandas", "coassign.report.page", "coassign.report.figures.samples", "openpyxl"),
-)
+# What a server imports or calls, in the order in which jobs need it. A job that comes sooner does
+# for itself what it lacks. The jobs that present have their own server, so no job holds both sets.
+_SHARED = "coassign.workflow.preparing coassign.workflow.checking coassign.study.build"
+_COMPUTING = """coassign.workflow.digests:computing_code coassign.verdict.conclusion scipy.linalg
+    scipy.spatial numba coassign.validation.nulls coassign.kernels:warm_up scipy.sparse.csgraph
+    scipy.optimize fastcluster coassign.store.verdicts coassign.workflow.pins:environment"""
+_PRESENTING = """coassign.report.figures.samples coassign.report.figures.canvas:warm_up
+    coassign.report.page coassign.report.templating:warm_up coassign.report.workbook"""
+_MEASURES = "s h:m:s max_rss max_vms max_uss max_pss io_in io_out mean_load cpu_time"
 
 
-def start(*unwanted: int) -> None:
-    """Fork the server, which ends with this process. It closes the `unwanted` descriptors."""
-    # Elsewhere, system libraries are not safe to use in a fork.
-    if sys.platform != "linux":
+def start(*unwanted: int, for_report: bool = True) -> None:
+    """Fork the servers, which end with this process. They close the `unwanted` descriptors."""
+    if sys.platform != "linux":  # Elsewhere, system libraries are not safe to use in a fork.
         return
-    listener, (lifeline, held) = socket.socket(socket.AF_UNIX), os.pipe()
-    listener.bind(f"\0{(name := f'coassign-{uuid4().hex}')}")
-    listener.listen(socket.SOMAXCONN)
-    if os.fork():
-        listener.close()
-        os.close(lifeline)
-        os.environ[SERVER] = name
-        return
-    for descriptor in (held, *unwanted):
-        os.close(descriptor)
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    with listener:
-        client = _serve(listener, lifeline)
-    status = _run_job(client) if client else 0
-    try:
-        os.waitpid(-1, os.WNOHANG)
-    except ChildProcessError:
-        # Python's own exit can take longer than the job, and is needed only to stop its workers.
-        os._exit(status)
-    sys.exit(status)
+    os.environ[SERVER], (lifeline, held) = f"coassign-{uuid4().hex}", os.pipe()
+    with _listener(presents=False) as computing, _listener(presents=True) as presenting:
+        if os.fork():
+            os.close(lifeline)
+            return
+        for descriptor in (held, *unwanted):
+            os.close(descriptor)
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        os.environ.update(ONE_THREAD)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        gc.disable()  # Imports make no garbage, and a search would copy every page in each fork.
+        for name in _SHARED.split():
+            _load(name)
+        turn, done = os.pipe()
+        if os.fork():
+            presenting.close()
+            _serve(computing, lifeline, _COMPUTING.split(), done)
+        computing.close()
+        select([turn, lifeline], [], [])  # To load beside the first would hold up Snakemake.
+        _serve(presenting, lifeline, _PRESENTING.split() * for_report, done)
 
 
 def correct_benchmarks(logs: Path) -> None:
@@ -70,32 +73,36 @@ def correct_benchmarks(logs: Path) -> None:
         record.replace(record.with_suffix(".benchmark.tsv"))
 
 
-def _serve(listener: socket.socket, lifeline: int) -> socket.socket | None:
-    """Return a client in each fork, and None in the server once the lifeline is cut."""
-    os.environ.update(ONE_THREAD)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.disable()  # Imports make no garbage, and a search would copy every page in each fork.
-    waiting = list(_MODULES)
-    while True:
-        ready, _, _ = select.select([listener.fileno(), lifeline], [], [], 0 if waiting else None)
-        if lifeline in ready:
-            return None
+def _listener(presents: bool) -> socket.socket:
+    address = f"\0{os.environ[SERVER]}-{presents}"
+    return socket.create_server(address, family=socket.AF_UNIX, backlog=socket.SOMAXCONN)
+
+
+def _load(name: str) -> None:
+    with suppress(Exception):  # The job that needs it will say what is wrong.
+        if callable(found := resolve_name(name)):
+            found()
+
+
+def _serve(listener: socket.socket, lifeline: int, to_load: list[str], done: int) -> NoReturn:
+    """Fork for each client until the lifeline is cut. Between them, load, then write to `done`."""
+    watched = [listener.fileno(), lifeline]
+    while lifeline not in (ready := select(watched, [], [], 0 if to_load else None)[0]):
         if not ready:
-            with suppress(Exception):  # The job that needs it will say what is wrong.
-                import_module(waiting.pop(0))
+            _load(to_load.pop(0))
+            os.write(done, b"" if to_load else b"!")
             continue
-        client, _ = listener.accept()
-        _, user, _ = struct.unpack(
-            "iII", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        )
-        if user == os.geteuid() and not os.fork():
-            return client
-        client.close()
+        with listener.accept()[0] as client:
+            peer = client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+            if struct.unpack("iII", peer)[1] == os.geteuid() and not os.fork():
+                listener.close()
+                _run_job(client)
+    os._exit(0)
 
 
-def _run_job(client: socket.socket) -> int:
+def _run_job(client: socket.socket) -> NoReturn:
     """Become the job that the client stands for: its streams, folder, arguments and variables."""
-    began, status, done = time.perf_counter(), 1, threading.Event()
+    began, status, done = perf_counter(), 0, Event()
     *streams, folder = socket.recv_fds(client, 1, 4)[1]
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
@@ -103,7 +110,7 @@ def _run_job(client: socket.socket) -> int:
     sys.argv, variables = marshal.load(client.makefile("rb"))
     os.environ.update(variables)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    threading.Thread(target=_end_with, args=[client, done], daemon=True).start()
+    Thread(target=_end_with, args=[client, done], daemon=True).start()
     # Or a user's method that ignores its seed would draw the same numbers in every shard.
     if random := sys.modules.get("numpy.random"):
         random.seed()
@@ -111,23 +118,27 @@ def _run_job(client: socket.socket) -> int:
     gc.enable()
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")
-        status = 0
     except SystemExit as stop:
         status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
         if isinstance(stop.code, str):
             print(stop.code, file=sys.stderr)
     except BaseException:
-        traceback.print_exc()
+        status = 1
+        print_exc()
     with suppress(OSError):
         sys.stdout.flush()
         sys.stderr.flush()
-        _record_usage(time.perf_counter() - began)
+        _record_usage(perf_counter() - began)
     done.set()
     client.send(bytes([status % 256]))
-    return status
+    # Python's own exit can take longer than the job, and is needed only to stop its workers.
+    with suppress(ChildProcessError):
+        os.waitpid(-1, os.WNOHANG)
+        sys.exit(status)
+    os._exit(status)
 
 
-def _end_with(client: socket.socket, done: threading.Event) -> None:
+def _end_with(client: socket.socket, done: Event) -> None:
     """The client sends nothing more, so the read ends when it is stopped, or the job is done."""
     client.recv(1)
     if not done.is_set():
@@ -135,9 +146,10 @@ def _end_with(client: socket.socket, done: threading.Event) -> None:
 
 
 def _record_usage(seconds: float) -> None:
-    """Write the job's time and memory beside its log, under the names that Snakemake uses."""
-    used, log = resource.getrusage(resource.RUSAGE_SELF), Path("/proc/self/fd/2").readlink()
-    figures = seconds, used.ru_maxrss / 1024, used.ru_utime + used.ru_stime
-    row = "\t".join(f"{each:.2f}" for each in figures)
-    if log.suffix == ".log":
-        log.with_suffix(".usage").write_text(f"s\tmax_rss\tcpu_time\n{row}\n")
+    """Write Snakemake's measures beside the job's log. Those that it does not take are NA."""
+    used = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    cpu, rss = sum(u.ru_utime + u.ru_stime for u in used), max(u.ru_maxrss for u in used) / 1024
+    row = f"{seconds:.4f} {timedelta(seconds=int(seconds))} {rss:.2f} NA NA NA NA NA"
+    row += f" {100 * cpu / seconds:.2f} {cpu:.2f}"
+    if (log := Path("/proc/self/fd/2").readlink()).suffix == ".log":
+        log.with_suffix(".usage").write_text(f"{_MEASURES}\n{row}\n".replace(" ", "\t"))
