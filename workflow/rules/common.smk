@@ -81,7 +81,11 @@ def for_each_method(output):
     return [path for each in study().counted for path in expand(run.pattern(output), **each)]
 
 
+# Stage 1.
+
+
 def dataset_to_check(wildcards):
+    """`run.key()` waits for the checkpoint `fingerprint`."""
     return undated(rules.prepare.output.dataset, key=run.key())
 
 
@@ -90,11 +94,15 @@ def annotation_to_check(wildcards):
 
 
 def dataset(wildcards):
+    """A dry run leaves out a new dataset, since a run would have made it before any later job."""
     return run.once_prepared(undated(rules.prepare.output.dataset, key=study().key))
 
 
 def annotation(wildcards):
     return run.once_prepared(undated(rules.prepare.output.annotation, key=study().key))
+
+
+# Stages 2 and 3.
 
 
 def shards(method, runs, data=None):
@@ -107,11 +115,13 @@ def shards(method, runs, data=None):
 
 
 def test_that_sets_k(wildcards):
+    """Only the shards at the verdict's k have one."""
     test = study().settings_of(wildcards).get("test")
     return undated(rules.test_structure.output, test=test) if test else []
 
 
 def labels_to_count(wildcards):
+    """The inputs of `reduce`, which its {runs} name. Most jobs have only `shards`."""
     given = study().settings_of(wildcards)
     return {
         "shards": shards(given["shards"], given["runs"]),
@@ -120,6 +130,9 @@ def labels_to_count(wildcards):
         "judged": undated(rules.judge_partitions.output, partitions=given.get("judged", [])),
         "imported": annotation(wildcards) if "imported" in given else [],
     }
+
+
+# Stage 4.
 
 
 def first_null_shards(wildcards):
@@ -132,6 +145,7 @@ def first_null_shards(wildcards):
 
 
 def null_shards(wildcards):
+    """Every block of every null model. Only the configured methods have any."""
     if not (methods := study().null_data.get(wildcards.scoring)):
         return []
     nulls = study().settings.nulls
@@ -140,12 +154,12 @@ def null_shards(wildcards):
 
 
 def annotation_to_word_verdict(wildcards):
-    """It reaches only the early line on the screen, which a variant does not print."""
+    """The sheet reaches only the early line on the screen, which a variant does not print."""
     return annotation(wildcards) if wildcards.data == study().data else []
 
 
 def verdict_nulls(wildcards):
-    """A variant's one job draws its own."""
+    """Every block of the verdict's null data. A variant's one job draws its own."""
     if wildcards.data != study().data:
         return []
     test = study().settings.verdict
@@ -154,6 +168,7 @@ def verdict_nulls(wildcards):
 
 
 def stand_in_shards(wildcards):
+    """The resamples of the method that stands in for whatever made the user's partitions."""
     given = study().settings_of(wildcards)
     return shards(given["shards"], given["runs"])
 
@@ -181,7 +196,7 @@ def evidence(wildcards):
 
 
 def conclusion(wildcards):
-    """There is none for C and E alone, or without a matrix."""
+    """The answer. There is none for C and E alone, or without a matrix."""
     return undated(rules.conclude.output, **study().outcome) if study().has_verdict else []
 
 
@@ -190,8 +205,11 @@ def description(wildcards):
     return undated(rules.profile.output, **study().outcome) if is_wanted else []
 
 
+# Stage 5.
+
+
 def table_parts(wildcards):
-    """In the order in which their rows are stacked."""
+    """The folders that hold rows of the tables, in the order in which those are stacked."""
     parts = [*reduced(wildcards), *validated(wildcards)]
     if study().target != "coclustering":
         parts += annotation(wildcards)

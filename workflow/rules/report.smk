@@ -47,9 +47,9 @@ rule figures:
         LOGS / "figures/{data}.{answer}.{look}.log",
     benchmark:
         LOGS / "figures/{data}.{answer}.{look}.benchmark.tsv"
-    threads: 2
     conda:
         ENVIRONMENT
+    threads: 2
     resources:
         mem_mb=memory(lambda job: 4 * job.matrix + job.labels),
         runtime=minutes(),
@@ -82,9 +82,9 @@ rule report:
         LOGS / "report/{data}.{answer}.{page}.log",
     benchmark:
         LOGS / "report/{data}.{answer}.{page}.benchmark.tsv"
-    threads: 2
     conda:
         ENVIRONMENT
+    threads: 2
     resources:
         mem_mb=memory(),
         runtime=minutes(),

@@ -1,1 +1,1 @@
-"""Say how one result differs from another."""
+"""Say how one result differs from another, and keep the clusters' names with their samples."""

@@ -20,7 +20,7 @@ Solution = tuple[Clusters, Any]
 """One method's fit at one k, and the labels of its runs."""
 
 
-class _Result:
+class _Compared:
     def __init__(self, folder: Path) -> None:
         self.folder, self.provenance = folder.expanduser(), StoredResults(folder).provenance
         if lacking := sorted(_STATED - self.provenance.keys()):
@@ -59,7 +59,7 @@ def compare_results(old_folder: Path, new_folder: Path) -> tuple[list[str], bool
 
     Where neither result has a verdict, the answer is every method's clusters and resamples.
     """
-    old, new = _Result(old_folder), _Result(new_folder)
+    old, new = _Compared(old_folder), _Compared(new_folder)
     before, after = old.provenance, new.provenance
     parts = {
         "Settings": [

@@ -52,7 +52,7 @@ class Points:
         """These samples, in this order. Their distances are looked up, where all can be held."""
         if self.size > MOST_LOOKED_UP:
             return _LargeSubset(self, rows)
-        return _Subset(self, rows)
+        return _PointsSubset(self, rows)
 
     def copy_of(self, rows: Ints) -> "Points":
         """These samples, whose distances are then their own affair."""
@@ -236,7 +236,7 @@ class _LargeSubset(Points):
         return self._whole.first_equal[self._rows]
 
 
-class _Subset(Points):
+class _PointsSubset(Points):
     def __init__(self, whole: Points, rows: Ints) -> None:
         self._whole, self._rows = whole, rows
         self.distance, self.units = whole.distance, whole.units_of(rows)
@@ -247,7 +247,7 @@ class _Subset(Points):
         return self if changed is self._whole else changed.subset(self._rows)
 
     def subset(self, rows: Ints) -> Points:
-        return _Subset(self._whole, self._rows[rows])
+        return _PointsSubset(self._whole, self._rows[rows])
 
     @cached_property
     def values(self) -> Floats:

@@ -1,1 +1,1 @@
-"""The rules' records, the plan of jobs, their addresses, and launching Snakemake."""
+"""The digests that name work, the jobs' resources, and launching Snakemake."""

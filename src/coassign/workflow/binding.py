@@ -143,7 +143,7 @@ class Binding:
         values["key"], found = [self.study().key], []
         rules = self._workflow.dag.forcerules if self.on_storage else self._workflow.rules
         for rule in rules:
-            if rule not in self._custom_rules and self._folder.holds_work(rule.output):
+            if rule not in self._custom_rules and self._folder.holds(rule.output, "work"):
                 paths = [Path()]
                 for part in self.pattern(rule.output[0]).relative_to(self.outdir).parts:
                     below = (path / name for path in paths for name in expand(part, **values))
@@ -229,8 +229,8 @@ class Binding:
         """Begin the graph. Where no job will run, find here what the checkpoints would."""
         workflow = self._workflow
         if workflow.execution_settings:
-            logs = [self._folder.local / "logs" / name for name in EVERY_TIME]
-            always = [r for r in workflow.rules if any(Path(f).parent in logs for f in r.output)]
+            logs = [f"logs/{name}" for name in EVERY_TIME]
+            always = [rule for rule in workflow.rules if self._folder.holds(rule.output, *logs)]
             # The user's rules have no digests in their paths to keep them from going stale.
             workflow.dag.forcerules.update(always, self._custom_rules)
             # Or many cores could start more large jobs at once than the machine's memory holds.
@@ -258,7 +258,7 @@ class Binding:
         self._largest = 0, ""
         for job in workflow.dag.jobs:
             # Finished work may come from a larger machine.
-            if self._folder.holds_work(job.output) and not _exist(job.output):
+            if self._folder.holds(job.output, "work") and not _exist(job.output):
                 # This notes the request, unless the user set another. In Snakemake 9.0,
                 # `job.resources` would skip it until the job's inputs exist.
                 job.rule.expand_resources(job.wildcards_dict, job.input, job.attempt)
@@ -272,7 +272,7 @@ class Binding:
 
     @cached_property
     def _folder(self) -> OutputFolder:
-        """A module's prefix moves it, and on remote storage jobs write to a local copy."""
+        """Find the output folder, which a module's prefix or remote storage can move."""
         first = self._rules.fingerprint.rule.output[0]
         declared = Path(first).parents[2]
         if not self.on_storage:
@@ -282,7 +282,7 @@ class Binding:
 
     @cached_property
     def _places(self) -> dict[str, str]:
-        """On disk, the scripts guard what the folder holds. On remote storage, they cannot."""
+        """Give the folder's paths, and guard it on remote storage, where the scripts cannot."""
         outdir = last = unaliased(self._folder.local)
         if self.on_storage and not self._workflow.dryrun:
             with _plain_errors():

@@ -44,7 +44,7 @@ class Checked:
 
     @cached_property
     def facts(self) -> Facts:
-        """By content, so that other files that give the same matrix recluster nothing."""
+        """Give its sizes and digests. Other files that give the same matrix have the same ones."""
         dataset, matrix, units = self.dataset, self.dataset.matrix, self.dataset.clustered.units
         partitions = {name: numbered_by_size(each) for name, each in dataset.partitions.items()}
         imported = [

@@ -34,7 +34,7 @@ _LIMITS = (
 def explain_failure(
     events: Sequence[Mapping[str, Any]], last_lines: Sequence[str], status: int, outdir: Path
 ) -> str:
-    """`last_lines` of its output serve where Snakemake stopped without an event that says why."""
+    """Say why Snakemake failed. Where no event tells, quote the `last_lines` of its output."""
     cause = _no_room(outdir) or _cause(events, status)
     if not cause and tells_of_no_memory("\n".join(last_lines)):
         cause = OUT_OF_MEMORY
@@ -44,13 +44,13 @@ def explain_failure(
 
 
 def marked_in(logs: Iterable[str]) -> str | None:
-    """The message that a script left for the user in any of these logs."""
+    """Give the message that a script left for the user in any of these logs."""
     lines = (line for log in logs for line in _lines(log) if line.startswith(ERROR_MARK))
     return next((line.removeprefix(ERROR_MARK) for line in lines), None)
 
 
 def _no_room(outdir: Path) -> str | None:
-    """A full disk breaks Snakemake's own files too, and the jobs' logs, in any order."""
+    """Say if a disk is full. That can spoil the logs, so it is found by writing to it."""
     for folder in (outdir, Path()):
         try:
             with TemporaryFile(dir=folder) as file:
@@ -79,7 +79,7 @@ def _cause(events: Sequence[Mapping[str, Any]], status: int) -> str | None:
 
 
 def _job_cause(job: Mapping[str, Any]) -> str:
-    """The first log is the script's own, and any others are the scheduler's."""
+    """Say why a job failed. Its first log is its own, and any others are the scheduler's."""
     rule, told = job["rule_name"], (job["rule_msg"] or "").partition(_SEE_THE_LOGS)[0].strip()
     if refusal := _REFUSAL.search(told):
         return f"The cluster refused the step {rule}:\n{(refusal[1] or refusal[2] or told).strip()}"

@@ -15,7 +15,7 @@ def usable_megabytes(root: Path = Path("/")) -> int:
 
 
 def _of_control_groups(root: Path) -> Iterator[int]:
-    """A limit binds every group below it, and a container sees only the top of its path."""
+    """Give the limits of this process's control groups and of those above them, in bytes."""
     memberships = root / "proc/self/cgroup"
     for line in memberships.read_text().splitlines() if memberships.exists() else []:
         _, controllers, path = line.split(":", 2)
@@ -30,7 +30,7 @@ def _of_control_groups(root: Path) -> Iterator[int]:
 
 
 def _of_slurm() -> Iterator[int]:
-    """Not every site enforces an allocation by a control group. Slurm counts in MiB; 0 is all."""
+    """Give the allocation in bytes, if any. Not every site enforces it by a control group."""
     per_node, per_cpu, cpus = (
         int(os.environ.get(f"SLURM_{name}") or 0)
         for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")

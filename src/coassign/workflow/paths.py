@@ -17,7 +17,7 @@ _LOST_IN_A_URL = re.compile(r"[#?\t\r\n]")
 
 
 def snakefile() -> Path:
-    """The workflow's Snakefile, for `snakemake --snakefile` or a `module` statement."""
+    """Give the workflow's Snakefile, for `snakemake --snakefile` or a `module` statement."""
     package = Path(__file__).parents[1]
     # A wheel carries the workflow inside the package; a checkout has it at the top.
     installed = package / "pipeline" / "Snakefile"
@@ -25,7 +25,7 @@ def snakefile() -> Path:
 
 
 def for_snakemake(given: str, setting: str, on_storage: bool = False) -> Path:
-    """A tidy path that no program takes for a flag or a pattern."""
+    """Give the path, or a link to it if Snakemake would take it for a pattern or a future file."""
     path = Path(given).absolute() if given.lstrip("./").startswith("-") else Path(given)
     pattern = _READ_BY_SNAKEMAKE.search(str(path))
     if on_storage:
@@ -60,7 +60,7 @@ def refuse_lost_characters(path: str, called: str) -> None:
 
 
 def unaliased(given: str | Path) -> Path:
-    """Readers go by a file's name and neighbours, and messages must show the user's own path."""
+    """Give the path behind such a link, for the readers and for messages."""
     path, depth = Path(given), len(ALIASES.parts) + 1
     alias = Path(*path.parts[:depth])
     return alias.readlink().joinpath(*path.parts[depth:]) if alias.parent == ALIASES else path

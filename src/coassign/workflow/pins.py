@@ -51,7 +51,7 @@ def use_pins() -> list[str]:
 
 
 def refuse_other_versions() -> None:
-    """Stop a job whose address stands for the pins, unless it has exactly those."""
+    """Stop a job whose path stands for the pins, unless it has exactly those."""
     if other := next((name for name in pins() if not _is_pinned(name)), None):
         raise CoassignError(
             f"In the conda environment, {other} is {_installed(other) or 'missing'}, and "
@@ -100,7 +100,7 @@ def _installed(name: str) -> str | None:
 
 
 def _commit() -> str | None:
-    """An installation from a Git URL records it. The URL could hold a password, and stays there."""
+    """Give the commit, if coassign was installed from a Git URL. That URL could hold a password."""
     for ours in distributions(name="coassign", path=[str(_PACKAGE.resolve().parent)]):
         origin = json.loads(ours.read_text("direct_url.json") or "{}")
         return origin.get("vcs_info", {}).get("commit_id")

@@ -31,7 +31,7 @@ class Sources:
 
     @property
     def key(self) -> str:
-        """Changes whenever the dataset could, and needs no parsing."""
+        """Give a digest that changes whenever the dataset could, without parsing any file."""
         # The settings name the files, but not what lies in a folder or beside a matrix.
         found = [
             (setting, os.path.relpath(path, self.paths[setting]), stated)

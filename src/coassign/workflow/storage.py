@@ -31,9 +31,10 @@ class OutputFolder:
     def exists(self, name: str) -> bool:
         return (self._object(name) if self.provider else self.local / name).exists()
 
-    def holds_work(self, outputs: Sequence[str]) -> bool:
-        """Say whether a rule's outputs lie under this folder's work/."""
-        return any(Path(each).is_relative_to(self.local / "work") for each in outputs)
+    def holds(self, outputs: Sequence[str], *folders: str) -> bool:
+        """Say whether any of a rule's outputs lies in one of these subfolders."""
+        starts = tuple(os.path.normpath(f"{self.local}/{name}") + "/" for name in folders)
+        return any(os.path.normpath(each).startswith(starts) for each in outputs)
 
     def fetched(self, name: str) -> Path:
         """Give the path of a file's local copy, which on remote storage is first retrieved."""

@@ -118,7 +118,7 @@ class Study:
         return self._name("data", word, **size, content=content, variant=variant, **fixed)
 
     def _method(self, clusterer: Clusterer, runs: int, per_shard: int, **more: Any) -> str:
-        """Shards are not told the method's name, so a new name reclusters nothing."""
+        """Give a {method}. It leaves out the method's name, so a new one reclusters nothing."""
         procedure = {"clusterer": asdict(clusterer), "resampler": asdict(self._analysis.resampler)}
         method = self._name("method", clusterer.algorithm, **procedure, **more)
         self.runs_per_shard[method] = per_shard
@@ -167,7 +167,7 @@ class Study:
     def _runs(
         self, name: str | None, shards: str | None, further: str | None, exports: Any, **more: Any
     ) -> str:
-        """`name` is that of the method which the shards belong to."""
+        """Give a {runs}. `name` is that of the method which the shards belong to."""
         total = more.pop("runs", self.settings.resampling.runs)
         sources = {"name": name, "shards": shards, "further": further, "runs": total}
         return self._name("runs", f"{total}runs", **sources, exports=exports, **more)

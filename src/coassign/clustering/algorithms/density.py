@@ -19,7 +19,7 @@ def density(points: Points, neighbours: int = 4, min_size: int = 5) -> Fit:
         raise Undefined("there are too few samples for a dense cluster")
     reach = np.partition(points.distances, neighbours, axis=1)[:, neighbours]
     mutual = np.maximum(points.distances, np.maximum.outer(reach, reach))
-    tree = _Tree(fastcluster.linkage(mutual[above_diagonal(points.size)], "single"), min_size)
+    tree = _Hierarchy(fastcluster.linkage(mutual[above_diagonal(points.size)], "single"), min_size)
 
     def fit(k: int, rng: np.random.Generator) -> Ints:
         labels = np.full(points.size, -1)
@@ -36,7 +36,7 @@ class _Split:
     branches: list[int]
 
 
-class _Tree:
+class _Hierarchy:
     """Nodes are numbered as in SciPy: the samples first, then the merges."""
 
     def __init__(self, merges: Floats, min_size: int) -> None:

@@ -28,7 +28,7 @@ _ALL_NAMED, _MOST_NAMED = 12, 6
 
 def sample_figures(outcome: Outcome, features: int, everything: bool) -> Iterator[Canvas]:
     """The principal components by cluster and by column, and before any adjusting."""
-    components = _Components(outcome, "pca")
+    components = _PlottedComponents(outcome, "pca")
     if not components.names:
         return
     if (used := outcome.table("pca")["features"].iloc[0]) < features:
@@ -43,7 +43,7 @@ def sample_figures(outcome: Outcome, features: int, everything: bool) -> Iterato
     yield from _adjustment(outcome, components)
 
 
-class _Components:
+class _PlottedComponents:
     """Of the samples that are drawn."""
 
     def __init__(self, outcome: Outcome, table: str) -> None:
@@ -82,7 +82,7 @@ class _Components:
         axes.scatter(x[mixed], y[mixed], area(len(x)), colours[mixed], ec=MUTED, linewidths=rim)
 
 
-def _answer(outcome: Outcome, components: _Components) -> Canvas:
+def _answer(outcome: Outcome, components: _PlottedComponents) -> Canvas:
     about = {"gradient": "A gradient, not clusters", "none": "No clusters are supported"}
     grouped = outcome.described or outcome.status != "none"
     title = outcome.heading if grouped else about[outcome.pattern]
@@ -153,7 +153,7 @@ def _name_samples(axes: Axes, outcome: Outcome, points: Floats) -> None:
         label_points(axes, labels, points, 6, "normal")
 
 
-def _all_planes(outcome: Outcome, components: _Components) -> Canvas:
+def _all_planes(outcome: Outcome, components: _PlottedComponents) -> Canvas:
     canvas = Canvas("pca", 3, THIRD, about=outcome.heading)
     for first, second in combinations(range(3), 2):
         axes = canvas.panel(f"PC{first + 1} and PC{second + 1}", margins=MARGINS)
@@ -163,7 +163,9 @@ def _all_planes(outcome: Outcome, components: _Components) -> Canvas:
     return canvas
 
 
-def _by_column(outcome: Outcome, components: _Components, everything: bool) -> Iterator[Canvas]:
+def _by_column(
+    outcome: Outcome, components: _PlottedComponents, everything: bool
+) -> Iterator[Canvas]:
     # Those that the matrix itself gives, such as the library size, are of interest only if linked.
     idle = {row["column"] for row in outcome.rows("technical", relation="crossed")}
     idle &= {*outcome.sheet.measures}
@@ -179,11 +181,11 @@ def _by_column(outcome: Outcome, components: _Components, everything: bool) -> I
     yield canvas
 
 
-def _adjustment(outcome: Outcome, after: _Components) -> Iterator[Canvas]:
+def _adjustment(outcome: Outcome, after: _PlottedComponents) -> Iterator[Canvas]:
     """By each column that was adjusted for, and by the first known class."""
     if outcome.table("pca_unadjusted").empty:
         return
-    before, sheet = _Components(outcome, "pca_unadjusted"), outcome.sheet
+    before, sheet = _PlottedComponents(outcome, "pca_unadjusted"), outcome.sheet
     tracks = tracks_of(sheet.adjusted)[:3]
     known = [name for name in sheet.classes if name not in sheet.adjusted][:1]
     tracks += [track for track in column_tracks(outcome, None) if track.name in known]
