@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, wraps
 from hashlib import sha256
-from math import prod
 from pathlib import Path
 from pickle import UnpicklingError
 from shutil import copyfile
@@ -14,10 +13,7 @@ from threading import Lock
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-import numpy as np
 from numpy import ndarray
-
-from coassign.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,8 +27,8 @@ _PORTABLE = {
 }
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = _OPTIONS | {"forceinline": True}
-_SHARED = Path(__file__).with_name("loops.py")
-"""Besides its own file, the only one whose subroutines a kernel may call."""
+_SHARED = [Path(__file__).with_name(name) for name in ("lane_code.py", "lanes.py", "loops.py")]
+"""Besides its own file, the only ones whose functions a kernel may call."""
 # A full disk, a damaged file, or no folder that can be written.
 _UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
 # Subroutines with their `fastmath`. Telling numba of them at once would load it at every import.
@@ -43,14 +39,6 @@ _registering = Lock()
 def is_loaded() -> bool:
     """Say whether a kernel can be called without loading numba, which takes 0.3 s and 130 MB."""
     return "numba" in sys.modules
-
-
-def aligned(*shape: int) -> Floats:
-    """Make an empty array that starts on a cache line, so that no wide store straddles two."""
-    size = prod(shape)
-    spare = np.empty(size + 7)
-    skipped = -spare.__array_interface__["data"][0] % 64 // 8
-    return spare[skipped : skipped + size].reshape(shape)
 
 
 def subroutine(function: Function) -> Function:
@@ -100,6 +88,8 @@ def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
     """Load the code for these types, or compile it while other jobs that need it wait."""
     from numba import njit
     from numba.extending import register_jitable
+
+    import coassign.lane_code  # noqa: F401
 
     with _registering:
         while _unregistered:
@@ -156,7 +146,7 @@ def _renamed(function: Callable[..., Any], types: Sequence[Any]) -> Callable[...
     code, config = function.__code__, numba.config
     host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     processor = (config.CPU_NAME, config.CPU_FEATURES) if config.CPU_NAME else host
-    sources = [path.read_bytes() for path in (Path(code.co_filename), _SHARED, Path(__file__))]
+    sources = [path.read_bytes() for path in (Path(code.co_filename), *_SHARED, Path(__file__))]
     made_for = (function.__qualname__, list(map(str, types)), processor, numba.__version__, sources)
     renamed = FunctionType(code, function.__globals__, closure=function.__closure__)
     renamed.__qualname__ += "_" + sha256(repr(made_for).encode()).hexdigest()[:16]

@@ -4,6 +4,7 @@ import numpy as np
 
 from coassign.arrays import Floats
 from coassign.kernels import subroutine, summation
+from coassign.lanes import WIDTH, Lanes, filled, load, store, summed, where
 
 
 @summation
@@ -68,3 +69,98 @@ def whiten(root: Floats, axes: Floats, whitened: Floats) -> None:
             factor = root[a, b] * inverse
             for i in range(axes.shape[1]):
                 whitened[a, i] -= factor * whitened[b, i]
+
+
+@subroutine
+def squared_from(axes: Floats, first: int, centres: Floats, column: int) -> Lanes:
+    """Give the squared distances of the samples from `first` on to a column of `centres`."""
+    squared = filled(0)
+    for axis in range(len(axes)):
+        offset = load(axes, (axis, first)) - centres[axis, np.uintp(column)]
+        squared += offset * offset
+    return squared
+
+
+@subroutine
+def seed(source: Floats, is_table: bool, size: int, uniform: Floats, room: Floats) -> float:
+    """Choose centres by greedy k-means++, and give the sum of squares about them.
+
+    `source` has the axes, or a table of squared distances. `uniform` holds the random numbers, as
+    clusters x candidates. The first of four rows of `room` gets each sample's nearest centre, and
+    -1 past the last sample. The second gets its squared distance.
+    """
+    nearest, trial, kept, weight = 1, 2, 3, 0.0
+    for i in range(room.shape[1]):
+        room[0, i], room[nearest, i] = -1, np.inf if i < size else 0
+    for cluster in range(len(uniform)):
+        lowest = np.inf
+        for draw in range(uniform.shape[1] if cluster else 1):
+            at = uniform[cluster, draw]
+            candidate = _pick(room[nearest], size, at * weight) if cluster else int(at * size)
+            costs = filled(0)
+            for j in range(0, size, WIDTH):
+                old = load(room, (nearest, j))
+                new = (
+                    load(source, (candidate, j))
+                    if is_table
+                    else squared_from(source, j, source, candidate)
+                )
+                lesser = where(new < old, new, old)
+                store(room, (trial, j), lesser)
+                costs += lesser
+            cost = summed(costs)
+            # Two samples that are nearest to each other tie, and round-off must not decide.
+            if cost < lowest * (1 - 1e-9):
+                lowest, kept, trial = cost, trial, kept
+        for j in range(0, size, WIDTH):
+            new = load(room, (kept, j))
+            store(room, (0, j), where(new < load(room, (nearest, j)), cluster, load(room, (0, j))))
+            store(room, (nearest, j), new)
+        weight = lowest
+    return weight
+
+
+@subroutine
+def _pick(weights: Floats, size: int, position: float) -> int:
+    """Give the item at a position along the summed weights."""
+    item = 0
+    while item + WIDTH < size:
+        stride = summed(load(weights, (item,)))
+        if stride > position:
+            break
+        item, position = item + WIDTH, position - stride
+    position -= weights[item]
+    while position >= 0 and item < size - 1:
+        item += 1
+        position -= weights[item]
+    return item
+
+
+@subroutine
+def transfer(axes: Floats, sample: int, cluster: int, sign: float, totals: Floats) -> None:
+    """Add a sample to a cluster's row of `totals`, or take it off. The last column is the size."""
+    i, row = np.uintp(sample), np.uintp(cluster)
+    for axis in range(len(axes)):
+        totals[row, axis] += sign * axes[axis, i]
+    totals[row, len(axes)] += sign
+
+
+@subroutine
+def add_up(axes: Floats, labels: Floats, totals: Floats) -> None:
+    """Write each cluster's sums and then its size into `totals`."""
+    for cluster in range(len(totals)):
+        for axis in range(len(axes) + 1):
+            sums = filled(0)
+            for j in range(0, len(labels), WIDTH):
+                terms = load(axes, (axis, j)) if axis < len(axes) else filled(1)
+                sums = where(load(labels, (j,)) == cluster, sums + terms, sums)
+            totals[cluster, axis] = summed(sums)
+
+
+@subroutine
+def centre(totals: Floats, cluster: int, centres: Floats) -> None:
+    """Move a column of `centres` to its members' mean, or to zero if it has none."""
+    own = np.uintp(cluster)
+    size = totals[own, len(centres)]
+    for axis in range(len(centres)):
+        centres[axis, own] = totals[own, axis] / size if size else 0.0

@@ -11,7 +11,6 @@ import numpy as np
 from coassign.arrays import Bools, Floats, Ints
 from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
-from coassign.kernels import aligned
 from coassign.pca import scores_from_distances, scores_from_features
 from coassign.registry.algorithms import DISTANCES
 from coassign.units import units_among
@@ -153,6 +152,20 @@ class Points:
         """Give a square table that holds all their distances, and their rows in it."""
         return self.distances, np.arange(self.size)
 
+    def in_squared_table(self) -> tuple[Floats, Ints]:
+        """Give a square table that holds `squared`, and their rows in it."""
+        return self.squared, np.arange(self.size)
+
+    def largest_in(self, table: Floats) -> float:
+        """Give the largest entry in either of those tables. All resamples share the search."""
+        if id(table) not in self._largest:
+            self._largest[id(table)] = table, float(table.max())
+        return self._largest[id(table)][1]
+
+    @cached_property
+    def _largest(self) -> dict[int, tuple[Floats, float]]:
+        return {}
+
     def distances_from(self, rows: Ints) -> Floats:
         """Give these rows of `distances`, in a new array."""
         return self.distances[rows]
@@ -272,6 +285,12 @@ class _PointsSubset(Points):
         whole = self._whole
         return (whole.distances, self._rows) if whole._all_defined else super().in_table()
 
+    def in_squared_table(self) -> tuple[Floats, Ints]:
+        return self._whole.squared, self._rows
+
+    def largest_in(self, table: Floats) -> float:
+        return self._whole.largest_in(table)
+
     def distances_from(self, rows: Ints) -> Floats:
         return self._checked(self._whole._distances_or_nan[np.ix_(self._rows[rows], self._rows)])
 
@@ -304,11 +323,9 @@ class _PointsSubset(Points):
 
     def _gather(self, square: Floats) -> Floats:
         # Methods that need no square table never load numba.
-        from coassign.clustering.gathering import gather
+        from coassign.clustering.gathering import gathered
 
-        gathered = aligned(self.size, self.size)
-        gather(square, self._rows.astype(np.uintp), gathered, np.empty(len(square)))
-        return gathered
+        return gathered(square, self._rows, self.size)
 
 
 def leading_scores(points: Points, most: int) -> Floats:

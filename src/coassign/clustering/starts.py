@@ -11,7 +11,8 @@ import numpy as np
 from coassign.arrays import Floats, Ints
 from coassign.clustering.outliers import smallest_cluster
 from coassign.kernels import kernel, subroutine
-from coassign.loops import dot, factorise, squared_to, total, whiten
+from coassign.lanes import WIDTH, aligned, filled, load, next_marked, padded, store, summed, where
+from coassign.loops import add_up, centre, dot, factorise, seed, squared_from, transfer, whiten
 
 MOST_REFITS = 3
 LEAST_SHARE_KEPT = 0.85
@@ -23,7 +24,7 @@ MOST_ROUNDS = 10
 
 def round_clusters(scores: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:
     """k-means. Samples that differ only beyond these components can leave it fewer clusters."""
-    labels = round_partition(np.ascontiguousarray(scores.T), rng.random((starts, k, _CANDIDATES)))
+    labels = round_partition(scores.T, rng.random((starts, k, _CANDIDATES)))
     return _without_empty(labels)
 
 
@@ -61,45 +62,40 @@ def _without_empty(labels: Ints) -> Ints:
 def round_partition(axes: Floats, uniform: Floats) -> Ints:
     """Lloyd's k-means from greedy k-means++ starts; `uniform` is starts x k x candidates."""
     (dimensions, size), k = axes.shape, uniform.shape[1]
-    labels, centres = np.zeros((3, size), np.int64), np.empty((dimensions, k))
-    _lloyd(axes, uniform, labels, centres, np.empty((k, dimensions + 1)), np.empty((3, size)))
-    return labels[0]
+    axes, labels = padded(axes), np.empty(size, np.int64)
+    centres, totals = np.empty((dimensions, k)), np.empty((k, dimensions + 1))
+    _lloyd(axes, uniform, labels, centres, totals, aligned(4, axes.shape[1]))
+    return labels
 
 
 def parallel_partition(axes: Floats, start: Ints, k: int) -> tuple[Ints, Floats]:
     """Classification EM with one covariance: the labels, and the axes whitened by it."""
     dimensions, size = axes.shape
-    labels, whitened = np.empty((2, size), np.int64), np.empty(axes.shape)
-    labels[0], labels[1] = start, -1
+    axes, labels = padded(axes), padded(start, -1)
+    whitened = aligned(*axes.shape)
     centres, squares = np.empty((2, dimensions, k)), np.empty((2, dimensions, dimensions))
-    totals, ridge = np.zeros((k, dimensions + 1)), np.full(dimensions, RIDGE * size)
-    _classify(axes, ridge, labels, whitened, centres, totals, squares, np.empty((2, size)))
-    return labels[0], whitened
+    totals, ridge = np.empty((k, dimensions + 1)), np.full(dimensions, RIDGE * size)
+    _classify(axes, ridge, labels, whitened, centres, totals, squares)
+    return labels[:size].astype(np.int64), whitened[:, :size]
 
 
 @kernel
 def _lloyd(
-    axes: Floats, uniform: Floats, found: Ints, centres: Floats, totals: Floats, spare: Floats
+    axes: Floats, uniform: Floats, best: Ints, centres: Floats, totals: Floats, room: Floats
 ) -> None:
-    """Write the best labels into the first row of `found`."""
-    best, labels, counted, lowest = found[0], found[1], found[2], np.inf
-    nearest, trial = spare[0], spare[1]
+    labels, lowest = room[0], np.inf
     for start in range(len(uniform)):
-        _seed(axes, uniform[start], centres, nearest, trial, spare[2])
-        for i in range(len(counted)):
-            counted[i] = -1
-        for cluster in range(len(totals)):
-            for axis in range(totals.shape[1]):
-                totals[cluster, axis] = 0
-        sse = np.inf
-        for _ in range(MOST_ROUNDS):
-            previous, sse = sse, _assign(axes, centres, labels, nearest, trial)
+        sse = seed(axes, False, len(best), uniform[start], room)
+        add_up(axes, labels, totals)
+        for _ in range(1, MOST_ROUNDS):
+            for cluster in range(len(totals)):
+                centre(totals, cluster, centres)
+            previous, (sse, _) = sse, _assign(axes, centres, labels, axes, totals)
             if sse >= previous * (1 - 1e-3):
                 break
-            _centre(axes, labels, counted, totals, centres)
         if sse < lowest * (1 - 1e-9):
             lowest = sse
-            for i in range(len(labels)):
+            for i in range(len(best)):
                 best[i] = labels[i]
 
 
@@ -107,22 +103,20 @@ def _lloyd(
 def _classify(
     axes: Floats,
     ridge: Floats,
-    found: Ints,
+    labels: Floats,
     whitened: Floats,
     both_centres: Floats,
     totals: Floats,
     squares: Floats,
-    spare: Floats,
 ) -> None:
-    """Improve the first row of `found`."""
-    labels, counted, overall, root = found[0], found[1], squares[0], squares[1]
-    centres, means = both_centres[0], both_centres[1]
+    overall, root, centres, means = squares[0], squares[1], both_centres[0], both_centres[1]
     for a in range(len(axes)):
         for b in range(a + 1):
             overall[a, b] = dot(axes[a], axes[b])
+    add_up(axes, labels, totals)
     for _ in range(MOST_ROUNDS):
-        if not _centre(axes, labels, counted, totals, centres):
-            break
+        for cluster in range(len(totals)):
+            centre(totals, cluster, centres)
         for a in range(len(axes)):
             for b in range(a + 1):
                 root[a, b] = overall[a, b]
@@ -131,80 +125,31 @@ def _classify(
         factorise(root, 1.0, ridge)
         whiten(root, axes, whitened)
         whiten(root, centres, means)
-        _assign(whitened, means, labels, spare[0], spare[1])
-
-
-@subroutine
-def _seed(
-    axes: Floats, uniform: Floats, centres: Floats, nearest: Floats, trial: Floats, kept: Floats
-) -> None:
-    size = axes.shape[1]
-    for i in range(size):
-        nearest[i] = np.inf
-    chosen, weight = int(uniform[0, 0] * size), 0.0
-    for cluster in range(len(uniform)):
-        lowest = np.inf
-        for draw in range(uniform.shape[1] if cluster else 1):
-            candidate = _pick(nearest, uniform[cluster, draw] * weight) if cluster else chosen
-            squared_to(axes, axes, candidate, trial)
-            for i in range(size):
-                trial[i] = nearest[i] if nearest[i] < trial[i] else trial[i]
-            cost = total(trial)
-            if cost < lowest * (1 - 1e-9):
-                chosen, lowest, kept, trial = candidate, cost, trial, kept
-        for axis in range(len(axes)):
-            centres[axis, cluster] = axes[axis, chosen]
-        weight, nearest, kept = lowest, kept, nearest
-
-
-@subroutine
-def _pick(weights: Floats, position: float) -> int:
-    """Give the item at a position along the summed weights. Strides of 32 are added at once."""
-    item = 0
-    while item + 32 < len(weights):
-        stride = total(weights[item : item + 32])
-        if stride > position:
+        if not _assign(whitened, means, labels, axes, totals)[1]:
             break
-        item, position = item + 32, position - stride
-    position -= weights[item]
-    while position >= 0 and item < len(weights) - 1:
-        item += 1
-        position -= weights[item]
-    return item
 
 
 @subroutine
-def _assign(axes: Floats, centres: Floats, labels: Ints, nearest: Floats, trial: Floats) -> float:
-    """Give each sample to its nearest centre; return the sum of squares."""
-    for i in range(len(labels)):
-        nearest[i] = np.inf
-    for cluster in range(centres.shape[1]):
-        squared_to(axes, centres, cluster, trial)
-        for i in range(len(labels)):
-            new, old, label = trial[i], nearest[i], labels[i]
-            labels[i] = cluster if new < old else label
-            nearest[i] = new if new < old else old
-    return total(nearest)
+def _assign(
+    seen: Floats, centres: Floats, labels: Floats, axes: Floats, totals: Floats
+) -> tuple[float, bool]:
+    """Give each sample to the centre that is nearest on the `seen` axes, and update `totals`.
 
-
-@subroutine
-def _centre(axes: Floats, labels: Ints, counted: Ints, totals: Floats, centres: Floats) -> bool:
-    """Move each centre to its members' mean, or to zero if it has none. Say if any member moved.
-
-    `totals` has each cluster's sums and then its size, under the labels `counted`. Few change.
+    Return the sum of squares, and whether any sample moved.
     """
-    dimensions, has_changed = len(axes), False
-    for i in range(len(labels)):
-        old, new = counted[i], labels[i]
-        if new != old:
-            counted[i], has_changed = new, True
-            for cluster, sign in ((old, -1), (new, 1)):
-                if cluster >= 0:
-                    totals[cluster, dimensions] += sign
-                    for axis in range(dimensions):
-                        totals[cluster, axis] += sign * axes[axis, i]
-    for cluster in range(len(totals)):
-        size = totals[cluster, dimensions]
-        for axis in range(dimensions):
-            centres[axis, cluster] = totals[cluster, axis] / size if size else 0.0
-    return has_changed
+    squares, has_moved = filled(0), False
+    for j in range(0, len(labels), WIDTH):
+        old = new = load(labels, (j,))
+        nearest = where(old < 0, 0, np.inf)
+        for cluster in range(len(totals)):
+            squared = squared_from(seen, j, centres, cluster)
+            is_nearer = squared < nearest
+            new, nearest = where(is_nearer, cluster, new), where(is_nearer, squared, nearest)
+        squares += nearest
+        place = next_marked(new != old, -1)
+        while place >= 0:
+            transfer(axes, j + place, int(old[place]), -1.0, totals)
+            transfer(axes, j + place, int(new[place]), 1.0, totals)
+            place, has_moved = next_marked(new != old, place), True
+        store(labels, (j,), new)
+    return summed(squares), has_moved

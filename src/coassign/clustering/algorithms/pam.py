@@ -11,7 +11,8 @@ from coassign.arrays import Floats, Ints
 from coassign.clustering.fitting import TOO_FEW, Fit
 from coassign.clustering.points import Points
 from coassign.errors import Undefined
-from coassign.kernels import aligned, kernel, subroutine
+from coassign.kernels import kernel, subroutine
+from coassign.lanes import aligned
 
 Prices: TypeAlias = tuple[Ints, float, Floats, Floats]
 """The labels, their total distance, `kept` and `lost`. With a candidate added, the total is its

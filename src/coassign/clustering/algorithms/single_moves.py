@@ -1,226 +1,266 @@
 """Hartigan's descent for k-means: move one sample at a time while that lowers the sum of squares.
 
-A move is priced from the sample's summed squared distances to each cluster. Memory is slower than
-adding, so those sums are held in blocks of samples, and a block takes up the moves that were made
-elsewhere only when its turn comes.
-"""
+A move is priced from a sample's excess for each cluster: its squared distance to the centre, times
+the cluster's size. That comes from the samples' axes, or from a table of squared distances.
 
-from dataclasses import dataclass
+`labels` is starts x samples, padded with -1. A descent improves it in place, and gives each
+start's sum of squares.
+"""
 
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.kernels import aligned, kernel, subroutine
+from coassign.kernels import kernel, subroutine
+from coassign.lanes import WIDTH, aligned, filled, load, next_marked, store, summed, where
+from coassign.loops import add_up, centre, squared_from
 
-_AT_ONCE, _BLOCK, _FACTORED_BLOCK = 10, 512, 128
-"""So many starts and samples stay in the processor's cache."""
+_LEAST_GAIN = 1e-12
+"""Of the sum of squares. Round-off must not let a sample swing to and fro for ever."""
+_AT_ONCE, _BLOCK = 10, 384
+"""The sums of so many starts and samples stay in the processor's cache."""
 _MOST_IN_ONE_BLOCK = 1_200
 """Up to here, so do all the sums of one start."""
-_WINDOW = 64
-_NO_FACTOR = np.empty((0, 0, 0))
+_SIZE, _JOINING, _LEAVING, _SSE = range(4)
+"""The rows of a start's `clusters`. An excess, times the second or the third, prices a move."""
 
 
-@dataclass(frozen=True)
-class DistanceFactors:
-    """Two narrow matrices whose product is the squared distances."""
-
-    left: Floats
-    right: Floats
-    """Cut into blocks of columns."""
-    longest: float
-    """The largest squared distance from the centre."""
+def descend_on_axes(axes: Floats, labels: Floats, k: int) -> Floats:
+    """Descend on padded axes x samples."""
+    sse, totals = np.empty(len(labels)), np.empty((k, len(axes) + 1))
+    centres, clusters = np.empty((len(axes), k)), np.zeros((4, k))
+    _descend_on_axes(axes, labels, sse, totals, centres, clusters, aligned(k, WIDTH))
+    return sse
 
 
-def factors_of(values: Floats) -> DistanceFactors | None:
-    """None if the features are too many for one block."""
-    size, dimensions = values.shape
-    if dimensions + 2 > _FACTORED_BLOCK:
-        return None
-    # `_multiply` takes four axes a pass.
-    centred = np.pad(values - values.mean(axis=0), [(0, 0), (0, -(dimensions + 2) % 4)])
-    lengths, ones = np.square(centred).sum(axis=1), np.ones(size)
-    right = np.vstack([-2 * centred.T, ones, lengths])
-    right = np.pad(right, [(0, 0), (0, -size % _FACTORED_BLOCK)])
-    blocks = aligned(right.shape[1] // _FACTORED_BLOCK, len(right), _FACTORED_BLOCK)
-    blocks[:] = right.reshape(len(right), -1, _FACTORED_BLOCK).swapaxes(0, 1)
-    return DistanceFactors(
-        np.ascontiguousarray(np.c_[centred, lengths, ones]), blocks, lengths.max()
-    )
-
-
-def descend(squared: Floats, factors: DistanceFactors | None, labels: Ints, k: int) -> Floats:
-    """Improve starts x samples in place, and give each start's sum of squares."""
-    left, right = (factors.left, factors.right) if factors else (squared, _NO_FACTOR)
-    of_table = _BLOCK if len(squared) > _MOST_IN_ONE_BLOCK else len(squared)
-    width = _FACTORED_BLOCK if factors else of_table
-    blocks, sse = 2 if factors else -(-len(squared) // width), np.zeros((len(labels), k))
+def descend_on_table(table: Floats, labels: Floats, k: int) -> Floats:
+    """Descend on squared distances with padded rows."""
+    size, width = table.shape
+    block, clusters = _BLOCK if size > _MOST_IN_ONE_BLOCK else width, np.zeros((len(labels), 4, k))
     for first in range(0, len(labels), _AT_ONCE):
-        some, own = labels[first : first + _AT_ONCE], sse[first : first + _AT_ONCE]
-        sums = aligned(len(some), blocks, k + 2, width)
+        some, own = labels[first : first + _AT_ONCE], clusters[first : first + _AT_ONCE]
+        sums = aligned(len(some), k, width)
         sums.fill(0)
-        changes = np.empty((len(some), k, 2 ** len(squared).bit_length()), np.int32)
-        counts, gains = np.zeros((len(some), blocks + 1, k), np.int64), np.zeros((2, len(some)))
-        _descend(squared, left, right, some, own, own * 0, sums, changes, counts, *gains)
-    return sse.cumsum(axis=1)[:, -1]
+        changes = np.empty((len(some), k, 2 ** size.bit_length()), np.int32)
+        counts = np.zeros((len(some), -(-width // block) + 1, k), np.int64)
+        _descend_on_table(table, block, some, own, sums, changes, counts, *np.zeros((2, len(some))))
+    return clusters[:, _SSE].sum(axis=1)
 
 
 @kernel
-def _descend(
-    squared: Floats,
-    left: Floats,
-    right: Floats,
-    labels: Ints,
+def _descend_on_axes(
+    axes: Floats,
+    labels: Floats,
     sse: Floats,
-    sizes: Floats,
+    totals: Floats,
+    centres: Floats,
+    clusters: Floats,
+    excess: Floats,
+) -> None:
+    k, width = len(totals), labels.shape[1]
+    for start in range(len(labels)):
+        own = labels[start]
+        add_up(axes, own, totals)
+        squares = filled(0)
+        for cluster in range(k):
+            centre(totals, cluster, centres)
+            _resize(clusters, cluster, totals[cluster, len(axes)])
+            for j in range(0, width, WIDTH):
+                squared = squared_from(axes, j, centres, cluster)
+                squares += where(load(own, (j,)) == cluster, squared, 0)
+        sse[start] = summed(squares)
+        least_gain, j, unmoved = _LEAST_GAIN * sse[start], 0, 0
+        while unmoved < width:
+            for cluster in range(0, k, 2):
+                _renew(axes, j, centres, cluster, min(cluster + 1, k - 1), clusters, excess)
+            place, unmoved = -1, unmoved + WIDTH
+            while True:
+                place, target = _next_move(own, j, place, excess, 0, clusters, least_gain)
+                if place < 0:
+                    break
+                source, own[j + place], unmoved = int(own[j + place]), target, 0
+                sse[start] += clusters[_JOINING, target] * excess[target, place]
+                sse[start] -= clusters[_LEAVING, source] * excess[source, place]
+                _shift(axes, j + place, source, -clusters[_LEAVING, source], centres)
+                _shift(axes, j + place, target, clusters[_JOINING, target], centres)
+                _resize(clusters, source, clusters[_SIZE, source] - 1)
+                _resize(clusters, target, clusters[_SIZE, target] + 1)
+                _renew(axes, j, centres, source, target, clusters, excess)
+            j = j + WIDTH if j + WIDTH < width else 0
+
+
+@subroutine
+def _shift(axes: Floats, sample: int, cluster: int, share: float, centres: Floats) -> None:
+    """Move a centre this share of the way to a sample."""
+    i, own = np.uintp(sample), np.uintp(cluster)
+    for axis in range(len(axes)):
+        centres[axis, own] += share * (axes[axis, i] - centres[axis, own])
+
+
+@subroutine
+def _renew(
+    axes: Floats, window: int, centres: Floats, a: int, b: int, clusters: Floats, excess: Floats
+) -> None:
+    """Work out a window's excesses for two clusters, which takes no longer than for one."""
+    to_a, to_b = filled(0), filled(0)
+    for axis in range(len(axes)):
+        along = load(axes, (axis, window))
+        off_a, off_b = along - centres[axis, np.uintp(a)], along - centres[axis, np.uintp(b)]
+        to_a += off_a * off_a
+        to_b += off_b * off_b
+    store(excess, (a, 0), clusters[_SIZE, a] * to_a)
+    store(excess, (b, 0), clusters[_SIZE, b] * to_b)
+
+
+@kernel
+def _descend_on_table(
+    table: Floats,
+    block: int,
+    labels: Floats,
+    clusters: Floats,
     sums: Floats,
     changes: Ints,
     counts: Ints,
     least_gains: Floats,
-    moves: Floats,
+    unmoved: Floats,
 ) -> None:
-    """`sums` is starts x blocks x clusters x columns: the members' rows of `left`, added up.
+    """`sums` is starts x clusters x samples: the members' rows of the table, added up.
 
-    With a `right` factor, its second block is room for their product. `changes` is a ring for each
-    cluster of the samples that joined it, counted from 1, and that left it, as negatives. `counts`
-    says how many of them each block has taken up, and in its last row how many there are.
+    Memory is slower than adding, so the starts go through each block of samples together, and a
+    block takes up the moves that were made elsewhere only when its turn comes. `changes` is a ring
+    for each cluster of the samples that joined it, counted from 1, and that left it, as negatives.
+    `counts` says how many of them each block has taken up, and in its last row how many there are.
     """
-    (starts, size), k, is_factored = labels.shape, sse.shape[1], len(right) > 0
+    (starts, k, width), blocks = sums.shape, counts.shape[1] - 1
     for start in range(starts):
-        for i in range(size):
-            cluster = labels[start, i]
-            changes[start, cluster, counts[start, -1, cluster]] = i + 1
-            counts[start, -1, cluster] += 1
-            sizes[start, cluster] += 1
-    width, is_first, goes_on = sums.shape[3], True, True
-    while goes_on:
-        for first in range(0, size, width):
-            block = 0 if is_factored else first // width
-            for start in range(starts):
-                if not (is_first or least_gains[start] > 0):
-                    continue
-                own, near = labels[start, first : first + width], sums[start, block + is_factored]
-                _take_up(changes[start], counts[start], block, left, sums[start, block])
-                if is_factored:
-                    _multiply(sums[start, 0], right[first // width], near)
-                if is_first:
-                    # A cluster's sum of squares is the sum over its pairs, divided by its size.
-                    for j in range(len(own)):
-                        sse[start, own[j]] += near[own[j], j] / (2 * sizes[start, own[j]])
-                    continue
-                state = sse[start], sizes[start], changes[start], counts[start, -1]
-                moves[start] += _move(squared, first, own, near, least_gains[start], *state)
-                for cluster in range(k):
-                    counts[start, block + is_factored, cluster] = counts[start, -1, cluster]
-        goes_on = False
-        for start in range(starts):
-            if is_first:
-                # Round-off in the running sums must not let a sample swing to and fro for ever.
-                for cluster in range(k):
-                    least_gains[start] += 1e-12 * sse[start, cluster]
-            elif not moves[start]:
-                least_gains[start] = 0
-            goes_on, moves[start] = goes_on or least_gains[start] > 0, 0
-        is_first = False
-
-
-@subroutine
-def _move(
-    squared: Floats,
-    first: int,
-    labels: Ints,
-    near: Floats,
-    least_gain: float,
-    sse: Floats,
-    sizes: Floats,
-    changes: Ints,
-    counts: Ints,
-) -> int:
-    """Move each of a block's samples that gains by it, in turn, and count them."""
-    k, moves = len(sse), 0
-    for j in range(len(labels)):
-        place = j % _WINDOW
-        if not place:
-            for other in range(min(_WINDOW, len(labels))):
-                near[k, other] = np.inf
-            for cluster in range(k):
-                _price(labels, near, j, cluster, sse[cluster], sizes[cluster])
-        if near[k, place] > near[k + 1, place] or sizes[labels[j]] < 2:
-            continue
-        own = target = labels[j]
-        saved = (near[own, j] - sse[own]) / (sizes[own] - 1)
-        added = saved - least_gain
+        for i in range(len(table)):
+            _record(changes[start], counts[start, blocks], int(labels[start, i]), i + 1)
         for cluster in range(k):
-            cost = (near[cluster, j] - sse[cluster]) / (sizes[cluster] + 1)
-            if cluster != own and cost < added:
-                target, added = cluster, cost
-        if target == own:
-            continue
-        labels[j], moves = target, moves + 1
-        for other in range(len(labels)):
-            distance = squared[first + j, np.uintp(first + other)]
-            near[own, other] -= distance
-            near[target, other] += distance
-        for cluster, sign, change in ((own, -1.0, -saved), (target, 1.0, added)):
-            sse[cluster], sizes[cluster] = sse[cluster] + change, sizes[cluster] + sign
-            changes[cluster, counts[cluster] & (changes.shape[1] - 1)] = sign * (first + j + 1)
-            counts[cluster] += 1
-            _price(labels, near, j - place, cluster, sse[cluster], sizes[cluster])
-    return moves
+            _resize(clusters[start], cluster, float(counts[start, blocks, cluster]))
+    turn, goes_on = 0, True
+    while goes_on:
+        place, goes_on = turn % blocks, False
+        first, last = place * block, min(width, (place + 1) * block)
+        for start in range(starts):
+            if unmoved[start] == blocks:
+                continue
+            own, near, made = labels[start], sums[start], counts[start, blocks]
+            _take_up(table, first, last, changes[start], counts[start, place], made, near)
+            if turn < blocks:
+                least_gains[start] += _LEAST_GAIN * _count(own, first, last, near, clusters[start])
+            else:
+                state = clusters[start], changes[start], made, least_gains[start]
+                has_moved = _sweep(table, first, last, own, near, *state)
+                unmoved[start] = 0 if has_moved else unmoved[start] + 1
+            for cluster in range(k):
+                counts[start, place, cluster] = made[cluster]
+            goes_on = True
+        turn += 1
 
 
 @subroutine
-def _price(labels: Ints, near: Floats, begin: int, cluster: int, sse: float, size: float) -> None:
-    """For a window of samples, renew the two rows that follow the clusters' sums.
+def _count(labels: Floats, first: int, last: int, sums: Floats, clusters: Floats) -> float:
+    """Add a block's part to each cluster's sum of squares: that of its pairs, over its size."""
+    overall = 0.0
+    for cluster in range(len(sums)):
+        within = filled(0)
+        for j in range(first, last, WIDTH):
+            within += where(load(labels, (j,)) == cluster, load(sums, (cluster, j)), 0)
+        part = summed(within) / (2 * max(1.0, clusters[_SIZE, cluster]))
+        clusters[_SSE, cluster] += part
+        overall += part
+    return overall
 
-    They are a floor on what any move would cost, and what leaving would save. So most samples are
-    seen to stay by one comparison.
+
+@subroutine
+def _sweep(
+    table: Floats,
+    first: int,
+    last: int,
+    labels: Floats,
+    sums: Floats,
+    clusters: Floats,
+    changes: Ints,
+    made: Ints,
+    least_gain: float,
+) -> bool:
+    """Move each of a block's samples that gains by it, in turn. Say if any did."""
+    has_moved = False
+    for window in range(first, last, WIDTH):
+        place = -1
+        while True:
+            place, target = _next_move(labels, window, place, sums, window, clusters, least_gain)
+            if place < 0:
+                break
+            i = window + place
+            source, labels[i], has_moved = int(labels[i]), target, True
+            for cluster, sign, row in ((source, -1, _LEAVING), (target, 1, _JOINING)):
+                excess = sums[cluster, i] - clusters[_SSE, cluster]
+                clusters[_SSE, cluster] += sign * clusters[row, cluster] * excess
+                _resize(clusters, cluster, clusters[_SIZE, cluster] + sign)
+                _record(changes, made, cluster, sign * (i + 1))
+            for j in range(first, last, WIDTH):
+                squared = load(table, (i, j))
+                store(sums, (source, j), load(sums, (source, j)) - squared)
+                store(sums, (target, j), load(sums, (target, j)) + squared)
+    return has_moved
+
+
+@subroutine
+def _next_move(
+    labels: Floats,
+    window: int,
+    after: int,
+    sums: Floats,
+    column: int,
+    clusters: Floats,
+    least_gain: float,
+) -> tuple[int, int]:
+    """Among a window's samples after this place, find the first that gains by a move.
+
+    Give its place, or -1, and its best cluster. `sums`, less the sums of squares, are the excesses.
     """
-    k, joining, leaving = len(near) - 2, 1 / (size + 1), 1 / (size - 1)
-    for place in range(min(_WINDOW, len(labels) - begin)):
-        j = np.uintp(begin + place)
-        excess, floor, saving = near[cluster, j] - sse, near[k, place], near[k + 1, place]
-        cost, saved = excess * joining, excess * leaving
-        cost = np.inf if labels[j] == cluster else cost
-        saving = saved if labels[j] == cluster else saving
-        near[k, place], near[k + 1, place] = cost if cost < floor else floor, saving
+    own = best = load(labels, (window,))
+    lowest, saved = filled(np.inf), filled(np.nan)
+    for cluster in range(len(sums)):
+        excess, is_own = load(sums, (cluster, column)) - clusters[_SSE, cluster], own == cluster
+        saved = where(is_own, excess * clusters[_LEAVING, cluster], saved)
+        cost = where(is_own, np.inf, excess * clusters[_JOINING, cluster])
+        best, lowest = where(cost < lowest, cluster, best), where(cost < lowest, cost, lowest)
+    place = next_marked(lowest < saved - least_gain, after)
+    return place, -1 if place < 0 else int(best[place])
 
 
 @subroutine
-def _take_up(changes: Ints, counts: Ints, block: int, left: Floats, sums: Floats) -> None:
+def _resize(clusters: Floats, cluster: int, size: float) -> None:
+    """Leaving is priced as NaN for a cluster's last member, so that no move beats staying."""
+    own = np.uintp(cluster)
+    clusters[_SIZE, own], clusters[_JOINING, own] = size, 1 / (size + 1)
+    clusters[_LEAVING, own] = 1 / (size - 1) if size > 1 else np.nan
+
+
+@subroutine
+def _record(changes: Ints, made: Ints, cluster: int, change: int) -> None:
+    own = np.uintp(cluster)
+    changes[own, np.uintp(made[own] & (changes.shape[1] - 1))] = change
+    made[own] += 1
+
+
+@subroutine
+def _take_up(
+    table: Floats, first: int, last: int, changes: Ints, taken: Ints, made: Ints, sums: Floats
+) -> None:
     """Bring a block up to date, by four rows a pass. Past the last, a row stands in with sign 0."""
-    first, ring = block * sums.shape[1], changes.shape[1] - 1
+    ring = changes.shape[1] - 1
     for cluster in range(len(changes)):
-        last = counts[-1, cluster] - 1
-        for place in range(counts[block, cluster], last + 1, 4):
-            a, b = changes[cluster, place & ring], changes[cluster, min(place + 1, last) & ring]
-            c = changes[cluster, min(place + 2, last) & ring]
-            d = changes[cluster, min(place + 3, last) & ring]
-            p, q = np.sign(a), np.sign(b) * (place < last)
-            r, s = np.sign(c) * (place + 1 < last), np.sign(d) * (place + 2 < last)
-            for j in range(min(sums.shape[1], left.shape[1] - first)):
-                at = np.uintp(first + j)  # Unsigned, it needs no check.
-                two = sums[cluster, j] + p * left[abs(a) - 1, at] + q * left[abs(b) - 1, at]
-                sums[cluster, j] = two + r * left[abs(c) - 1, at] + s * left[abs(d) - 1, at]
-        counts[block, cluster] = last + 1
-
-
-@subroutine
-def _multiply(sums: Floats, right: Floats, near: Floats) -> None:
-    """Two clusters and four axes a pass. An odd k spills into a row that is renewed before use."""
-    for one in range(0, len(near) - 2, 2):
-        for j in range(near.shape[1]):
-            near[one, j] = near[one + 1, j] = 0
-        for axis in range(0, len(right), 4):
-            a, b, c, d = (
-                sums[one, axis],
-                sums[one, axis + 1],
-                sums[one, axis + 2],
-                sums[one, axis + 3],
-            )
-            e, f = sums[one + 1, axis], sums[one + 1, axis + 1]
-            g, h = sums[one + 1, axis + 2], sums[one + 1, axis + 3]
-            for j in range(near.shape[1]):
-                w, x = right[axis, j], right[axis + 1, j]
-                y, z = right[axis + 2, j], right[axis + 3, j]
-                near[one, j] += (a * w + b * x) + (c * y + d * z)
-                near[one + 1, j] += (e * w + f * x) + (g * y + h * z)
+        end = made[cluster] - 1
+        for place in range(taken[cluster], end + 1, 4):
+            a, b = changes[cluster, place & ring], changes[cluster, min(place + 1, end) & ring]
+            c = changes[cluster, min(place + 2, end) & ring]
+            d = changes[cluster, min(place + 3, end) & ring]
+            p, q = np.sign(a), np.sign(b) * (place < end)
+            r, s = np.sign(c) * (place + 1 < end), np.sign(d) * (place + 2 < end)
+            for j in range(first, last, WIDTH):
+                added = load(sums, (cluster, j)) + p * load(table, (abs(a) - 1, j))
+                added += q * load(table, (abs(b) - 1, j))
+                added += r * load(table, (abs(c) - 1, j))
+                store(sums, (cluster, j), added + s * load(table, (abs(d) - 1, j)))
