@@ -8,10 +8,12 @@ from synthetic import blobs
 from coassign.clustering.algorithms import single_moves
 from coassign.clustering.algorithms.chains import chained_tree
 from coassign.clustering.algorithms.hierarchical import link
-from coassign.clustering.algorithms.single_moves import descend, factors_of
-from coassign.clustering.algorithms.spectral import _sparse_graph
+from coassign.clustering.algorithms.kmeans import kmeans
+from coassign.clustering.algorithms.single_moves import descend_on_axes, descend_on_table
+from coassign.clustering.algorithms.spectral import _scaled, _sparse_graph
 from coassign.clustering.points import Points
-from coassign.lanczos import wanted_components
+from coassign.lanczos import leading_of_graph, wanted_components
+from coassign.lanes import padded
 
 RNG = np.random.default_rng(0)
 CONTINUOUS, TIED = RNG.normal(size=(400, 5)), RNG.integers(4, size=(400, 3)).astype(float)
@@ -38,19 +40,32 @@ def by_hartigan(values, labels, k):
     return labels
 
 
-@pytest.mark.parametrize("factors", [None, factors_of(CONTINUOUS)], ids=["table", "factors"])
+@pytest.mark.parametrize("route", ["table", "blocks", "axes"])
 @pytest.mark.parametrize("k", [3, 4])
-@pytest.mark.parametrize("most", [100, 400])
-def test_blocks_of_samples_move_as_single_ones_would(factors, k, most, monkeypatch):
-    monkeypatch.setattr(single_moves, "_MOST_IN_ONE_BLOCK", most)
+def test_samples_move_as_single_ones_would(route, k, monkeypatch):
+    monkeypatch.setattr(single_moves, "_MOST_IN_ONE_BLOCK", 100 if route == "blocks" else 400)
     monkeypatch.setattr(single_moves, "_BLOCK", 96)
-    starts = np.random.default_rng(k).integers(k, size=(2, 400))
-    labels = starts.copy()
-    sse = descend(squareform(pdist(CONTINUOUS, "sqeuclidean")), factors, labels, k)
+    values = CONTINUOUS[DRAWN]
+    starts = np.random.default_rng(k).integers(k, size=(2, len(values)))
+    labels = padded(starts, -1)
+    if route == "axes":
+        sse = descend_on_axes(padded(values.T), labels, k)
+    else:
+        sse = descend_on_table(padded(squareform(pdist(values, "sqeuclidean"))), labels, k)
+    labels = labels[:, : len(values)]
     for start, found, total in zip(starts, labels, sse, strict=True):
-        np.testing.assert_array_equal(found, by_hartigan(CONTINUOUS, start, k))
-        groups = [CONTINUOUS[found == cluster] for cluster in range(k)]
+        np.testing.assert_array_equal(found, by_hartigan(values, start, k))
+        groups = [values[found == cluster] for cluster in range(k)]
         assert total == pytest.approx(sum(len(each) * each.var(axis=0).sum() for each in groups))
+
+
+@pytest.mark.parametrize("features", [5, 60])
+@pytest.mark.parametrize("far", [0, 1e7])
+def test_no_move_improves_a_large_kmeans_however_tight_its_clusters(features, far):
+    values = np.random.default_rng(2).normal(size=(450, features))
+    values[:150] += far
+    found = kmeans(Points(values))(4, np.random.default_rng(0))
+    np.testing.assert_array_equal(found, by_hartigan(values, found, 4))
 
 
 @pytest.mark.parametrize("values", [CONTINUOUS, TIED], ids=["continuous", "tied"])
@@ -59,6 +74,20 @@ def test_a_resamples_graph_has_its_own_nearest_and_all_that_tie(values):
     near = distances <= np.sort(distances)[:, [9]]
     found = _sparse_graph(Points(values).subset(DRAWN), 10).toarray()
     np.testing.assert_array_equal(found, near / 2 + near.T / 2)
+
+
+def test_a_graphs_eigenvectors_are_lapacks():
+    links = _scaled(_sparse_graph(Points(CONTINUOUS), 10))
+    values, vectors = leading_of_graph(links, 5)
+    expected, columns = np.linalg.eigh(links.toarray())
+    np.testing.assert_allclose(values, expected[:-6:-1], rtol=1e-12)
+    np.testing.assert_allclose(np.abs(vectors), np.abs(columns[:, :-6:-1]), atol=1e-10)
+
+
+def test_the_paired_eigenvalues_of_a_symmetric_graph_are_never_counted_once():
+    angles = 2 * np.pi * np.array([divmod(i, 30) for i in range(900)]) / 30
+    torus = _scaled(_sparse_graph(Points(np.c_[np.cos(angles), np.sin(angles)]), 8))
+    assert leading_of_graph(torus, 5) is None
 
 
 def test_the_wanted_components_are_those_of_the_svd():

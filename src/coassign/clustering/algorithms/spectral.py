@@ -14,6 +14,7 @@ from coassign.clustering.fitting import EQUAL_SPLITS, MORE_PARTS, Fit
 from coassign.clustering.points import Points
 from coassign.clustering.starts import round_clusters
 from coassign.errors import Undefined
+from coassign.lanczos import leading_of_graph
 from coassign.pca import largest_eigenvalues, largest_first
 from coassign.streams import stream
 
@@ -102,15 +103,15 @@ def _part_by_part(links: Any, most: int) -> tuple[Floats, Floats]:
 
 
 def _of_one_part(matrix: Any, most: int) -> tuple[Floats, Floats]:
-    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
-
     if matrix.shape[0] <= max(MOST_DENSE, 10 * most):
         return largest_eigenvalues(matrix.toarray(), most)
+    if found := leading_of_graph(matrix, most):
+        return found
+    from scipy.sparse.linalg import ArpackError, eigsh
+
     start = stream(0, "lanczos").random(matrix.shape[0])
-    # SciPy's own wrapper takes longer over each product than the product does.
-    product = LinearOperator(matrix.shape, matrix.__matmul__, dtype=float)
     try:
-        values, vectors = eigsh(product, most, which="LA", v0=start, ncv=4 * most)
+        values, vectors = eigsh(matrix, most, which="LA", v0=start, ncv=4 * most)
     except ArpackError:
         raise Undefined("the eigenvectors did not converge") from None
     return largest_first(values, vectors, most)
