@@ -150,9 +150,9 @@ def test_a_variant_adds_its_own_jobs_and_leaves_the_test_alone(due):
     assert not rules(new) & {*CLUSTERING}
 
 
-def test_naming_the_clusters_only_writes_the_answer_again(due):
+def test_naming_the_clusters_only_writes_the_tables_and_the_report_again(due):
     named = due(report={"clusters": {1: "Basal"}})
-    assert rules(named) == {"conclude", "profile", "collect", *DRAWING}
+    assert rules(named) == {"collect", *DRAWING}
 
 
 @pytest.mark.parametrize("changes", [{"seed": 2}, {"facts": {"matrix": "c" * 10}}])

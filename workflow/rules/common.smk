@@ -14,7 +14,8 @@
 #   {test}        the settings of the verdict's test
 #   {partitions}  the user's own partitions, and how they are tested
 #   {comparison}  the sample sheet, and every setting but those of the verdict and the report
-#   {answer}      the sample sheet, and every setting but those of the report's look
+#   {answer}      the sample sheet, and every setting but those of the report
+#   {names}       the names that the user gave to the clusters
 #   {look}        the figures' settings, and the code that presents
 #   {page}        all that the page states, such as its title
 #
@@ -48,7 +49,7 @@ ENVIRONMENT = "../envs/coassign.yaml"
 #   on_variants  the {method} that is resampled on those, if consensus classes were chosen
 #   counted      for each method, its {data}, {method}, {runs} and {scoring}
 #   null_data    for each {scoring}, the {methods} whose null shards it reads
-#   outcome      the {data}, {comparison}, {answer}, {look} and {page} of the last jobs
+#   outcome      the {data}, {comparison}, {answer}, {names}, {look} and {page} of the last jobs
 study = run.study
 # A rule's params: the command that starts a script, and the settings that it is given.
 command, spec, whole_config = run.command, run.spec, run.whole_config
@@ -219,18 +220,21 @@ def table_parts(wildcards):
     return [*parts, *conclusion(wildcards)]
 
 
+def collected(wildcards):
+    return undated(rules.collect.output, **study().outcome)
+
+
 def drawn(wildcards):
     return undated(rules.figures.output, **study().outcome)
 
 
 def results(wildcards):
     """The folders whose files are published."""
-    outputs = [rules.collect.output]
+    parts = [*reduced(wildcards), *conclusion(wildcards), *description(wildcards)]
+    parts += collected(wildcards)
     if study().target == "all":
-        outputs += [rules.figures.output, rules.report.output]
-    last = [path for output in outputs for path in undated(output, **study().outcome)]
-    answer = [*conclusion(wildcards), *description(wildcards)]
-    return [*reduced(wildcards), *answer, *last, *dataset(wildcards)]
+        parts += [*drawn(wildcards), *undated(rules.report.output, **study().outcome)]
+    return [*parts, *dataset(wildcards)]
 
 
 def done(target):
@@ -251,6 +255,6 @@ def uploaded(target):
 def finished_work():
     """What is worth opening after a failure."""
     return {
-        "The finished tables are in {}/tables": undated(rules.collect.output, **study().outcome),
+        "The finished tables are in {}/tables": collected(None),
         "The verdict is {}/verdict.json": conclusion(None),
     }

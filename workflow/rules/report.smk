@@ -9,11 +9,11 @@ rule collect:
     input:
         parts=table_parts,
     output:
-        folder(WORK / "{data}/answers/{answer}/collected"),
+        folder(WORK / "{data}/answers/{answer}/collected/{names}"),
     log:
-        LOGS / "collect/{data}.{answer}.log",
+        LOGS / "collect/{data}.{answer}.{names}.log",
     benchmark:
-        LOGS / "collect/{data}.{answer}.benchmark.tsv"
+        LOGS / "collect/{data}.{answer}.{names}.benchmark.tsv"
     conda:
         ENVIRONMENT
     resources:
@@ -31,7 +31,7 @@ rule figures:
     """Draw figures/, and pack every solution's C and E for the page."""
     input:
         annotation=annotation,
-        tables=undated(rules.collect.output),
+        tables=collected,
         verdict=conclusion,
         matrix=undated(rules.extract_matrix.output),
         reduced=reduced,
@@ -67,7 +67,7 @@ rule report:
     """Write report.html and results.xlsx."""
     input:
         annotation=annotation,
-        tables=undated(rules.collect.output),
+        tables=collected,
         verdict=conclusion,
         figures=drawn,
     output:

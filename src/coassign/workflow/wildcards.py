@@ -20,7 +20,7 @@ from coassign.workflow.digests import computing_code, presenting_code, software
 
 NAMED = (
     *("data", "method", "runs", "methods", "scoring", "test", "partitions"),
-    *("comparison", "answer", "look", "page"),
+    *("comparison", "answer", "names", "look", "page"),
 )
 """The wildcards whose values end in a digest. workflow/rules/common.smk explains each."""
 
@@ -231,9 +231,9 @@ class Study:
             used=analysis.used_clusterer and asdict(analysis.used_clusterer),
             seeks={each.name: ALGORITHMS[each.algorithm].seeks for each in methods},
             export=self.target == "all" and analysis.exports_only_the_verdicts,
-            names={str(n): look.name for n, look in report.clusters.items() if look.name},
             labels=sum(self.values["runs"][each["runs"]]["labels"] for each in self.counted),
         )
+        names = {str(n): look.name for n, look in report.clusters.items() if look.name}
         shown = report.model_dump(mode="json", include={"clusters", "figures"})
         page = self._name(
             "page",
@@ -249,6 +249,7 @@ class Study:
         return {
             "comparison": self._name("comparison", "sheet", **study),
             "answer": answer,
+            "names": self._name("names", "names", names=names),
             "look": self._name("look", "figures", **shown, code=presenting_code()),
             "page": page,
         }
