@@ -27,6 +27,15 @@ def row_medians(values: Floats) -> Floats:
     return (ordered[rows, (present - 1) // 2] + ordered[rows, present // 2]) / 2
 
 
+def ranks(values: Floats) -> Floats:
+    """Rank from 1, with ties sharing their mean. SciPy's takes half a second to import."""
+    order = np.argsort(values)
+    edges = np.flatnonzero(np.diff(values[order], prepend=np.nan, append=np.nan))
+    ranked = np.empty(len(values))
+    ranked[order] = np.repeat((edges[:-1] + edges[1:] + 1) / 2, np.diff(edges))
+    return ranked
+
+
 def with_columns(rows: Iterable[Row], **fixed: Any) -> Iterator[Row]:
     """The rows, each with the same value in these columns."""
     return ({**row, **fixed} for row in rows)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats, Ints
+from coassign.arrays import Bools, Floats, Ints, ranks
 from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
 from coassign.pca import scores_from_distances, scores_from_features
@@ -344,15 +344,6 @@ def first_equal(rows: Floats | Ints) -> Ints:
     seen: dict[bytes, int] = {}
     # Adding zero turns -0.0 into 0.0.
     return np.array([seen.setdefault((x + 0).tobytes(), i) for i, x in enumerate(rows)])
-
-
-def ranks(values: Floats) -> Floats:
-    """Rank from 1, with ties sharing their mean. SciPy's takes half a second to import."""
-    order = np.argsort(values)
-    edges = np.flatnonzero(np.diff(values[order], prepend=np.nan, append=np.nan))
-    ranked = np.empty(len(values))
-    ranked[order] = np.repeat((edges[:-1] + edges[1:] + 1) / 2, np.diff(edges))
-    return ranked
 
 
 def _upper_triangle(square: Floats, rows: Ints) -> Floats:

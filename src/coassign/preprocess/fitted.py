@@ -35,6 +35,8 @@ class Known:
     clusters_features: bool = False
     is_view: bool = False
     """The result will be centred and joined to other matrices."""
+    is_variant: bool = False
+    """No new sample will be put through these steps."""
 
     def of_samples(self, rows: Sequence[int]) -> "Known":
         return replace(self, columns={name: c.of_rows(rows) for name, c in self.columns.items()})

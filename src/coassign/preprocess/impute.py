@@ -71,6 +71,8 @@ def fit_impute_neighbors(matrix: Matrix, known: Known, *, n: int) -> tuple[State
     from threadpoolctl import threadpool_limits
 
     gaps = _training_gaps(matrix, "impute_neighbors")
+    if known.is_variant and not gaps.any():
+        return {"imputed": np.array(0)}, _imputed(gaps, "")
     values = matrix.values if gaps.any() else _thinned(matrix.values)
     means = np.nanmean(values, axis=0)
     spreads = np.nan_to_num(standard_deviations(values))

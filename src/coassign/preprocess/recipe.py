@@ -1,6 +1,7 @@
 """Choose the steps, apply them in order, and check that the result can be clustered."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -108,6 +109,12 @@ class Fitter:
         result = dense(matrix)
         _check_usable(result, f"after {fitted[-1].name}" if fitted else "in the matrix as read")
         return result, list(fitted), list(sentences)
+
+    def variant(self, steps: Sequence[Step]) -> Matrix:
+        """Give the matrix after other steps, which learn nothing for new samples."""
+        other = copy(self)
+        other.known = replace(self.known, is_variant=True)
+        return other.fit(steps)[0]
 
     def _as_read(self, are_counts: bool) -> State:
         """The features' names and, to make up for one that a new library lacks, their totals."""

@@ -45,6 +45,6 @@ def dot_rows(
         feature = expression.features[j]
         gene = {"feature": feature, "symbol": symbol_of(feature, info), "marker_of": owner}
         for cluster, label in labels.items():
-            own = scores.row(cluster, j)
+            [own] = scores.rows(cluster, [j])
             found = {"mean": own["mean_in"], "expressed": own["expressed_in"]}
             yield {"cluster": cluster, "label": label} | gene | found

@@ -39,8 +39,9 @@ class Scores:
     def of_features(self, columns: Ints) -> "Scores":
         return Scores(*(each[:, columns] for each in vars(self).values()))
 
-    def row(self, cluster: int, feature: int) -> dict[str, Any]:
-        return {name: each.item(cluster - 1, feature) for name, each in vars(self).items()}
+    def rows(self, cluster: int, features: Sequence[int]) -> Iterator[dict[str, Any]]:
+        columns = [each[cluster - 1, features].tolist() for each in vars(self).values()]
+        return (dict(zip(vars(self), row, strict=True)) for row in zip(*columns, strict=True))
 
     def leading(self, cluster: int) -> Iterator[tuple[str, Ints]]:
         """The features that are higher in a cluster and those that are lower, the most so first."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints, Matrix, Tables, divided, with_columns
+from coassign.arrays import Floats, Ints, Matrix, Tables, divided
 from coassign.inputs.feature_names import symbol_of
 from coassign.inputs.features import FeatureInfo
 from coassign.inputs.gene_names import genes_of
@@ -60,14 +60,14 @@ class Rankings:
     def tables(self) -> Tables:
         for cluster in self.clusters:
             order = np.argsort(-self._scores.effect[cluster - 1], kind="stable").tolist()
-            yield "feature_scores", (self._row(cluster, j) for j in order)
+            yield "feature_scores", self._rows(cluster, order)
             for table, lists in (
                 ("markers", self._leading(cluster, EACH_WAY)),
                 ("marker_sets", self._leading(cluster, SET_SIZE, LEAST_EFFECT)),
             ):
                 for direction, members in lists:
-                    rows = (self._row(cluster, j) | {"rank": r} for r, j in enumerate(members, 1))
-                    yield table, with_columns(rows, direction=direction)
+                    rows = enumerate(self._rows(cluster, members), 1)
+                    yield table, (row | {"rank": r, "direction": direction} for r, row in rows)
 
     def files(self) -> Iterator[tuple[str, str]]:
         """Give each file's name with its text."""
@@ -111,19 +111,24 @@ class Rankings:
                 chosen.setdefault((self._views[j], UNREADABLE.sub("_", gene)), j)
         return {j: name for (_, name), j in chosen.items()}
 
-    def _row(self, cluster: int, j: int) -> dict[str, Any]:
-        feature = self._features[j]
-        return {
-            "cluster": cluster,
-            "label": self._labels.get(cluster),
-            "feature": feature,
-            "position": j + 1,
-            "symbol": symbol_of(feature, self._info),
-            "description": self._info.get(feature, {}).get("description") or None,
-            "clustered": feature in self._clustered,
-            "listed_as": self._names.get(j),
-            **self._scores.row(cluster, j),
-        }
+    def _rows(self, cluster: int, columns: Sequence[int]) -> Iterator[dict[str, Any]]:
+        about = {"cluster": cluster, "label": self._labels.get(cluster)}
+        for j, scores in zip(columns, self._scores.rows(cluster, columns), strict=True):
+            yield {**self._described[j], **about, **scores}
+
+    @cached_property
+    def _described(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "feature": feature,
+                "position": j + 1,
+                "symbol": symbol_of(feature, self._info),
+                "description": self._info.get(feature, {}).get("description") or None,
+                "clustered": feature in self._clustered,
+                "listed_as": self._names.get(j),
+            }
+            for j, feature in enumerate(self._features)
+        ]
 
     def _leading(
         self, cluster: int, most: int, least_effect: float = 0

@@ -21,9 +21,10 @@ class Findings:
     """The clusters' colours, where the usual ones would repeat on a map."""
 
     def __init__(self, tables: Path, looks: Mapping[str, Mapping[str, Any]]) -> None:
-        self.looks = looks
+        self.looks, self._folder = looks, tables
         self._frame = cache(lambda name: read_table(tables, name))
         self._groups = cache(lambda name, keys: self._frame(name).groupby(list(keys)).indices)
+        self._columns = cache(lambda name: {n: c.to_numpy() for n, c in self._frame(name).items()})
 
     def label(self, cluster: int) -> str:
         """Give the user's own label for a cluster, or else its number."""
@@ -46,23 +47,31 @@ class Findings:
             colour = cluster_key(int(given.pop(colour)), self.described).colour
         return colour
 
+    def has(self, name: str) -> bool:
+        """Say whether a table has rows, without reading it."""
+        return (self._folder / f"{name}.tsv").exists()
+
     def table(self, name: str, **equal: Any) -> Any:
         """The DataFrame of the rows that have these values."""
-        if not equal:
-            return self._frame(name)
-        wanted = tuple(equal.values())
-        groups = self._groups(name, tuple(equal))
-        return self._frame(name).iloc[groups.get(wanted if len(wanted) > 1 else wanted[0], [])]
+        return self._frame(name).iloc[self._places(name, equal)] if equal else self._frame(name)
 
     def rows(self, name: str, **equal: Any) -> list[dict[str, Any]]:
         """With None for what is missing, and whole numbers as integers."""
-        frame = self.table(name, **equal)
-        columns = [map(_plain, frame[column].tolist()) for column in frame]
-        return [dict(zip(frame, row, strict=True)) for row in zip(*columns, strict=True)]
+        return self.rows_at(name, self._places(name, equal) if equal else slice(None))
+
+    def rows_at(self, name: str, places: Any) -> list[dict[str, Any]]:
+        """As `rows`, for those that an index of NumPy's picks."""
+        columns = self._columns(name)
+        cells = [map(_plain, column[places].tolist()) for column in columns.values()]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
     def row(self, name: str, **equal: Any) -> dict[str, Any] | None:
         """The first row that has these values, if any does."""
         return next(iter(self.rows(name, **equal)), None)
+
+    def _places(self, name: str, equal: Mapping[str, Any]) -> Any:
+        wanted = tuple(equal.values())
+        return self._groups(name, tuple(equal)).get(wanted if len(wanted) > 1 else wanted[0], [])
 
 
 def _plain(value: Any) -> Any:

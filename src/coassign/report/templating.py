@@ -50,7 +50,7 @@ def environment_for(findings: Findings, figures: Mapping[str, Any]) -> Environme
         measured=findings.measured,
         figures=figures,
         downloads={name: figure["files"] for name, figure in figures.items()},
-        published=lambda names: [name for name in names if name and len(findings.table(name))],
+        published=lambda names: [name for name in names if name and findings.has(name)],
         rows=findings.rows,
         one=findings.row,
         key_of=findings.key,

@@ -38,11 +38,11 @@ _CODED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 def write_workbook(path: Path, outcome: Outcome, title: str, byline: str | None = None) -> None:
     """A worksheet that explains the others, then each main table that has rows."""
-    names = [name for name in _OF_THE_SOLUTION + _OF_ALL if len(outcome.table(name))]
+    names = [name for name in _OF_THE_SOLUTION + _OF_ALL if outcome.has(name)]
     tables = {name: outcome.rows(name) for name in names}
     about = [*_about(outcome), *((name, TABLES[name].meaning.replace("`", "")) for name in names)]
     # All sets in all clusters would take longer to write than the rest of the report.
-    if found := [row for row in outcome.rows("enrichment") if row["q_value"] <= LEVEL]:
+    if found := outcome.rows_at("enrichment", outcome.table("enrichment")["q_value"] <= LEVEL):
         tables["enrichment"] = found
         meaning = TABLES["enrichment"].meaning.replace("`", "")
         about.append(("enrichment", f"{meaning} Only the rows with q ≤ {LEVEL} are here."))

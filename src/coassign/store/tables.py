@@ -1,16 +1,18 @@
 """Tab-separated tables that R and pandas read as they are."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from io import StringIO
-from itertools import chain
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Ints, Row, Tables
+from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.store.files import read_rows
 from coassign.store.layout import folder_name
 from coassign.store.table_layout import TABLES
@@ -22,12 +24,13 @@ _NAMES |= {"variant", "view", "other_column", "group", "set"}
 _OTHER_TEXT = {"reason", "note", "label", "level", "confounded_with", "symbol", "description"}
 _OTHER_TEXT |= {"listed_as", "other_label", "flag", "name", "other_level", "term", "reference"}
 _OTHER_TEXT |= {"merged", "origin", "origin_column", "embedding", "genes", "allowed_for"}
+_ROWS_AT_ONCE = 1000
 
 
 def add_rows(folder: Path, name: str, rows: Iterable[Row], **fixed: Any) -> None:
     """Add to a folder's part of one of the published tables. `fixed` holds for every row."""
     columns = TABLES[name].columns.split()
-    cells = ([fixed[key] if key in fixed else row[key] for key in columns] for row in rows)
+    cells = map(itemgetter(*columns), with_columns(rows, **fixed) if fixed else rows)
     if (first := next(cells, None)) is not None:
         _append(folder / f"{name}.tsv", columns, chain([first], cells))
 
@@ -59,9 +62,13 @@ def write_square(path: Path, values: Any, samples: Sequence[str]) -> None:
 
 def as_text(frame: Any) -> str:
     """A DataFrame as a table of ours, with fractions to six digits."""
-    rows = [list(frame), *frame.itertuples(index=False)]
-    short = ([float(f"{x:.6g}") if type(x) is float and x % 1 else x for x in row] for row in rows)
-    return "".join("\t".join(map(_cell, row)) + "\n" for row in short)
+    columns = (frame.iloc[:, place].tolist() for place in range(frame.shape[1]))
+    rows = zip(*(map(_six_digits, column) for column in columns), strict=True)
+    return "".join([*_lines([list(frame)]), *_lines(rows)])
+
+
+def _six_digits(value: Any) -> Any:
+    return float(f"{value:.6g}") if type(value) is float and value % 1 else value
 
 
 def write_rows(path: Path, rows: Sequence[Row]) -> None:
@@ -114,7 +121,25 @@ def _append(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) ->
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8", newline="") as file:
         for cells in ([] if file.tell() else [header], rows):
-            file.writelines("\t".join(map(_cell, row)) + "\n" for row in cells)
+            file.writelines(_lines(cells))
+
+
+def _lines(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """Give the text of many rows at a time. A column's cells are alike, and so quick to write."""
+    rows = iter(rows)
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        columns = map(_cells, zip(*batch, strict=True))
+        yield "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
+
+
+def _cells(column: Sequence[Any]) -> Iterable[str]:
+    kinds = set(map(type, column)) - {NoneType}
+    if kinds <= {int, float}:
+        texts = list(map(repr, column))
+        return map({"None": "NA", "nan": "NA"}.get, texts, texts)
+    if kinds <= {str, bool}:
+        return map({value: _cell(value) for value in set(column)}.__getitem__, column)
+    return map(_cell, column)
 
 
 def _cell(value: Any) -> str:

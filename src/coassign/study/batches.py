@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats, Ints, Row
+from coassign.arrays import Bools, Floats, Ints, Row, ranks
 from coassign.errors import Undefined
 from coassign.inputs.columns import Column
 from coassign.notes import design as say
@@ -100,7 +100,7 @@ def about_lacking(
 
 def _explained(column: Column, scores: Floats, units: Ints | None) -> tuple[float, float]:
     """Adjusted R² and its F test. Amounts go by rank, so that no single sample decides."""
-    from scipy.stats import f, rankdata
+    from scipy.special import fdtrc
 
     values = column.values
     if units is not None and not mixed_units(values, units):
@@ -112,8 +112,8 @@ def _explained(column: Column, scores: Floats, units: Ints | None) -> tuple[floa
     if len(levels) < 2 or spare < 1 or not np.ptp(scores):
         raise Undefined("too few values")
     if column.levels is None:
-        share = np.corrcoef(rankdata(values), rankdata(scores))[0, 1] ** 2
+        share = np.corrcoef(ranks(values), ranks(scores))[0, 1] ** 2
     else:
         share = (np.bincount(codes, scores) / np.bincount(codes))[codes].var() / scores.var()
     rest = max(1 - share, 1e-15) / spare
-    return max(0.0, 1 - rest * (len(values) - 1)), f.sf(share / terms / rest, terms, spare)
+    return max(0.0, 1 - rest * (len(values) - 1)), fdtrc(terms, spare, share / terms / rest)

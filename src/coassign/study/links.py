@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
+from coassign.arrays import Floats, Ints, ranks
 from coassign.errors import Undefined
 from coassign.inputs.columns import Column
 from coassign.monte_carlo import p_value
@@ -59,14 +59,12 @@ def _cramer(values: Floats, groups: Ints, rng: np.random.Generator) -> tuple[flo
 
 def _rank_variance(values: Floats, groups: Ints, rng: np.random.Generator) -> tuple[float, Floats]:
     """Kruskal and Wallis's statistic, over its value for groups that do not overlap at all."""
-    from scipy.stats import rankdata
-
-    ranks, sizes = rankdata(values) - (len(values) + 1) / 2, np.bincount(groups)
+    places, sizes = ranks(values) - (len(values) + 1) / 2, np.bincount(groups)
 
     def between(order: Floats) -> float:
         return float(np.sum(np.bincount(groups, order) ** 2 / sizes))
 
-    apart = np.empty(len(ranks))
-    apart[np.argsort((np.bincount(groups, ranks) / sizes)[groups], kind="stable")] = np.sort(ranks)
-    shuffled = np.array([between(rng.permutation(ranks)) for _ in range(PERMUTATIONS)])
-    return between(ranks) / between(apart), shuffled / between(apart)
+    apart, means = np.empty(len(places)), np.bincount(groups, places) / sizes
+    apart[np.argsort(means[groups], kind="stable")] = np.sort(places)
+    shuffled = np.array([between(rng.permutation(places)) for _ in range(PERMUTATIONS)])
+    return between(places) / between(apart), shuffled / between(apart)

@@ -29,7 +29,7 @@ def among_another_class(
     a class that overlaps by nature is no swap. A negative class is none. A sample is spared if one
     of the other `columns`, such as its batch, accounts for its place.
     """
-    from scipy.stats import t
+    from scipy.special import stdtrit
 
     units = np.arange(len(classes)) if units is None else units
     names = [c for c in np.unique(classes[classes >= 0]) if _count(units, classes == c) > 1]
@@ -53,7 +53,7 @@ def among_another_class(
         residuals = np.r_[place[home] - start, place[away] - end]
         pooled = np.sqrt(np.mean(residuals**2) * (freedom + 2) / freedom)
         spread = max(pooled, place[home].std(ddof=1)) * np.sqrt(1 + 1 / at_home)
-        deviations = min(t.isf(CHANCE, freedom), MOST_DEVIATIONS)
+        deviations = min(-stdtrit(freedom, CHANCE), MOST_DEVIATIONS)
         bar = start + max(WAY_ACROSS * (end - start), deviations * spread)
         for i in np.flatnonzero((classes == own) & (nearest == other) & (place > bar)):
             rest = np.flatnonzero((units != units[i]) & (classes >= 0))

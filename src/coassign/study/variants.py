@@ -119,12 +119,12 @@ def _remade(view: PreparedView, units: Ints | None, recipe: Sequence[Step] | str
         other = prepare(view.reading, recipe, view.known)
         return to_cluster(other.matrix, units, adjusted_columns(other.steps, view.known))
     assert view.prepared.fitter
-    matrix = view.prepared.fitter.fit(recipe)[0]
+    matrix = view.prepared.fitter.variant(recipe)
     return to_cluster(matrix, units, adjusted_columns(recipe, view.known))
 
 
 def _without(view: PreparedView, units: Ints | None, flagged: Collection[str]) -> Clustered:
     rows = np.flatnonzero([name not in flagged for name in view.reading.matrix.samples])
     known, steps = view.known.of_samples(rows.tolist()), view.prepared.steps
-    matrix = Fitter(view.reading.matrix.keep_samples(rows), known, []).fit(steps)[0]
+    matrix = Fitter(view.reading.matrix.keep_samples(rows), known, []).variant(steps)
     return to_cluster(matrix, units_among(units, rows), adjusted_columns(steps, known))

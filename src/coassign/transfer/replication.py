@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats, Ints, Row
+from coassign.arrays import Bools, Floats, Row
 from coassign.clustering.discriminant import Discriminant
 from coassign.monte_carlo import p_value
 from coassign.pca import principal_components
 from coassign.streams import stream
-from coassign.transfer.judging import margins
 from coassign.verdict.evidence import NULL_MODELS
 
 DATASETS = 999
@@ -63,12 +62,17 @@ def _null_separations(scores: Floats, between: Floats, seed: int) -> Floats:
 
 def _separations(scores: Floats, between: Floats) -> Floats:
     """For each cluster, the share of the margins' variance that lies between it and the rest."""
-    found = np.full(len(between), -np.inf)
-    for place in range(len(between)):
-        places: Ints = np.full(len(scores), place)
-        margin = margins(scores, between, places).min(axis=1)
+    places, own = np.arange(len(between)), np.ascontiguousarray(scores.T)
+    # Clusters x samples: the least of `judging.margins`, for every cluster at once.
+    margin = np.full(own.shape, np.inf)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for rival in places:
+            towards = (own[rival] - own) / between[:, rival, None]
+            towards[rival] = np.inf
+            np.minimum(margin, towards, out=margin)
         inside = margin > 0
-        if FEWEST <= inside.sum() <= len(inside) - FEWEST:
-            gap = margin[inside].mean() - margin[~inside].mean()
-            found[place] = gap**2 * inside.var() / margin.var()
-    return found
+        share, size = inside.mean(axis=1), inside.sum(axis=1)
+        centred = margin - margin.mean(axis=1, keepdims=True)
+        covariance = (centred * inside).mean(axis=1)
+        found = covariance**2 / (share * (1 - share) * np.square(centred).mean(axis=1))
+    return np.where((size >= FEWEST) & (size <= len(scores) - FEWEST), found, -np.inf)

@@ -5,9 +5,9 @@ from functools import cache, partial
 from itertools import chain, combinations
 from typing import Any
 
-from coassign.arrays import Floats
+from coassign.arrays import Floats, ranks
 from coassign.clustering.algorithms.hierarchical import LINKAGES
-from coassign.clustering.points import Points, ranks
+from coassign.clustering.points import Points
 from coassign.errors import Undefined
 from coassign.validation.indices.compliance import Dendrogram, correlation, ranked_part
 

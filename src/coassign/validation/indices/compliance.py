@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from coassign.arrays import Floats
+from coassign.arrays import Floats, ranks
 from coassign.clustering.algorithms.hierarchical import LINKAGES, tree
-from coassign.clustering.points import Points, above_diagonal, ranks
+from coassign.clustering.points import Points, above_diagonal
 from coassign.errors import Undefined
 from coassign.registry.algorithms import MOST_FOR_DISTANCES
 from coassign.validation.partition import Part, Partition, ratio
