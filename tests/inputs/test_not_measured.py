@@ -33,7 +33,7 @@ def two_sheets(write, counter, link, numbers=(1, 2, 3, 4)):
 def test_a_row_counter_is_no_link(write, counter, numbers):
     found = read_samples(write(MATRIX), two_sheets(write, counter, "patient_id", numbers))
     assert texts(found, "diagnosis") == {"diagnosis": ["ill", "ill", "well", "well"]}
-    with pytest.raises(CoassignError, match=f"'{counter}' may only number the rows.*patient_id"):
+    with pytest.raises(CoassignError, match=f"'{counter}'.*only number the rows.*patient_id"):
         read_samples(write(MATRIX), two_sheets(write, counter, "MRN", numbers))
 
 

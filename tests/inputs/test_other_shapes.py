@@ -213,9 +213,9 @@ def test_a_long_table_of_counts_may_omit_its_zeros(write, title, unit, absent):
     assert ("0 was filled in for 1 value" in " ".join(said(found))) == (absent == 0)
 
 
-def test_sheets_without_a_link_are_refused_and_a_shared_beginning_is_pointed_out(write):
+def test_sheets_without_a_link_are_refused_and_a_shared_beginning_gets_a_pattern(write):
     matrix, patients = write("id,p1-01,p2-11\nx,1,2\n"), write("patient,age\np1,3\np2,4\n", "p")
-    with pytest.raises(CoassignError, match=r"'p1-01' does with 'p1'.*list both"):
+    with pytest.raises(CoassignError, match=r"one to one(.|\n)*sample_columns"):
         read_samples(matrix, patients)
     with pytest.raises(CoassignError, match="shares no column"):
         read_samples(matrix, [patients, write("sample,case\np1-01,p1\np2-11,p2\n", "s")])

@@ -130,8 +130,8 @@ def test_settings_and_sheets_that_do_not_fit_are_refused(study, sheet, options, 
     ("matrix", "message"),
     [
         ("r_check_names.tsv", "'X007' may be the sheet's '007': R rewrites"),
-        ("excel_mangled_utf8_bom.csv", "'7' may be the sheet's '007': Excel"),
-        ("excel_mangled.xlsx", "'7' may be the sheet's '007': Excel"),
+        ("excel_mangled_utf8_bom.csv", "'7' may be the sheet's '007'.*Excel"),
+        ("excel_mangled.xlsx", "'7' may be the sheet's '007'.*Excel"),
         ("htseq_no_header.tsv", "no header.*never joined by position"),
     ],
 )

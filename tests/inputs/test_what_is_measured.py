@@ -202,7 +202,7 @@ def test_a_rank_can_be_chosen_and_species_come_before_strains(read):
     frame["k__B|g__G0|s__S0|t__SGB1"] = frame["k__B|g__G0|s__S0"]
     assert_array_equal(read(frame.T).matrix.values, leaves)
     assert read(frame.T, layer="Genus").matrix.features == [f"k__B|g__G{j}" for j in range(4)]
-    with pytest.raises(CoassignError, match="only the ranks 'kingdom', 'genus'"):
+    with pytest.raises(CoassignError, match=r"unknown rank 'phylum'\. Accepted: kingdom, genus"):
         read(frame.T, layer="phylum")
 
 
@@ -306,7 +306,7 @@ def test_features_are_named_by_a_column_that_tells_them_apart(read):
     assert (found.matrix.features, found.doubt) == (GENES, None)
     named = read(frame, "CodeClass", feature_id="accession").matrix
     assert (named.features[1:], named.samples) == (COMPOUNDS[1:], SAMPLES)
-    with pytest.raises(CoassignError, match=r"input\.feature_id: unknown column 'Nam'"):
+    with pytest.raises(CoassignError, match=r"input\.feature_id: the matrix has no column 'Nam'"):
         read(frame, "CodeClass", feature_id="Nam")
 
 

@@ -142,6 +142,34 @@ def test_the_sheet_says_who_the_samples_are(read, names, form):
     assert read(frame, names[:-2], exclude_samples=unwanted).matrix.samples == names[:-2]
 
 
+@pytest.mark.parametrize(
+    ("names", "form"),
+    [(NAMED, "{}_FPKM"), (NAMED, "{}.bam"), ([*NAMED[:6], "Average_1", "Average_2"], "{}")],
+)
+def test_a_forgotten_row_stops_the_run_if_its_column_is_named_as_the_samples_are(read, names, form):
+    values = np.c_[AMOUNTS[:, :7], AMOUNTS[::-1, 7]]
+    with pytest.raises(CoassignError, match=f"no row for 1 of the 8 .*'{names[-1]}'"):
+        read(table(values, map(form.format, names)), names[:-1])
+
+
+@pytest.mark.parametrize("form", ["{}_TPM", "{}.bam"])
+def test_a_measure_or_an_extension_tells_the_samples_as_numbers_do(read, form):
+    frame = table(COUNTS, map(form.format, NAMED)).join(ANNOTATION["gcpct"])
+    assert_allclose(read(frame).matrix.values.T, COUNTS)
+
+
+def test_annotation_with_a_shared_prefix_does_not_pass_for_the_samples(read, offered):
+    tallies = table(PEPTIDES[:, :4], [f"Number of {x}" for x in ("PSMs", "AAs", "Ions", "Hits")])
+    frame = tallies.join(table(1e4 * AMOUNTS[:, :3], NAMED[:3]))
+    assert read(frame, sample_columns=offered(frame)[0]).matrix.samples == NAMED[:3]
+
+
+def test_one_cure_keeps_the_doubtful_columns_whose_values_are_a_samples(read, offered):
+    names = ["MZ", "RT", *NAMED[2:]]
+    frame = table(COUNTS, names).join(ANNOTATION)
+    assert names in [read(frame, sample_columns=each).matrix.samples for each in offered(frame)]
+
+
 def test_a_failed_library_without_a_row_is_no_annotation(read):
     with pytest.raises(CoassignError, match=r"no row for 1 of the 9 .*'S9'"):
         read(table(AMOUNTS, NUMBERED).assign(S9=0), NUMBERED)
@@ -219,8 +247,10 @@ def test_a_pattern_is_offered_for_rows_too_and_leaves_a_forgotten_sample_in(read
         read(frame.T, PATIENTS[1:], sample_columns=pattern)
 
 
-def test_shares_that_add_up_along_the_rows_put_the_orientation_in_doubt(read):
-    shares = table(CHANCES / CHANCES.sum(axis=1, keepdims=True), NAMED)
+@pytest.mark.parametrize("names", [NAMED, [f"C{j}" for j in range(8)]])
+@pytest.mark.parametrize("statistics", [{}, {"r": CHANCES[:, 0], "RMSE": CHANCES[:, 1]}])
+def test_shares_that_add_up_along_the_rows_put_the_orientation_in_doubt(read, names, statistics):
+    shares = table(CHANCES / CHANCES.sum(axis=1, keepdims=True), names).assign(**statistics)
     with pytest.raises(CoassignError, match="may have its samples in the rows"):
         read(shares)
 

@@ -1,6 +1,5 @@
 """What a file of single cells holds beside the matrix that is clustered."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -48,7 +47,7 @@ def anndata_places(
 
 def is_map(name: str, dimensions: int) -> bool:
     """Tell a UMAP or a t-SNE that was made to be drawn."""
-    return dimensions in (2, 3) and bool(re.search("umap|tsne", squash(name)))
+    return dimensions in (2, 3) and any(word in squash(name) for word in ("umap", "tsne"))
 
 
 def about_map(name: str, dimensions: int) -> list[Note]:

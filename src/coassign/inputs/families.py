@@ -10,10 +10,10 @@ import numpy as np
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.grid import Grid
-from coassign.inputs.layers import choose_layer, held_by, measure_rank
+from coassign.inputs.layers import Holds, choose_layer, held_by, measure_rank
 from coassign.inputs.patterns import around, named_by, offer, selecting
 from coassign.inputs.probe import FEWEST_VALUES, Kind, Probe, correlation, spaced
-from coassign.inputs.sample_names import is_file_name
+from coassign.inputs.sample_names import is_file_name, unnumbered
 from coassign.inputs.vocabulary import is_not_a_sample, names_average
 from coassign.notes import files as say
 
@@ -21,7 +21,6 @@ Family: TypeAlias = dict[int, str]
 """The sample's name for each of its columns."""
 _MARKS = " _.:-"
 _GAP = re.compile(f"(?<=[^{_MARKS}])[{_MARKS}]+(?=[^{_MARKS}])")
-_UNLABELLED = "unlabelled"
 _MOST_FAMILIES, _SAMPLES_JUDGED = 12, 6
 
 
@@ -33,7 +32,7 @@ class Affix(NamedTuple):
 
     @property
     def label(self) -> str:
-        return (self.prefix + self.suffix).strip(_MARKS) or _UNLABELLED
+        return (self.prefix + self.suffix).strip(_MARKS) or "unlabelled"
 
 
 def by_affix(columns: Mapping[int, str]) -> dict[Affix, Family]:
@@ -47,29 +46,25 @@ def by_affix(columns: Mapping[int, str]) -> dict[Affix, Family]:
 
 
 def choose_family(
-    grid: Grid, layer: str | None, listed: Collection[str], ignored: Collection[int]
+    grid: Grid, layer: str | None, listed: Collection[str], excluded: Collection[str]
 ) -> bool:
     """Keep one set of columns where each sample has several, and tell whether `layer` chose it.
 
     A known measure, such as counts, is the plain choice. Among others, the user must choose.
     """
-    columns = {j: name for j, name in grid.columns.items() if j not in ignored}
+    worded = grid.worded["columns"]
+    columns = {j: n for j, n in grid.columns.items() if n not in excluded and j not in worded}
     if all(name in listed for name in columns.values()):
         return False
-    affixes, probe = by_affix(columns), Probe(grid, "columns")
+    affixes, probe = by_affix(columns), Probe(grid)
     measures = _measures(columns, affixes)
+    # A sheet that lists whole names has chosen.
     named = [label for label, own in measures.items() if any(columns[j] in listed for j in own)]
     if named[1:]:
         return False
-    is_plain = _has_rivals(measures, affixes, columns) and bool(
-        layer or named or not _counts_peptides(measures, affixes, probe)
-    )
-    if is_plain:
-        measured = set[int]().union(*measures.values())
-        if others := [name for j, name in grid.columns.items() if j not in measured]:
-            grid.notes.append(say.in_no_family(others))
-        # A sheet that lists whole names has chosen.
-        family = keep_family(grid, measures, layer or next(iter(named), None))
+    layer, rivals = layer or next(iter(named), None), _rivals(measures, affixes, columns)
+    if is_plain := bool(rivals) and bool(layer or not _are_peptides(measures, rivals, probe)):
+        family = keep_family(grid, measures, layer)
         if layer is None and squash(family).endswith("methylatedsignal"):
             raise CoassignError(
                 f"{grid.source} has each sample's methylated and unmethylated signals. Give the "
@@ -77,8 +72,8 @@ def choose_family(
                 f"{called('input.layer')}."
             )
         # What is left may be several measures still, as S1_unique and S1_total are.
-        affixes = by_affix(grid.columns)
-    for families in _crossed(grid.columns, affixes):
+        affixes = by_affix(columns := grid.columns)
+    for families in _crossed(columns, affixes):
         if _keep_or_ask(grid, families, probe, listed):
             break
     return is_plain
@@ -88,37 +83,35 @@ def keep_family(
     grid: Grid, families: dict[str, Family], layer: str | None, pattern: str | None = None
 ) -> str:
     """Narrow the columns to one family, by default the first, and name the samples it lacks."""
+    if not families:
+        raise CoassignError(
+            f"{grid.source} is from {grid.layout.name}, but has no column for each sample. Use the "
+            "table of all experiments: proteinGroups.txt, combined_protein.tsv, or for FragPipe's "
+            "TMT one in the folder tmt-report."
+        )
     matched = named_by(pattern, grid.columns).keys() if pattern else set[int]()
     default = next((label for label, own in families.items() if matched & own.keys()), None)
-    family, notes = choose_layer(layer, families, default or next(iter(families)), "column family")
+    family = choose_layer(layer, families, "column family", grid.notes, default)
     kept = set(families[family].values())
     rivals = (names.values() for names in families.values() if kept.intersection(names.values()))
     if lost := sorted({name for names in rivals for name in names} - kept):
-        notes.append(say.lacking_family(lost, family))
-    grid.notes += notes
+        grid.notes.append(say.lacking_family(lost, family))
     grid.layout = grid.layout._replace(holds=held_by(family) or grid.layout.holds)
-    grid.other_names = ({j: grid.columns[j] for j in families[family]},)
     grid.columns = families[family]
     return family
 
 
-def labelled(columns: Mapping[int, str]) -> set[int]:
-    """Find the columns whose names end or start in a known measure, if they are more than two."""
-    families = _measures(columns, by_affix(columns)).values()
-    return {j for family in families if len(family) > 2 for j in family}
-
-
 def has_families(columns: Mapping[int, str]) -> bool:
     """Tell whether the names hold a known measure, or cross samples with something else."""
-    return bool(labelled(columns)) or any(_crossed(columns, by_affix(columns)))
+    affixes = by_affix(columns)
+    return bool(_measures(columns, affixes)) or any(_crossed(columns, affixes))
 
 
-def note_measure(grid: Grid) -> None:
-    """Take the kind of values from a word that most samples' columns have, such as `_TPM`."""
+def held_by_samples(grid: Grid) -> Holds:
+    """Give the kind of values that a word in most samples' columns promises, such as `_TPM`."""
     written = dict(enumerate(grid.written(spaced(list(grid.samples), 50))))
-    for label, family in _measures(written, by_affix(written)).items():
-        if 2 * len(family) > len(written):
-            grid.layout = grid.layout._replace(holds=held_by(label) or grid.layout.holds)
+    measures = _measures(written, by_affix(written)).items()
+    return next((held_by(label) for label, own in measures if 2 * len(own) > len(written)), None)
 
 
 def _measures(columns: Mapping[int, str], affixes: Mapping[Affix, Family]) -> dict[str, Family]:
@@ -130,50 +123,35 @@ def _measures(columns: Mapping[int, str], affixes: Mapping[Affix, Family]) -> di
     for j, affix in sorted(longest.items()):
         found[spellings[squash(affix.label)]][j] = affixes[affix][j]
     samples = {name for family in found.values() for name in family.values()}
-    families = {_UNLABELLED: {j: name for j, name in columns.items() if name in samples}}
+    families = {Affix().label: {j: name for j, name in columns.items() if name in samples}}
     families |= {label: found[label] for label in sorted(found, key=measure_rank)}
     return {label: family for label, family in families.items() if len(family) > 1}
 
 
-def _has_rivals(
+def _rivals(
     measures: Mapping[str, Family], affixes: Mapping[Affix, Family], columns: Mapping[int, str]
-) -> bool:
-    """Tell whether the first measure's samples have further columns, or need none of the others."""
+) -> list[Family]:
+    """Give the families of the first measure's samples, if it can do without all other columns."""
     if not measures:
-        return False
+        return []
     (label, first), *others = measures.items()
     samples = set(first.values())
-    if any(len(samples.intersection(own.values())) > 1 for _, own in others):
-        return True
-    # The other columns of GenomeStudio and of a peak table describe the features.
-    if squash(label).startswith(("avg", "peak")) or all(map(is_file_name, samples)):
-        return True
-    crossed = {j for own in _twins(first, affixes) for j in own}
+    large = (own for own in affixes.values() if 2 * len(own) > len(samples))
+    twins = [own for own in large if samples.issuperset(own.values())]
+    crossed = set[int]().union(*twins)
     rest = [j for j in columns if j not in crossed and not is_not_a_sample(columns[j])]
     # Area_1 and Control_1 are two samples.
-    has_twin = not crossed <= first.keys()
-    return has_twin and len(crossed) > len(rest) and not all(map(str.isdecimal, samples))
+    are_most = len(crossed) > len(rest) and not all(map(str.isdecimal, samples))
+    has_twin = any(len(samples.intersection(own.values())) > 1 for _, own in others)
+    # The other columns of GenomeStudio and of a peak table describe the features.
+    is_alone = squash(label).startswith(("avg", "peak")) or all(map(is_file_name, samples))
+    return [first, *twins] if has_twin or is_alone or (are_most and crossed - first.keys()) else []
 
 
-def _twins(family: Family, affixes: Mapping[Affix, Family]) -> list[Family]:
-    """Give the families, itself among them, that have most of its samples and no other."""
-    samples = set(family.values())
-    large = (own for own in affixes.values() if 2 * len(own) > len(samples))
-    return [own for own in large if samples.issuperset(own.values())]
-
-
-def _counts_peptides(
-    measures: Mapping[str, Family], affixes: Mapping[Affix, Family], probe: Probe
-) -> bool:
-    """Tell whether the preferred family holds counts that another dwarfs, as intensities do."""
-    label, counts = next(iter(measures.items()))
-    if held_by(label) != "counts":
-        return False
-    twins = _twins(counts, affixes)
-    sizes = [
-        Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in (counts, *twins)
-    ]
-    return max(sizes) - sizes[0] > 3
+def _are_peptides(measures: Mapping[str, Family], rivals: list[Family], probe: Probe) -> bool:
+    """Tell whether the first measure is a count that another family dwarfs, as intensities do."""
+    sizes = (Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in rivals)
+    return held_by(next(iter(measures))) == "counts" and next(sizes) + 3 < max(sizes, default=0)
 
 
 def _crossed(
@@ -190,11 +168,10 @@ def _crossed(
     # WT_1.low is of the sample WT_1 rather than of WT, so among equals the most samples go first.
     for samples in sorted(crossed, key=lambda s: (-len(s) * len(crossed[s]), -len(s))):
         families = crossed[samples]
-        stems = {re.sub(r"\d+", "0", affix.label) for affix in families if affix != Affix()}
-        are_replicates = len(stems) == 1 and "0" in min(stems)
-        is_large = 3 * len(samples) * len(families) >= len(places)
-        if 1 < len(families) <= _MOST_FAMILIES and is_large and not are_replicates:
-            yield families
+        if 1 < len(families) <= _MOST_FAMILIES and 3 * len(samples) * len(families) >= len(places):
+            stems = {unnumbered(affix.label) for affix in families if affix != Affix()}
+            if len(stems) > 1 or "0" not in min(stems):
+                yield families
 
 
 def _keep_or_ask(
@@ -221,9 +198,8 @@ def _keep_or_ask(
     has_means = Affix() not in families and any(names_average(a.label) for a in families)
     is_plain = len(unfamiliar) == 1 and (len(unfamiliar[0]) > 1 or not has_means)
     if plain := [kind for kind in kinds if named.intersection(kind)] or unfamiliar * is_plain:
-        dropped = [j for kind in kinds if kind not in plain for a in kind for j in families[a]]
-        if dropped:
-            grid.notes.append(say.other_measures([grid.columns.pop(j) for j in sorted(dropped)]))
+        dropped = {j for kind in kinds if kind not in plain for a in kind for j in families[a]}
+        grid.columns = {j: name for j, name in grid.columns.items() if j not in dropped}
         return True
     choices = []
     # A group's mean is like its samples, and is none.
@@ -250,7 +226,7 @@ def _differ(probe: Probe, one: Family, other: Family) -> bool:
     places = {name: j for j, name in other.items()}
     judged = spaced(list(one), _SAMPLES_JUDGED)
     these, those = probe.block(judged), probe.block([places[one[j]] for j in judged])
-    if all(map(Kind.is_unlike, map(Kind.of, these), map(Kind.of, those))):
+    if Kind.of(these).is_unlike(Kind.of(those)):
         return True
     if all(each > 0.9999 for each in map(correlation, these, those)):
         return not correlation(these[0], those[1]) > 0.9999
@@ -260,6 +236,5 @@ def _differ(probe: Probe, one: Family, other: Family) -> bool:
     if not all(map(str.isdecimal, one.values())):
         are_counts = Kind.of(these).whole == 1
         return bool(more and fewer <= (0 if are_counts else 0.05 * more))
-    if fewer:
-        return False
-    return correlation((these[1:] - these[:-1]).ravel(), (those[1:] - those[:-1]).ravel()) > 0.3
+    steps = (np.diff(block, axis=0).ravel() for block in (these, those))
+    return not fewer and correlation(next(steps), next(steps)) > 0.3

@@ -21,7 +21,7 @@ def with_values(
     """Find the features that have one of the wanted values in every column named."""
     found, unmatched = set(sheet.features), []
     for column, values in wanted.items():
-        place = sheet.table.matrix_column(column, setting, "in features.sheet, ")
+        place = sheet.table.place(column, setting, "features.sheet")
         held = {feature: _levels(sheet, place, feature) for feature in sheet.features}
         levels, asked = set[str]().union(*held.values()), set(map(_level, values))
         if levels.isdisjoint(asked):

@@ -8,14 +8,14 @@ from importlib.resources import files
 from itertools import zip_longest
 from typing import TypeAlias
 
-from coassign.errors import CoassignError, called, some, unknown
+from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import MISSING, is_number, squash
 from coassign.inputs.controls import is_on_list
 from coassign.inputs.files import InputFile
 from coassign.inputs.gene_sets import read_gene_sets
 from coassign.inputs.layers import find_layer
 from coassign.inputs.rows import Row
-from coassign.inputs.tables import Table, read_page
+from coassign.inputs.tables import Table, may_number_rows, read_page
 from coassign.notes import values as say
 from coassign.notes.record import Note
 
@@ -176,11 +176,7 @@ class FeatureIndex:
         if len(numbers) < len(varied):
             return [j for j in varied if j not in numbers]
         # Numbers that merely count the rows name no gene.
-        return [j for j in numbers if not _counts_rows(cells[j][1:])] or numbers
-
-
-def _counts_rows(cells: Sequence[str]) -> bool:
-    return any(list(cells) == list(map(str, range(i, i + len(cells)))) for i in (0, 1, 2))
+        return [j for j in numbers if not may_number_rows(cells[j][1:])] or numbers
 
 
 def _naming_columns(
@@ -195,11 +191,8 @@ def _naming_columns(
         return place
 
     if named:
-        if (title := find_layer(named, table.header)) is None:
-            raise CoassignError(
-                f"{called('features.symbol')}: {unknown('column', named, table.header)}"
-            )
-        free.pop(place := table.header.index(title), None)
+        title = find_layer(named, table.header) or named
+        free.pop(place := table.place(title, "features.symbol", "features.sheet"), None)
         return place, take(_DESCRIPTION)
     symbol, description = take(_SYMBOL), take(_DESCRIPTION)
     if symbol is None and any(re.fullmatch(p, squash(table.header[key])) for p in _SYMBOL[:3]):

@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -24,19 +24,18 @@ MOST_NAMES = 10**7
 MOST_VALUES = 10**9
 ZIP = b"PK\x03\x04"
 ACCEPTED = "Give a TSV, CSV or Excel file."
-_TO_TSV = "biom convert --to-tsv -i feature-table.biom -o table.tsv"
-BIOM = f"a BIOM table. Convert it with: {_TO_TSV}"
+BIOM = "a BIOM table. Convert it with: biom convert --to-tsv -i feature-table.biom -o table.tsv"
 
-_FROM_R = 'In R, save the one table with saveRDS(x, "table.rds").'
-_BINARY_FORMATS = {
-    b"\x89HDF": 'an HDF5 file. Export the table, as in adata.obs.to_csv("table.csv").',
-    b"RDX2\n": f"an RData file. {_FROM_R}",
-    b"RDX3\n": f"an RData file. {_FROM_R}",
-    b"PAR1\x15": 'a Parquet file. Export it with pandas.read_parquet(path).to_csv("table.csv").',
-    b"%PDF-": "a PDF document. Export the table from the program that made it.",
-    b"\x1f\x8b": "compressed twice. Unpack it first.",
+# Each goes by how its content starts.
+_OTHER_FORMATS = {
+    rb"\x89HDF": 'an HDF5 file. Export the table, as in adata.obs.to_csv("table.csv").',
+    rb"RDX[23]\n": 'an RData file. In R, save the one table with saveRDS(x, "table.rds").',
+    rb"PAR1\x15": 'a Parquet file. Export it with pandas.read_parquet(path).to_csv("table.csv").',
+    rb"%PDF-": "a PDF document. Export the table from the program that made it.",
+    rb"\x1f\x8b": "compressed twice. Unpack it first.",
+    rb"(?=.{0,256}\0).{257}ustar": "a tar archive. Unpack it, and name its file or folder.",
+    rb"\{.*Biological Observation Matrix": BIOM,
 }
-_TAR_MARK = slice(257, 262)
 _CHUNK = 2**27
 # No table that has names and values shrinks so far, but bzip2 packs gigabytes into kilobytes.
 _MOST_SHRINKAGE = 2_000
@@ -86,19 +85,17 @@ def read_bytes(file: InputFile) -> bytes:
 @contextmanager
 def opened(file: InputFile) -> Iterator[IO[bytes]]:
     """Give an uncompressed stream, and say what is wrong if it cannot be opened or read."""
-    if file.path.is_dir():
-        raise CoassignError(f"{file} is a folder, not one table. Name a file in it.")
     if file.path.exists() and not file.path.is_file():
-        raise CoassignError(f"{file} is a pipe or a device. Save its content to a file.")
+        kind = "a folder" if file.path.is_dir() else "a pipe or a device"
+        raise CoassignError(f"{file} is {kind}, not one table. Name a file that holds the table.")
     try:
         # Opened without its name, so that xopen goes by the content: browsers unpack a .gz file.
         packed = os.fdopen(os.open(file.path, os.O_RDONLY), "rb")
-    except FileNotFoundError:
-        raise CoassignError(
-            f"{file} does not exist. A relative path starts from the working directory."
-        ) from None
     except OSError as error:
-        raise CoassignError(f"{file} cannot be read: {error.strerror}.") from None
+        fault = f"cannot be read: {error.strerror}"
+        if isinstance(error, FileNotFoundError):
+            fault = "does not exist. A relative path starts from the working directory"
+        raise CoassignError(f"{file} {fault}.") from None
     with packed, reading_as("a table or an archive", str(file), "Copy or download it again."):
         is_zip = packed.peek().startswith(ZIP)
         with _only_member(packed, file) if is_zip else xopen(packed, "rb", threads=0) as stream:
@@ -173,47 +170,29 @@ def _check_bytes(size: int, file: InputFile) -> None:
 def _only_member(stream: IO[bytes], file: InputFile) -> IO[bytes]:
     """Open the one file in an archive. A workbook is an archive too, and stays whole."""
     archive = zipfile.ZipFile(stream)
-    members = [
-        member
-        for member in archive.infolist()
-        if not member.is_dir() and not member.filename.startswith("__MACOSX")
-    ]
-    _check_bytes(sum(member.file_size for member in members), file)
-    names = [member.filename for member in members]
+    names = [n for n in archive.namelist() if not (n.endswith("/") or n.startswith("__MACOSX"))]
+    _check_bytes(sum(archive.getinfo(name).file_size for name in names), file)
     if any(name.startswith(("xl/workbook.", "content.xml")) for name in names):
         stream.seek(0)
         return stream
     if any(name.endswith("/data/feature-table.biom") for name in names):
-        raise CoassignError(
-            f"{file} is a QIIME 2 artifact. Unpack it with `qiime tools export`, and convert the "
-            f"table with: {_TO_TSV}"
-        )
-    if len(members) != 1:
-        raise CoassignError(f"{file} is a zip archive of {some(names)}. Unpack it first.")
-    try:
-        return archive.open(members[0])
-    except RuntimeError:
-        raise CoassignError(f"{file} has a password or a rare compression. Unpack it.") from None
+        raise CoassignError(f"{file} is a QIIME 2 artifact. `qiime tools export` gives {BIOM}")
+    # A password, or a compression other than the usual one, needs another program.
+    with suppress(RuntimeError):
+        if len(names) == 1:
+            return archive.open(names[0])
+    raise CoassignError(f"{file} is a zip archive of {some(names)}. Unpack it first.")
 
 
 def _decode(content: bytes, file: InputFile) -> tuple[str, list[Note]]:
-    if content[_TAR_MARK] == b"ustar" and b"\0" in content[: _TAR_MARK.start]:
-        raise CoassignError(f"{file} is a tar archive. Unpack it, and name its file or folder.")
-    for signature, advice in _BINARY_FORMATS.items():
-        if content.startswith(signature):
+    for start, advice in _OTHER_FORMATS.items():
+        if re.match(start, content, re.DOTALL):
             raise CoassignError(f"{file} is {advice}")
-    if content.startswith(b"{") and b"Biological Observation Matrix" in content:
-        raise CoassignError(f"{file} is {BIOM}")
-    setting = called("input.encoding")
-    cure = f"{ACCEPTED} Save it as UTF-8, or name its encoding in {setting}."
+    cure = f"Save it as UTF-8, or name its encoding, such as cp1251, in {called('input.encoding')}."
     if file.encoding:
         try:
             return content.decode(file.encoding).removeprefix("\ufeff"), []
-        except LookupError:
-            raise CoassignError(
-                f"{setting}: unknown encoding {file.encoding!r}. Use a name such as cp1251."
-            ) from None
-        except UnicodeError:
+        except (LookupError, UnicodeError):
             raise CoassignError(f"{file} is not text in {file.encoding}. {cure}") from None
     # A table is no prose, so how its text looks must not count. UTF-16 needs its byte-order mark.
     text = from_bytes(

@@ -1,18 +1,21 @@
 """What a format's reader is given, and what it gives back."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from coassign.inputs.cells import clean, is_word
+from coassign.inputs.cells import clean, is_missing_number, is_word
 from coassign.inputs.embeddings import ReadBeside
 from coassign.inputs.files import InputFile
 from coassign.inputs.layers import Holds, find_layer
 from coassign.inputs.rds import RDS, as_page, load_rds
 from coassign.inputs.rows import Page
 from coassign.inputs.tables import Table, read_page, to_table
+from coassign.inputs.vocabulary import describes_samples
+from coassign.inputs.workbook import WORKBOOK
 from coassign.notes import files as say
 from coassign.notes.record import Note
 
@@ -59,7 +62,12 @@ class MatrixFile(InputFile):
     @property
     def free_layer(self) -> str | None:
         """The setting `layer`, unless it has chosen a worksheet."""
-        return None if find_layer(self.layer, self.page.worksheets) else self.layer
+        return None if find_layer(self.layer, self.worksheets) else self.layer
+
+    @property
+    def worksheets(self) -> tuple[str, ...]:
+        is_workbook = self.path.is_file() and self.start.startswith(WORKBOOK)
+        return self.page.worksheets if is_workbook else ()
 
     @property
     def first_cell(self) -> str:
@@ -101,8 +109,6 @@ class Grid:
     notes: list[Note]
     metadata: dict[str, dict[int, str]] = field(default_factory=dict)
     """What the file itself says of the samples, by their place."""
-    other_names: tuple[dict[int, str], ...] = ()
-    """What else a sample sheet may call the samples."""
     missing_code: float | None = None
     """The number that stands for a missing value."""
     controls: Collection[int] = ()
@@ -112,11 +118,8 @@ class Grid:
     label: str = ""
     """What a plain table's header calls its column of names."""
     beside: ReadBeside | None = None
-    worksheets: tuple[str, ...] = ()
     axis: str = "columns"
     """Where the samples are."""
-    as_read: dict[int, str] = field(default_factory=dict)
-    """The names on that side, before any was changed."""
     samples: dict[int, str] = field(default_factory=dict)
     features: dict[int, str] = field(default_factory=dict)
     """These two are the cells that will be read, once they have been selected."""
@@ -124,9 +127,7 @@ class Grid:
     @staticmethod
     def of(table: Table, layout: Layout, rows: dict[int, str], columns: dict[int, str]) -> "Grid":
         """Take these rows and columns of a table."""
-        return Grid(
-            table.source, layout, table, rows, columns, table.notes, worksheets=table.worksheets
-        )
+        return Grid(table.source, layout, table, rows, columns, table.notes)
 
     @property
     def table(self) -> Table | None:
@@ -137,19 +138,51 @@ class Grid:
         """Give the rows or the columns."""
         return self.rows if axis == "rows" else self.columns
 
+    @property
+    def titles(self) -> list[str]:
+        """The header's cells, where the samples are among them."""
+        return self.table.header if self.table and self.axis == "columns" else []
+
     def written(self, places: Iterable[int]) -> list[str]:
         """Give these samples' names as the file's header has them."""
-        names = self.table.header if self.table and self.axis == "columns" else self.as_read
+        names = self.titles or self.names(self.axis)
         return [names[i] for i in places]
 
     def numbers_beside(self, written: Collection[str]) -> list[str]:
-        """Give the other names on the samples' side, but for the columns that start with words."""
-        names = list(self.as_read.values())
-        if (table := self.table) and self.axis == "columns":
-            ends = zip(table.header, table.rows[0].cells(), table.rows[-1].cells(), strict=True)
-            names = [name for name, *cells in ends if name and not all(map(is_word, cells))]
-        taken = set(written)
+        """Give the other names on the samples' side, but for those of words."""
+        names = list(self.titles or self.names(self.axis).values())
+        if self.titles and self.label:
+            names.remove(self.label)
+        taken = {"", *written, *self.written(self.worded[self.axis])}
         return [name for name in names if name not in taken]
+
+    def about_features(self, fits: Callable[[str], bool]) -> Iterator[tuple[str, dict[int, str]]]:
+        """Give the title and the features' cells of each column of annotation whose title fits."""
+        for j, title in enumerate(self.titles):
+            if j not in self.samples and fits(title):
+                yield title, self.texts("columns", j, self.features)
+
+    @cached_property
+    def worded(self) -> dict[str, set[int]]:
+        """The first rows, and any columns, that hold words and not a single number."""
+        rows, columns, at_top = set[int](), set(self.columns if self.table else ()), True
+        words_in: Counter[int] = Counter()
+        for i in self.rows:
+            if not columns:
+                break
+            cells = self.cells.rows[i].text.split("\t", max(columns) + 1)
+            filled = {j: text for j in columns if not is_missing_number(text := clean(cells[j]))}
+            words = {j for j, text in filled.items() if is_word(text)}
+            if at_top and not words and describes_samples(self.rows[i]):
+                continue
+            at_top = at_top and len(words) == len(filled)
+            if at_top and 2 * len(words) > len(columns):
+                rows.add(i)
+            else:
+                columns -= filled.keys() - words
+                words_in.update(words)
+        # One word among gaps is a fault in a sample, rather than annotation.
+        return {"rows": rows, "columns": {j for j in columns if words_in[j] > 1}}
 
     def texts(self, axis: str, place: int, among: Iterable[int]) -> dict[int, str]:
         """Give some cells of one of the rows, or of one of the columns."""

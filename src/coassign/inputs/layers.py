@@ -52,12 +52,18 @@ def find_layer(layer: str | None, offered: Collection[str]) -> str | None:
 
 
 def choose_layer(
-    layer: str | None, offered: Collection[str], default: str, kind: str
-) -> tuple[str, list[Note]]:
-    """Give the one asked for, or the default with a note on the others."""
-    if layer is None:
-        others = [name for name in offered if name != default]
-        return default, [say.chosen_layer(kind, default, others)] if others else []
-    if (found := find_layer(layer, offered)) is None:
-        raise CoassignError(f"{called('input.layer')}: {unknown(kind, layer, offered)}")
-    return found, []
+    layer: str | None,
+    offered: Collection[str],
+    kind: str,
+    notes: list[Note],
+    default: str | None = None,
+) -> str:
+    """Give the one asked for. Otherwise give the default, or the first, and note the others."""
+    if layer is not None:
+        if (found := find_layer(layer, offered)) is None:
+            raise CoassignError(f"{called('input.layer')}: {unknown(kind, layer, offered)}")
+        return found
+    default = default or next(iter(offered))
+    if others := [name for name in offered if name != default]:
+        notes.append(say.chosen_layer(kind, default, others))
+    return default

@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 
 from coassign.arrays import Floats, Matrix
-from coassign.errors import CoassignError, called, some
+from coassign.errors import CoassignError, called
+from coassign.inputs.cells import label_test
+from coassign.inputs.grid import Grid
+from coassign.inputs.layers import choose_layer
 from coassign.inputs.values import without
 from coassign.inputs.vocabulary import feature_kind, look_like_taxa
 from coassign.notes import files as say
@@ -29,20 +32,18 @@ _BY_LETTER = {letter: rank for rank, letter in RANKS.items()}
 # R writes a dot for either mark.
 _BETWEEN = re.compile(r"\s*[|;]\s*(?=\S)|\.(?=[dkpcofgst]__)")
 _RANK = re.compile(r"(?:^|[|;. ])([dkpcofgst])__")
-_A_SPECIES = re.compile(r"[gs]__.*|unclassified")
+_OF_A_SPECIES = ("g__", "s__", "unclassified")
 # As MetaPhlAn 4, MetaPhlAn 3, Kraken and mOTUs call them.
 _UNASSIGNED = ("unclassified", "unknown", "unassigned", "-1")
+_says_rank = label_test("(?:tax(?:on|onomy|onomic)?)?(?:rank|level|lvl)(?:code)?")
 _NEARLY_ALL, _ROUNDING = 0.9, 0.01
 
 
-def one_level(
-    matrix: Matrix, wanted: str | None, stated: Mapping[str, str], notes: list[Note]
-) -> Matrix:
-    """Drop the features that count other features' reads again.
-
-    `wanted` is a rank to keep, and `stated` has the ranks that a column gives the features.
-    """
-    names, text = matrix.features, "\n".join(matrix.features)
+def one_level(matrix: Matrix, wanted: str | None, grid: Grid) -> Matrix:
+    """Drop the features that count other features' reads again. `wanted` is a rank to keep."""
+    names, text, notes = matrix.features, "\n".join(matrix.features), grid.notes
+    _, cells = next(grid.about_features(_says_rank), ("", {}))
+    stated = {grid.features[j]: rank for j, rank in cells.items()}
     if not (wanted or stated or any(mark in text for mark in ("|", ";", "__"))):
         return matrix
     if not wanted and (parts := _by_species(names) if "|" in text else []):
@@ -53,7 +54,7 @@ def one_level(
     if wanted and not (dropped or _lists_every_rank(matrix, ranks, offered)):
         return _summed(matrix, wanted, ranks, notes)
     if wanted:
-        _check_rank(wanted, offered)
+        choose_layer(wanted, offered, "rank", notes)
         dropped = [j for j, rank in enumerate(ranks) if rank != wanted]
     kept = [rank for rank in offered if rank in np.delete(ranks, dropped)]
     return without(matrix, dropped, lambda gone: say.dropped_ranks(gone, kept, offered), notes)
@@ -66,14 +67,6 @@ def without_unassigned(matrix: Matrix, notes: list[Note]) -> Matrix:
     if places and (feature_kind(names) == "taxon" or look_like_taxa(names)):
         return without(matrix, places, say.dropped_unassigned, notes)
     return matrix
-
-
-def _check_rank(wanted: str, offered: Sequence[str]) -> None:
-    if wanted not in offered:
-        there = f"only the ranks {some(offered, 9)}" if offered else "no ranks"
-        raise CoassignError(
-            f"{called('input.layer')} is {wanted!r}, but the features have {there}."
-        )
 
 
 def _lists_every_rank(matrix: Matrix, ranks: Sequence[str], offered: Sequence[str]) -> bool:
@@ -89,7 +82,7 @@ def _summed(matrix: Matrix, wanted: str, ranks: Sequence[str], notes: list[Note]
     names = matrix.features
     lineages = [[_rank(part, "") for part in _BETWEEN.split(name)] for name in names]
     seen = {*ranks, *chain(*lineages)}
-    _check_rank(wanted, [rank for rank in RANKS if rank in seen])
+    choose_layer(wanted, [rank for rank in RANKS if rank in seen], "rank", notes)
     finer = set(list(RANKS)[list(RANKS).index(wanted) + 1 :])
     depth = next((own.index(wanted) + 1 for own in lineages if wanted in own), None)
     groups = defaultdict(list)
@@ -122,9 +115,9 @@ def _by_species(names: Sequence[str]) -> list[int]:
     halves = ((j, name.split("|")) for j, name in enumerate(names) if name.count("|") == 1)
     parts = {j: (whole, by) for j, (whole, by) in halves if whole in wholes and "__" not in whole}
     # A function has a number, as in `K00001|Bacteroides`, which a taxon's ancestor seldom has.
-    bare = {j: by for j, (whole, by) in parts.items() if re.search(r"\d", whole)}
+    bare = {j: by for j, (whole, by) in parts.items() if any(map(str.isdigit, whole))}
     bare = bare if look_like_taxa(bare.values()) else {}
-    return [j for j, (_, by) in parts.items() if j in bare or _A_SPECIES.fullmatch(by)]
+    return [j for j, (_, by) in parts.items() if j in bare or by.startswith(_OF_A_SPECIES)]
 
 
 def _ancestors(matrix: Matrix, ranks: Sequence[str]) -> list[int]:

@@ -18,8 +18,6 @@ _AS_NAN = {
     spelling: "nan" for word in MISSING_NUMBER for spelling in (word, word.upper(), word.title())
 }
 THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_DECIMAL_POINT = re.compile(r"\.[0-9]")
-_WITH_DECIMALS = "or, if these are decimals, with decimals in every number"
 _CELLS_A_BLOCK = 100_000
 
 
@@ -45,14 +43,11 @@ class _Cells:
         row = f"line {self.row(i).line} ({self._rows[i][1]!r})"
         return f"{self.table.source}, {row}, column {self._titles[self._columns[j]]!r}"
 
-    def rows(self) -> Iterator[Row]:
-        return map(self.row, range(self.height))
-
     def holding(self, mark: str) -> Iterator[tuple[int, int, str]]:
-        for i, row in enumerate(self.rows()):
+        for i, row in enumerate(map(self.row, range(self.height))):
             if mark in row.text:
                 for j, cell in enumerate(row.cells()):
-                    if mark in cell and is_number(cell):
+                    if mark in cell and is_number(cell.lstrip("\N{MINUS SIGN}")):
                         yield i, j, cell
 
 
@@ -123,43 +118,28 @@ def _fault(text: str, remedy: str) -> str:
 
 
 def _check_decimal_commas(cells: _Cells) -> None:
-    if any("." in row.text and _DECIMAL_POINT.search(row.text) for row in cells.rows()):
-        i, j, with_comma = next(cells.holding(","), (0, 0, ","))
-        row, _, with_point = next(cells.holding("."), (0, 0, "."))
+    for row, _, with_point in cells.holding("."):
+        i, j, with_comma = next(cells.holding(","))
         raise CoassignError(
             f"{cells.locate(i, j)}: {with_comma!r} has a comma, but {with_point!r} on line "
             f"{cells.row(row).line} has a point. Use one decimal mark and no thousands separators."
         )
-    if all(THOUSANDS.fullmatch(cell) for _, _, cell in cells.holding(",")):
-        _refuse_ambiguous(cells, ",", "and with decimal points")
+    _refuse_thousands(cells, ",", "and with decimal points")
 
 
 def _check_decimal_points(cells: _Cells, values: Floats) -> None:
     """Refuse counts such as 960 and 3.828: real decimals would vary in length, or pad 960."""
     whole = (values == np.round(values)) & (values != 0)
-    for i in np.flatnonzero(whole.any(axis=1))[:1].tolist():
-        bare = "." not in cells.row(i).text.split("\t")[int(whole[i].argmax())]
-        if bare and not whole.all() and all(THOUSANDS.fullmatch(c) for *_, c in cells.holding(".")):
-            _refuse_ambiguous(cells, ".", _WITH_DECIMALS)
+    first, large = (np.flatnonzero(own.any(axis=1)) for own in (whole, whole & (values >= 100)))
+    judged = [*first[:1], *large]
+    if not any(cells.row(i).text.count(".") < np.sum(np.abs(values[i]) > 0) for i in judged):
+        return
+    # One column may have been pasted in from elsewhere, among columns of whole numbers.
     highest = np.fmax.reduce(values, axis=0)
-    if (highest >= 1000).any():
-        # One column may have been pasted in from elsewhere, among columns of whole numbers.
-        suspects = values[:, (highest >= 100) & (highest < 1000)]
-        is_damaged = suspects.size and _like_trimmed_thousands(suspects)
-        if is_damaged and not (values[:, highest >= 1000] % 1 > 0).any():
-            _refuse_ambiguous(cells, ".", _WITH_DECIMALS)
-        return
-    hundreds = values >= 100
-    if not hundreds.any():
-        return
-    has_thousands = all(THOUSANDS.fullmatch(cell) for _, _, cell in cells.holding("."))
-    if not has_thousands and not _like_trimmed_thousands(values):
-        return
-    for i in np.flatnonzero(hundreds.any(axis=1)).tolist():
-        texts = cells.row(i).text.split("\t")
-        if any("." not in texts[j] for j in np.flatnonzero(hundreds[i])):
-            _refuse_ambiguous(cells, ".", _WITH_DECIMALS)
-            return
+    has_hundreds = ((highest >= 100) & (highest < 1000)).any()
+    is_trimmed = has_hundreds and _like_trimmed_thousands(values[:, highest < 1000])
+    is_trimmed = is_trimmed and not (values[:, highest >= 1000] % 1 > 0).any()
+    _refuse_thousands(cells, ".", "or with decimals in every number", is_trimmed)
 
 
 def _like_trimmed_thousands(values: Floats) -> bool:
@@ -172,8 +152,16 @@ def _like_trimmed_thousands(values: Floats) -> bool:
     return bool(np.mean(fractions.round(2) != fractions) > 0.5)
 
 
-def _refuse_ambiguous(cells: _Cells, mark: str, remedy: str) -> None:
-    for i, j, cell in (found for found in cells.holding(mark) if THOUSANDS.fullmatch(found[2])):
+def _refuse_thousands(cells: _Cells, mark: str, remedy: str, is_likely: bool = False) -> None:
+    """Refuse a number such as 3.828, unless one such as 3.8 shows what the mark means."""
+    doubted = None
+    for i, j, cell in cells.holding(mark):
+        if THOUSANDS.fullmatch(cell):
+            doubted = doubted or (i, j, cell)
+        elif not is_likely:
+            return
+    if doubted:
+        i, j, cell = doubted
         raise CoassignError(
             f"{cells.locate(i, j)}: {cell!r} could be {cell.replace(mark, '')} or a number with "
             "three decimals, and no other cell settles it. Save the file without thousands "

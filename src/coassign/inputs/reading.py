@@ -1,8 +1,7 @@
 """Take a matrix and its sample sheet from their files to one Reading."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -13,23 +12,16 @@ from coassign.errors import CoassignError, called, some, unknown
 from coassign.inputs.cells import as_number, clean, is_number
 from coassign.inputs.columns import NO_SHEET, JoinedSheet
 from coassign.inputs.embeddings import Beside
-from coassign.inputs.families import choose_family, note_measure
+from coassign.inputs.families import choose_family, held_by_samples
 from coassign.inputs.formats import read_grid
 from coassign.inputs.grid import OTHER_AXIS, SETTING, Grid, MatrixFile
 from coassign.inputs.layers import Holds, find_layer
+from coassign.inputs.margins import choose_features, set_controls_apart
 from coassign.inputs.nesting import RANKS, one_level, without_unassigned
-from coassign.inputs.orientation import doubt, orient
-from coassign.inputs.patterns import named_by
-from coassign.inputs.renaming import name_samples
+from coassign.inputs.orientation import Remark, doubt, likeliest_side, side_of
 from coassign.inputs.rows import Row, cell_text
-from coassign.inputs.sample_names import namings, without_common_ending, without_folders
-from coassign.inputs.selection import (
-    name_the_rest,
-    select,
-    set_controls_apart,
-    stated_ranks,
-    without_numbers,
-)
+from coassign.inputs.sample_names import without_folders
+from coassign.inputs.selection import choose_samples, spellings
 from coassign.inputs.sheet import UnjoinedSheet, join, read_sheet
 from coassign.inputs.sparse import SparseMatrix
 from coassign.inputs.subsets import Chosen, SubsetRules
@@ -37,8 +29,8 @@ from coassign.inputs.tables import Table
 from coassign.inputs.values import to_matrix, without_sheet_columns
 from coassign.inputs.vocabulary import marks_humann, says_taxa
 from coassign.notes import files as say
+from coassign.notes import sheet as of_sheet
 from coassign.notes.record import Note
-from coassign.notes.sheet import subset as say_subset
 
 if TYPE_CHECKING:
     from coassign.settings.study import Long
@@ -105,96 +97,82 @@ def read_samples(
     sheets = [sheet] if isinstance(sheet, Path) else list(sheet or ())
     keys = [sample_id] if isinstance(sample_id, str) else list(sample_id or ())
     excluded = [clean(name) for name in exclude_samples]
-    grid = read_grid(
-        MatrixFile(
-            matrix,
-            SETTING,
-            encoding,
-            layer,
-            sheets,
-            words,
-            feature_id,
-            long,
-            excluded,
-            sample_columns,
-        )
+    file = MatrixFile(
+        matrix, SETTING, encoding, layer, sheets, words, feature_id, long, excluded, sample_columns
     )
+    grid = read_grid(file)
     if feature_id and samples_in == "rows" != grid.layout.samples_in:
         raise CoassignError(
             f"{called('input.feature_id')} names a column of features, but "
             f"{called('input.samples_in')} says that the rows are samples. Remove one of the two."
         )
-    if grid.table:
-        grid.cells = grid.table.without(words)
-    listed = _read_sheet_for(grid, sheets, encoding, keys, sample_columns) if sheets else None
+    listed = _read_sheet_for(grid, file, sheets, keys) if sheets else None
     # Known classes that lie in the matrix's own table must never be clustered.
     claimed = {clean(name).casefold() for names in wanted.values() for name in names}
-    is_free = not (listed or grid.layout.samples_in)
-    stated = samples_in or ("columns" if sample_columns and is_free else None)
-    grid.axis, settled = orient(grid, stated, listed, excluded, claimed)
-    grid.as_read, numberless = dict(grid.names(grid.axis)), without_numbers(grid)
-    layer = None if grid.layout.has_layers or find_layer(layer, grid.worksheets) else layer
-    if rank := find_layer(layer, RANKS):
-        layer = None
-    if grid.axis == "columns" and not (sample_columns or grid.layout.has_layers):
-        ignored = {j for j, name in grid.columns.items() if name in excluded}
-        ignored |= numberless.worded["columns"]
-        if choose_family(grid, layer, listed.identifiers if listed else (), ignored):
-            layer = None
-    if layer is not None:
-        raise _unused_layer(grid, layer)
-    own_names = _own_names(grid, keys) if keys and not listed else None
-    excluded = name_samples(grid, listed, own_names, excluded, sample_columns)
-    there = set(grid.names(grid.axis).values())
-    lacking = [name for name in excluded if may_lack_excluded and name not in there]
-    excluded = [name for name in excluded if name not in lacking]
 
-    select(grid, numberless, excluded, listed, claimed, bool(sample_columns))
-    if not grid.layout.has_layers:
-        note_measure(grid)
-    controls, ranks = set_controls_apart(grid, keeps_controls), stated_ranks(grid)
-    joined = _joined(grid, listed, excluded, claimed) if listed else _own_sheet(grid, wanted)
-    sheet_notes, named = joined.table.notes, grid.samples
-    short = without_folders(grid.names(grid.axis))
-    if cut := [short[i] for i in named if short[i] != named[i]]:
-        sheet_notes.append(say.without_folders(len(cut), cut[0]))
-    grid.samples = {i: short[i] for i in named}
+    remark: Remark | None = None
+    if fixed := grid.layout.samples_in:
+        is_ignored, grid.axis = samples_in not in (None, fixed), fixed
+        grid.notes += [say.orientation_fixed(grid.layout.name, fixed)] * is_ignored
+    elif samples_in or (sample_columns and not listed):
+        grid.axis = samples_in or "columns"
+    elif listed:
+        grid.axis = side_of(listed, grid, excluded)
+        remark = say.orientation_from_sheet if grid.axis == "rows" else None
+    else:
+        grid.axis, remark = likeliest_side(grid, claimed)
+    rank = _choose_values(grid, file, listed)
+    stated = _own_names(grid, keys) if keys and not listed else {}
+    gone, lacking = choose_samples(grid, listed, sample_columns, excluded, stated)
+    if lacking and not may_lack_excluded:
+        raise CoassignError(
+            f"{called('input.exclude_samples')}: {some(lacking)} not found among the samples in "
+            f"the matrix's {grid.axis}, which are {some(grid.samples.values(), 12)}. Names must "
+            "match exactly."
+        )
+    gone += excluded
+    if found := [name for name in excluded if name not in lacking]:
+        grid.notes.append(of_sheet.excluded(found))
+    choose_features(grid, excluded, set() if listed else claimed)
+    controls = set_controls_apart(grid, keeps_controls)
+    holds = (not grid.layout.has_layers and held_by_samples(grid)) or grid.layout.holds
+
+    table, rows = _joined(grid, listed, gone, claimed) if listed else _own_sheet(grid, wanted)
+    grid.samples, as_read = without_folders(grid.samples), grid.names(grid.axis)
+    if new := [(as_read[i], name) for i, name in grid.samples.items() if name != as_read[i]]:
+        grid.notes.append(say.renamed_samples(len(new), *new[0]))
     numbers = [number for number in map(as_number, codes) if number is not None]
     # Other codes, such as 0 or 999, are ordinary events and times in a sheet.
-    table = joined.table.without([f"{code:g}" for code in numbers if code <= _HIGHEST_IN_SHEET])
-    joined = JoinedSheet(table, joined.rows)
-    part = subset.choose(joined, list(grid.samples.values()), excluded) if subset else None
-    if part:
-        everyone, excluded = list(grid.samples.items()), [*excluded, *part.left_out]
-        grid.samples = dict(everyone[i] for i in part.places)
-        joined = JoinedSheet(table, [joined.rows[i] for i in part.places])
-        sheet_notes.append(say_subset(len(part.places), part.left_out, part.rules))
+    table = table.without([f"{code:g}" for code in numbers if code <= _HIGHEST_IN_SHEET])
+    part, everyone = None, list(grid.samples.items())
+    if subset:
+        part = subset.choose(JoinedSheet(table, rows), list(grid.samples.values()), gone)
+        grid.samples, rows = dict(everyone[i] for i in part.places), [rows[i] for i in part.places]
+        table.notes.append(of_sheet.subset(len(part.places), part.left_out, part.rules))
     for setting, names in wanted.items():
         for name in names:
             table.place(name, setting)  # A slip is refused before the numbers are read.
 
-    if not sample_columns:
-        name_the_rest(grid, named, excluded)
-    read = to_matrix(grid, numbers)
+    read, joined = to_matrix(grid, numbers), JoinedSheet(table, rows)
     if isinstance(read, Matrix):
-        read = one_level(without_unassigned(read, grid.notes), rank, ranks, grid.notes)
+        read = one_level(without_unassigned(read, grid.notes), rank, grid)
     if listed:
         read = without_sheet_columns(read, joined, claimed, grid.notes)
-    odd = doubt(grid.axis, read.samples, read.features) if is_free else None
-    notes = [*grid.notes, *sheet_notes, settled and settled(read.samples, read.features), odd]
+    odd = None if listed or fixed else doubt(grid.axis, read.samples, read.features)
+    notes = [*grid.notes, *table.notes, remark(read.samples, read.features) if remark else None]
     return Reading(
         read,
         joined,
-        list(dict.fromkeys(filter(None, notes))),
+        list(dict.fromkeys(filter(None, [*notes, odd]))),
         grid.layout.name,
-        holds=grid.layout.holds,
+        holds=holds,
         is_raw=grid.layout.is_raw,
         doubt=odd,
         is_listed=bool(listed),
         subset=part,
         not_excluded=lacking,
         controls=controls,
-        of_taxa=grid.axis == "columns" and _lists_taxa(grid),
+        of_taxa=_lists_taxa(grid),
         of_functions=_is_from_humann(grid),
         beside=partial(grid.beside, list(grid.samples)) if grid.beside else Beside,
     )
@@ -202,10 +180,9 @@ def read_samples(
 
 def _lists_taxa(grid: Grid) -> bool:
     """Tell whether a column holds several taxa. One alone is the organism that was studied."""
-    if not (table := grid.table) or re.match("(?i)gene|prot|pep", grid.label):
+    if grid.label.lower().startswith(("gene", "prot", "pep")):
         return False
-    titled = (j for j, title in enumerate(table.header) if says_taxa(title))
-    return any(len(set(filter(None, table.column(j)))) > 1 for j in titled)
+    return any(len({*cells.values()} - {""}) > 1 for _, cells in grid.about_features(says_taxa))
 
 
 def _is_from_humann(grid: Grid) -> bool:
@@ -215,16 +192,25 @@ def _is_from_humann(grid: Grid) -> bool:
     return any(map(marks_humann, [*titles, *features[:_ROWS_JUDGED], *features[-_ROWS_JUDGED:]]))
 
 
-def _unused_layer(grid: Grid, layer: str) -> CoassignError:
-    offered = f"the worksheets {some(grid.worksheets, 20)}"
-    return CoassignError(
-        f"{called('input.layer')} is {layer!r}, but {grid.source} has only "
-        f"{offered if grid.worksheets else 'one set of values'}. Correct or remove the setting."
-    )
+def _choose_values(grid: Grid, file: MatrixFile, sheet: UnjoinedSheet | None) -> str | None:
+    """Choose a family of columns, unless the format has. Give the rank of taxa that is wanted."""
+    layer = None if grid.layout.has_layers else file.free_layer
+    if rank := find_layer(layer, RANKS):
+        layer = None
+    is_open = grid.axis == "columns" and not (file.sample_columns or grid.layout.has_layers)
+    listed = sheet.identifiers if sheet else ()
+    is_used = is_open and choose_family(grid, layer, listed, file.excluded)
+    if layer is not None and not is_used:
+        offered = f"the worksheets {some(file.worksheets, 20)}"
+        raise CoassignError(
+            f"{called('input.layer')} is {layer!r}, but {grid.source} has only "
+            f"{offered if file.worksheets else 'one set of values'}. Correct or remove the setting."
+        )
+    return rank
 
 
 def _read_sheet_for(
-    grid: Grid, paths: list[Path], encoding: str | None, keys: list[str], pattern: str | None
+    grid: Grid, file: MatrixFile, paths: list[Path], keys: list[str]
 ) -> UnjoinedSheet:
     if not grid.layout.has_names:
         raise CoassignError(
@@ -232,39 +218,33 @@ def _read_sheet_for(
             "first line with the samples' names, or run htseq-count with --with-header."
         )
     sides = [grid.layout.samples_in] if grid.layout.samples_in else OTHER_AXIS
-    ways = [way for side in sides for way in namings(grid.names(side))] + [*grid.other_names]
-    ways += [named_by(pattern, way) for way in ways] if pattern else []
-    ways += [without_common_ending(grid.columns)] if grid.columns else []
-    return read_sheet(paths, encoding, keys, [set(way.values()) for way in ways])
+    ways = (way for side in sides for way in spellings(grid, side, file.sample_columns))
+    return read_sheet(paths, file.encoding, keys, [set(way.values()) for way in ways])
 
 
 def _own_names(grid: Grid, keys: list[str]) -> dict[int, str]:
     """Name the samples by what the matrix's own file says of them, such as their accessions."""
-    table = _own_sheet(grid, {"input.sample_id": keys}).table
+    table = _own_sheet(grid, {"input.sample_id": keys})[0]
     parts = [grid.metadata[table.header[table.place(key, "input.sample_id")]] for key in keys]
     return {i: "_".join(part[i] for part in parts) for i in parts[0]}
 
 
 def _joined(
     grid: Grid, sheet: UnjoinedSheet, excluded: list[str], claimed: set[str]
-) -> JoinedSheet:
+) -> tuple[Table, list[int]]:
     """Join the sheet, and add the columns that a setting names and only the matrix's file has."""
-    table, rows = join(sheet, list(grid.samples.values()), excluded, grid.axis, grid)
+    table, rows = join(sheet, list(grid.samples.values()), excluded, grid)
     places = dict(zip(rows, grid.samples, strict=True))
-    own = {
-        n: each for n, each in grid.metadata.items() if n.casefold() in claimed and not table.has(n)
-    }
-    lines = [
-        Row(line, "\t".join([text, *(cells.get(places.get(i, -1), "") for cells in own.values())]))
-        for i, (line, text) in enumerate(table.rows)
-    ]
+    for name, cells in grid.metadata.items():
+        if name.casefold() in claimed and not table.has(name):
+            table = table.with_column(name, {row: cells[i] for row, i in places.items()})
     if not grid.layout.has_order:
         rows.sort()
         grid.samples = {places[row]: grid.samples[places[row]] for row in rows}
-    return JoinedSheet(replace(table, rows=lines, header=[*table.header, *own]), rows)
+    return table, rows
 
 
-def _own_sheet(grid: Grid, wanted: Mapping[str, Collection[str]]) -> JoinedSheet:
+def _own_sheet(grid: Grid, wanted: Mapping[str, Collection[str]]) -> tuple[Table, list[int]]:
     """Make a sample sheet of what the matrix's own file says about its samples."""
     said = grid.metadata
     rows = [
@@ -279,4 +259,4 @@ def _own_sheet(grid: Grid, wanted: Mapping[str, Collection[str]]) -> JoinedSheet
             f"{called(setting)} names the column {name!r}, but {called('input.sample_sheet')} is "
             f"not set.{hint}"
         )
-    return JoinedSheet(table, list(range(len(rows))))
+    return table, list(range(len(rows)))

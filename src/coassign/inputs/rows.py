@@ -8,13 +8,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from coassign.errors import CoassignError
-from coassign.inputs.cells import BREAK, clean
+from coassign.inputs.cells import BREAK, clean, is_number
 from coassign.notes.record import Note
 
 _BREAKS = re.compile(r"\r\n|[\t\r\n]")
 _QUOTED = re.compile('"[^"]*"')
 _SPACED_NAMES = re.compile(r'"[^"]*"(?: "[^"]*")+')
-_CONTENT = re.compile(r"\S")
 _LINES_SAMPLED = 20
 
 
@@ -32,7 +31,8 @@ class Row(NamedTuple):
 
     def cells(self) -> list[str]:
         """Give all cells, cleaned."""
-        return [clean(cell) for cell in self.text.split("\t")]
+        is_plain = self.text.isascii() and BREAK not in self.text
+        return list(map(str.strip if is_plain else clean, self.text.split("\t")))
 
     def cell(self, column: int) -> str:
         """Give one cell, cleaned, without splitting those after it."""
@@ -67,7 +67,7 @@ def cell_text(value: object) -> str:
 def typed_rows(cells: Iterable[Iterable[object]]) -> list[Row]:
     """Join typed cells into rows like those read from text, and give those that hold anything."""
     rows = (Row(i, "\t".join(map(cell_text, values))) for i, values in enumerate(cells, start=1))
-    return [row for row in rows if _CONTENT.search(row.text)]
+    return [row for row in rows if row.text.strip()]
 
 
 def split_rows(lines: list[str], source: str) -> list[Row]:
@@ -93,7 +93,7 @@ def split_rows(lines: list[str], source: str) -> list[Row]:
             text = "\t".join(line.split())
         else:
             text = line.replace("\t", BREAK).replace(separator, "\t")
-        if _CONTENT.search(text):
+        if text and not text.isspace():
             rows.append(Row(number, text))
     return rows
 
@@ -113,7 +113,7 @@ def _unquote(line: str, later: Iterator[str], separator: str) -> str:
 
 
 def _find_separator(lines: list[str]) -> str:
-    filled = [line for line in lines if _CONTENT.search(line)]
+    filled = [line for line in lines if line and not line.isspace()]
     filled = [line for line in filled if not line.startswith("#")] or filled
     # Unquoted names may hold spaces, so only R's quoted header vouches for this separator.
     if filled and _SPACED_NAMES.fullmatch(filled[0]):
@@ -135,5 +135,5 @@ def _parts_numbers(lines: list[str], mark: str) -> bool:
     """Names may hold this mark, so it must give rows of one width that end in numbers."""
     rows = [line.split(mark.strip() or None) for line in lines[len(lines) // 2 :]]
     widths = set(map(len, rows))
-    ends_in_numbers = any(re.fullmatch(r"[-+.\deE]*\d", row[-1].strip()) for row in rows)
+    ends_in_numbers = any(is_number(row[-1].strip()) for row in rows)
     return len(widths) == 1 and min(widths) > 2 and (ends_in_numbers or mark == "|")

@@ -17,6 +17,7 @@ _EXTENSION = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"([^\W\d_]*+)\D*\d")
+# A slash alone is not enough: samples are called WT/KO too.
 _PATH = re.compile(r"(?:\.{0,2}|~|[A-Za-z]:|\w+:/)[/\\].|.+[/\\].*\.[A-Za-z]\w{1,5}$")
 # STAR appends its own words to the user's prefix with nothing between.
 _ADDED_BY_TOOLS = re.compile(
@@ -27,47 +28,51 @@ _ADDED_BY_TOOLS = re.compile(
 def is_file_name(name: str) -> bool:
     """Judge by the extensions of reads, spectra and tables of counts."""
     # Without a folder, Bruker's `.d` may be a fourth replicate.
-    return bool(_EXTENSION.search(name)) and not re.fullmatch(r"[^/\\]*\.[dD]", name)
+    return bool(_EXTENSION.search(name)) and (name[-2:].lower() != ".d" or len(_parts(name)) > 1)
 
 
 def without_file_parts(name: str) -> str:
     """Drop the folders, the extension and what tools add before it."""
     if not is_file_name(name):
         return name
-    *folders, file = re.split(r"[/\\]", name)
+    *folders, file = _parts(name)
     return _ADDED_BY_TOOLS.sub("", _EXTENSION.sub("", file)) or (folders or [file])[-1]
 
 
 def namings(written: dict[int, str]) -> list[dict[int, str]]:
     """Give the ways to call the samples, the plainest first. Each keeps different names apart."""
-    paths = {i: re.split(r"[/\\]", name) for i, name in written.items() if is_file_name(name)}
-    if not paths:
-        return [without_folders(written), written]
+    paths = {i: _parts(name) for i, name in written.items() if is_file_name(name)}
     stems = {i: _EXTENSION.sub("", parts[-1]) for i, parts in paths.items()}
     ways = [
         {i: without_file_parts(written[i]) for i in paths},
         stems,
         {i: parts[-1] for i, parts in paths.items()},
         {i: parts[-2] for i, parts in paths.items() if len(parts) > 1},
-        without_common_ending(stems),
+        _without_common_ending(stems),
         without_folders(written),
-        {},
+        written,
+        _without_common_ending(written),
     ]
-    named = (written | way for way in ways)
+    named = (written | way for way in ways if way)
     return [way for way in named if len(set(way.values())) == len(set(written.values()))]
 
 
-def without_common_ending(names: dict[int, str]) -> dict[int, str]:
+def _without_common_ending(names: dict[int, str]) -> dict[int, str]:
     """Drop the longest ending that all share and that starts at a dot, dash or underscore."""
-    first = next(iter(names.values()))
-    endings = (first[match.start() :] for match in re.finditer(r"(?<=.)[._-]", first))
+    first = next(iter(names.values()), "")
+    endings = (first[i:] for i in range(1, len(first)) if first[i] in "._-")
     common = next((end for end in endings if all(one.endswith(end) for one in names.values())), "")
-    return {i: name.removesuffix(common) for i, name in names.items()}
+    return {i: name.removesuffix(common) for i, name in names.items() if common}
 
 
 def series_of(name: str) -> str:
     """Give what the names of a numbered series share, such as `wt#`; empty without a number."""
     return f"{match[1]}#" if (match := _NUMBERED.match(name.casefold())) else ""
+
+
+def unnumbered(name: str) -> str:
+    """Write each number as 0, so that the names of replicates become the same."""
+    return re.sub(r"\d+", "0", name)
 
 
 def loose(name: str) -> str:
@@ -76,33 +81,20 @@ def loose(name: str) -> str:
 
 
 def explain(samples: Iterable[str], keys: Iterable[str]) -> str:
-    """Pair up names that nearly match, with an example of each cause; empty if none do."""
+    """Point out a name that nearly matches; empty if none does."""
     by_loose = {loose(key): key for key in keys}
-    examples: dict[str, str] = {}
     for sample in samples:
         if key := by_loose.get(loose(sample)):
-            examples.setdefault(_cause(sample, key), f"{sample!r} may be the sheet's {key!r}")
-    return "".join(f"{example}: {cause}. " for cause, example in examples.items())
-
-
-def _cause(sample: str, key: str) -> str:
-    if _as_r_writes(key) == sample or _as_r_writes(sample) == key:
-        return "R rewrites names unless it reads a table with check.names = FALSE"
-    if sample.isdigit() and key.isdigit():
-        return "Excel drops leading zeros unless the cells are formatted as text"
-    if is_file_name(sample) or is_file_name(key):
-        return "one is the name of a file"
-    return "they differ in letter case, spaces or punctuation"
-
-
-def _as_r_writes(name: str) -> str:
-    prefix = "" if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X"
-    return prefix + re.sub(r"[^\w.]", ".", name)
+            return (
+                f"{sample!r} may be the sheet's {key!r}: R rewrites names unless check.names = "
+                "FALSE, Excel drops leading zeros, and letter case and punctuation count. "
+            )
+    return ""
 
 
 def without_folders(names: dict[int, str]) -> dict[int, str]:
     """Cut each path down to as little as keeps the names apart, since folders may name a client."""
-    paths = {i: re.split(r"[/\\]", name) for i, name in names.items() if _is_path(name)}
+    paths = {i: _parts(name) for i, name in names.items() if _PATH.match(name)}
     if not paths and len(names) > 1 and all(name.startswith("X.") for name in names.values()):
         # R has written a dot for each slash.
         parts = zip(*(name.split(".")[:-1] for name in names.values()), strict=False)
@@ -116,6 +108,5 @@ def without_folders(names: dict[int, str]) -> dict[int, str]:
     return names
 
 
-def _is_path(name: str) -> bool:
-    """A slash alone is not enough: samples are called WT/KO too."""
-    return bool(_PATH.match(name))
+def _parts(path: str) -> list[str]:
+    return path.replace("\\", "/").split("/")

@@ -6,19 +6,18 @@ one of the two says so, it is in doubt.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from itertools import groupby, takewhile
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, groupby, takewhile
 from typing import Literal, TypeAlias
-
-import numpy as np
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
-from coassign.inputs.families import labelled
+from coassign.inputs.families import by_affix
 from coassign.inputs.grid import OTHER_AXIS, Grid
+from coassign.inputs.layers import measure_rank
 from coassign.inputs.patterns import offer, selecting
-from coassign.inputs.probe import FEWEST_VALUES, Peers, Probe, correlation
-from coassign.inputs.sample_names import is_file_name, loose, series_of
+from coassign.inputs.probe import FEWEST_VALUES, Item, Peers, Probe, correlation
+from coassign.inputs.sample_names import is_file_name, loose, series_of, unnumbered
 from coassign.inputs.vocabulary import (
     could_be_a_sample,
     is_not_a_sample,
@@ -27,170 +26,173 @@ from coassign.inputs.vocabulary import (
     names_statistic,
 )
 
-Roles: TypeAlias = dict[int, Literal["annotation", "doubtful"]]
-"""Of the columns that are not plainly samples."""
+Role: TypeAlias = Literal["sample", "annotation", "doubtful"]
+Groups: TypeAlias = list[list[int]]
 _JUDGED_AT_AN_END = 25
-_ONE_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
-_PLACE = re.compile("(?:chr|seqname).*start(?:end|stop)")
 
 
-def find_samples(
-    grid: Grid, names: dict[int, str], worded: set[int], empty: set[int], listed: Collection[str]
-) -> dict[int, str]:
-    """Give the samples among `names`. `worded` and `empty` have the places without a number.
+def find_samples(grid: Grid, names: dict[int, str], listed: Collection[str]) -> dict[int, str]:
+    """Give the samples among `names`.
 
     Whatever a sheet has `listed` is a sample. So is a further column that is in doubt, which the
     join to the sheet will then refuse.
     """
     vouched = [i for i in names if names[i] in listed]
-    if names and len(vouched) == len(names):
+    if len(vouched) == len(names):
         return names
-    probe, unlisted = Probe(grid, grid.axis), names.keys() - vouched
-    roles: Roles = dict.fromkeys(unlisted & (worded | _before_the_files(grid, names)), "annotation")
-    roles |= dict.fromkeys(unlisted & _coordinates(names), "annotation")
-    familiar = {i for i in unlisted - roles.keys() if is_not_a_sample(names[i])}
-    others = {i: name for i, name in names.items() if i not in roles and i not in familiar}
-    series = _in_series(others)
-    numbered = sorted(i for members in series for i in members)
-    if vouched or 2 * len(numbered) > len(others):
-        roles |= dict.fromkeys((empty & unlisted).difference(numbered), "annotation")
-    run = max(_runs(names, others.keys() - roles), key=len, default=[])
-    peers = Peers(probe, vouched or (numbered if len(numbered) > 2 else run))
-    others = {i: name for i, name in others.items() if i in unlisted and i not in roles}
-    roles |= _of_familiar({i: names[i] for i in sorted(familiar)}, peers)
-    # An average stands for several samples, so as many as there are samples are in doubt.
-    means = [i for i in familiar & roles.keys() if names_average(names[i])]
-    if len(means) >= len(others) > 2 and not vouched:
-        roles |= dict.fromkeys(means, "doubtful")
-    if grid.axis == "columns" and vouched:
-        roles |= _of_unlisted(others, {i: names[i] for i in vouched}, listed, peers)
-    elif grid.axis == "columns":
-        roles |= _of_unfamiliar(others, series, run, peers)
+    # S9 is a sample if S1 is, whatever its values.
+    shapes = {unnumbered(names[i]) for i in vouched}
+    roles: dict[int, Role] = {i: "sample" for i in names if unnumbered(names[i]) in shapes}
+    placed = _by_place(grid, names).union(grid.worded[grid.axis], roles)
+    familiar = {i: name for i, name in names.items() if i not in placed and is_not_a_sample(name)}
+    others = {i: name for i, name in names.items() if i not in placed and i not in familiar}
+    groups, run = _in_series(others, grid.titles), _longest_run(names, others)
+    numbered = sorted(i for group in groups if group[1:] for i in group)
+    peers = Peers(Probe(grid), vouched or (numbered if numbered[2:] else run))
 
-    samples = {i: name for i, name in names.items() if roles.get(i) != "annotation"}
-    if not listed and (doubtful := [i for i in samples if i in roles]):
-        raise _in_doubt(grid, samples, doubtful)
-    if not samples:
-        cause = f"{some(names.values(), 12)} look like annotation. If they are samples, list them"
-        cause = f"{cause} in a sample sheet" if names else "all are excluded"
-        raise CoassignError(f"{grid.source} has no samples left: {cause}.")
+    for group in _in_series(familiar):
+        roles |= dict.fromkeys(group, _of_familiar(names[group[0]], group, peers))
+    # An average stands for several samples, so as many as there are samples are in doubt.
+    means = [i for i in familiar if names_average(names[i]) and roles[i] == "annotation"]
+    if len(means) >= len(peers.places) > 2 and not vouched:
+        roles |= dict.fromkeys(means, "doubtful")
+    roles |= dict.fromkeys(others, "sample")
+    if grid.axis == "columns" and vouched:
+        roles |= _of_unlisted(grid, names, groups, listed, peers)
+    elif grid.axis == "columns":
+        roles |= _of_unfamiliar(groups, run, 2 * len(numbered) > len(others), peers)
+
+    samples = {i: name for i, name in names.items() if roles.get(i, "annotation") != "annotation"}
+    if not listed and (doubtful := [i for i in samples if roles[i] == "doubtful"]):
+        raise _in_doubt(grid, samples, doubtful, peers)
     return samples
 
 
-def _of_familiar(names: Mapping[int, str], peers: Peers) -> Roles:
+def _of_familiar(name: str, group: list[int], peers: Peers) -> Role:
     """A name may mislead: `MZ` is also a twin, `FDR_1` a relative, and `median_1` a nerve."""
-    roles: Roles = dict.fromkeys(names, "annotation")
-    numbered = defaultdict(list)
-    for i, name in names.items():
-        if peers.differs_in_kind(i) or (is_probability(name) and peers.exceed_one_but_for(i)):
-            continue
-        if peers.follows(i) is False and not names_average(name):
-            continue
-        could_be_alike = _ONE_WORD.fullmatch(name) or names_average(name)
-        if names_statistic(name) and (series := series_of(re.sub(r"(?i)log\d+", "", name))):
-            numbered[series].append(i)
-        elif could_be_a_sample(name) and not peers.stands_out(i):
-            roles[i] = "doubtful"
-        elif peers.follows(i) or (could_be_alike and peers.could_show_escapes()):
-            is_alike = min(peers.escapes(i)) > 0.2 and not peers.stands_out(i)
-            roles[i] = "doubtful" if is_alike else "annotation"
-    for members in numbered.values():
+    are_chances = is_probability(name) and not (peers.probe.block(group) > 1).any()
+    if all(map(peers.differs_in_kind, group)) or (are_chances and (peers.values > 1).any()):
+        return "annotation"
+    follow, is_average = set(map(peers.follows, group)), names_average(name)
+    if follow == {False} and not is_average:
+        return "annotation"
+    escapes = peers.escapes(group)
+    if names_statistic(name) and _series(name):
         # Means stay within the samples' range, and samples leave it on both sides at times.
-        below, above = np.mean([peers.escapes(i) for i in members], axis=0)
-        if min(below, above) > 0 and below + above > 1 and all(map(peers.follows, members)):
-            roles = {i: role for i, role in roles.items() if i not in members}
-        elif below or above or not peers.could_show_escapes():
-            roles |= dict.fromkeys(members, "doubtful")
-    return roles
+        if all(escapes) and sum(escapes) > 1 and follow == {True}:
+            return "sample"
+        return "doubtful" if any(escapes) or not escapes else "annotation"
+    is_plausible = is_average or follow == {True} or re.fullmatch("[A-Z]?[a-z]+|[A-Z]+", name)
+    is_alike = could_be_a_sample(name) or (is_plausible and min(escapes, default=0) > 0.2)
+    return "doubtful" if is_alike and not peers.stands_out(group[0]) else "annotation"
 
 
 def _of_unlisted(
-    others: Mapping[int, str], vouched: Mapping[int, str], listed: Collection[str], peers: Peers
-) -> Roles:
+    grid: Grid, names: dict[int, str], groups: Groups, listed: Collection[str], peers: Peers
+) -> dict[int, Role]:
     """A column that the sheet lacks is annotation, unless its name or its values are a sample's."""
-    series, near = set(map(series_of, vouched.values())) - {""}, set(map(loose, listed))
-    among = set(range(min(vouched), max(vouched))).union(*_in_series(others))
-    return {
-        i: "annotation"
-        for i, name in others.items()
-        if series_of(name) not in series and loose(name) not in near
-        if peers.differs_in_kind(i) or (i not in among and peers.stands_out(i))
-    }
+    series, near = {_series(names[i]) for i in peers.places} - {""}, set(map(loose, listed))
+    roles: dict[int, Role] = {}
+    alone = {group[0] for group in groups if not group[1:]}
+    for i in chain(*groups):
+        # It may stand between samples, or have had their prefix or suffix.
+        is_among = peers.places[0] < i < peers.places[-1] or grid.written([i]) != [names[i]]
+        is_odd = i in alone and not is_among and peers.stands_out(i)
+        is_unlike = is_odd or peers.differs_in_kind(i)
+        if is_unlike and _series(names[i]) not in series and loose(names[i]) not in near:
+            roles[i] = "annotation"
+    return roles
 
 
 def _of_unfamiliar(
-    others: Mapping[int, str], series: list[list[int]], run: list[int], peers: Peers
-) -> Roles:
-    """Judge each series, and the lone columns near either end, by their values and their place."""
-    probe, places = peers.probe, list(others)
-    alone = set(places).difference(*series)
-    roles: Roles = dict.fromkeys(
-        alone.difference(run) if len(run) > max(2, len(places) / 2) else (), "doubtful"
-    )
-    if len(probe) < FEWEST_VALUES:
+    groups: Groups, run: list[int], are_numbered: bool, peers: Peers
+) -> dict[int, Role]:
+    """Judge the columns near either end, and any that stand apart from the longest `run`.
+
+    Only beside samples that `are_numbered` is it plain that a lone, unlike column is none.
+    """
+    roles: dict[int, Role] = {}
+    ends, alone = _ends(groups), [group[0] for group in groups if not group[1:]]
+    if len(run) > max(2, sum(map(len, groups)) / 2):
+        roles |= dict.fromkeys(set(alone).difference(run), "doubtful")
+    if len(peers.probe) < FEWEST_VALUES:
         return roles
-    first = Peers(probe, max(series, key=len, default=[]))
-    for members in series[:_JUDGED_AT_AN_END]:
+    largest = Peers(peers.probe, max(groups, key=len, default=[]))
+    for group in ends:
         # One odd member of a series is only an odd sample.
-        if all(map(first.differs_in_kind, members)):
-            roles |= dict.fromkeys(members, "doubtful")
-    ends = sorted(alone.intersection(places[:_JUDGED_AT_AN_END] + places[-_JUDGED_AT_AN_END:]))
-    if not any(map(peers.is_unlike, ends)):
+        if group[1:] and all(map(largest.differs_in_kind, group)):
+            roles |= dict.fromkeys(group, "doubtful")
+    judged = [group[0] for group in ends if not group[1:]]
+    if not any(peers.differs_in_kind(i) or peers.stands_out(i) for i in judged):
         return roles
-    if len(places) - len(alone) < 3:
+    if is_guess := peers.places == run:
         # The peers may have been annotation themselves, which samples that agree show up.
-        linked = [i for i in ends if i - 1 in ends and correlation(probe[i - 1], probe[i]) > 0.5]
-        if len(agreeing := max(_runs(ends, linked), key=len, default=[])) > 1:
-            peers = Peers(probe, [agreeing[0] - 1, *agreeing])
-    are_peers_known = len(places) - len(alone) > 2 or peers.agree()
-    for i in ends:
-        is_apart = i not in run or (peers.differs_in_kind(i) and not peers.follows(i))
-        if peers.is_unlike(i) and is_apart and 2 * len(alone) < len(places):
+        probe, pairs = peers.probe, (i for i in judged if i - 1 in judged)
+        linked = [i for i in pairs if correlation(probe[i - 1], probe[i]) > 0.5]
+        if (most := _longest_run(judged, linked))[1:]:
+            peers = Peers(probe, [most[0] - 1, *most])
+    for i in judged:
+        is_other_kind, follows = peers.differs_in_kind(i), peers.follows(i)
+        is_unlike = is_other_kind or peers.stands_out(i)
+        if is_unlike and are_numbered and (i not in run or (is_other_kind and not follows)):
             roles[i] = "annotation"
-        elif peers.is_unlike(i) or (are_peers_known and not peers.follows(i)):
+        # Where there is some annotation, there may be more that is harder to see.
+        elif is_unlike or (not follows and (peers.agree or not is_guess)):
             roles[i] = "doubtful"
     return roles
 
 
-def _runs(places: Iterable[int], among: Collection[int]) -> list[list[int]]:
-    """Group some of these places by which stand side by side."""
-    return [list(run) for is_in, run in groupby(places, among.__contains__) if is_in]
+def _ends(items: list[Item]) -> list[Item]:
+    return items[:_JUDGED_AT_AN_END] + items[_JUDGED_AT_AN_END:][-_JUDGED_AT_AN_END:]
 
 
-def _in_series(names: Mapping[int, str]) -> list[list[int]]:
-    """Group the columns that are numbered alike, or else that have one measure in their names."""
-    keys = {i: series_of(name) for i, name in names.items()}
-    if "" in keys.values():
-        measured = labelled(names)
-        if 2 * sum(not keys[i] for i in measured) > len(measured):
-            keys |= dict.fromkeys(measured, "measured")
-    members = defaultdict(list)
+def _longest_run(places: Iterable[int], among: Collection[int]) -> list[int]:
+    """Give the most of these places that stand side by side."""
+    runs = (list(run) for is_in, run in groupby(places, among.__contains__) if is_in)
+    return max(runs, key=len, default=[])
+
+
+def _series(name: str) -> str:
+    """The base of a logarithm numbers nothing."""
+    return series_of(name.lower().replace("log2", "").replace("log10", ""))
+
+
+def _in_series(names: Mapping[int, str], titles: Sequence[str] = ()) -> Groups:
+    """Group the columns that are numbered alike, or else name one measure or kind of file."""
+    keys = {i: _series(name) for i, name in names.items()}
+    for affix, own in by_affix({i: titles[i] for i in names if titles and not keys[i]}).items():
+        if len(own) > 2 and (measure_rank(affix.label) >= 0 or is_file_name(affix.suffix)):
+            keys |= dict.fromkeys(own, affix.label)
+    groups = defaultdict(list)
     for i, key in keys.items():
-        members[key].append(i)
-    return [own for key, own in members.items() if key and own[1:]]
+        groups[key or i].append(i)
+    return list(groups.values())
 
 
-def _coordinates(names: Mapping[int, str]) -> set[int]:
-    """Start and End may be time points too, but not where they follow a chromosome."""
-    triples = ((i, squash("".join(names.get(i + j, "") for j in range(3)))) for i in names)
-    return {i + j for i, text in triples if _PLACE.fullmatch(text) for j in range(3)}
+def _by_place(grid: Grid, names: dict[int, str]) -> set[int]:
+    """Find annotation of any name that a tool wrote before its column for each file.
 
-
-def _before_the_files(grid: Grid, names: dict[int, str]) -> set[int]:
-    """Find annotation of any name: tools write it first, and then a column for each file."""
-    if grid.axis == "rows" or not (table := grid.table):
+    Start and End may be time points too, but not where they follow a chromosome.
+    """
+    if not (titles := grid.titles):
         return set()
-    leading = set(takewhile(lambda j: not is_file_name(table.header[j]), names))
-    files = [j for j in names if j not in leading]
-    are_files = len(files) > 2 and all(is_file_name(table.header[j]) for j in files)
+    leading = set(takewhile(lambda j: not is_file_name(titles[j]), names))
+    files = [titles[j] for j in names if j not in leading]
     # Without known annotation among them, they may be samples that were renamed.
-    return leading if are_files and any(is_not_a_sample(names[j]) for j in leading) else set()
+    has_annotation = files[2:] and any(is_not_a_sample(names[j]) for j in leading)
+    if has_annotation and all(map(is_file_name, files)):
+        return leading
+    triples = ((j, squash("".join(titles[j : j + 3]))) for j in _ends(list(names)))
+    starts = (j for j, text in triples if re.fullmatch("(?:chr|seqname).*start(?:end|stop)", text))
+    return {j + step for j in starts for step in range(3)}
 
 
-def _in_doubt(grid: Grid, samples: Mapping[int, str], doubtful: list[int]) -> CoassignError:
-    sure = [i for i in samples if i not in doubtful]
-    sets = [each for each in (sure, list(samples), doubtful) if len(each) > 1] or [list(samples)]
-    written = dict.fromkeys(tuple(grid.written(each)) for each in sets)
+def _in_doubt(
+    grid: Grid, samples: Mapping[int, str], doubtful: list[int], peers: Peers
+) -> CoassignError:
+    unlike = {i for i in doubtful if peers.differs_in_kind(i) or peers.stands_out(i)}
+    sets = [[i for i in samples if i not in out] for out in (set(doubtful), unlike, ())]
+    written = dict.fromkeys(tuple(grid.written(each)) for each in (*sets, doubtful) if each[1:])
     choices = [(selecting(each, grid.numbers_beside(each)), each) for each in written]
     turn = f"If the samples are the {OTHER_AXIS[grid.axis]}, set {called('input.samples_in')}. "
     return CoassignError(
@@ -198,5 +200,5 @@ def _in_doubt(grid: Grid, samples: Mapping[int, str], doubtful: list[int]) -> Co
         f"or values: {some((samples[i] for i in doubtful), len(doubtful))}. "
         f"{'' if grid.layout.samples_in else turn}To say which {grid.axis} are samples, list them "
         f"in a sample sheet, name the others in {called('input.exclude_samples')}, or give "
-        f"{offer(choices)}"
+        f"{offer(choices or [('.*', samples.values())])}"
     )

@@ -11,7 +11,7 @@ from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import clean
 from coassign.inputs.files import InputFile
 from coassign.inputs.grid import Grid
-from coassign.inputs.patterns import joining, named_by, offer, part_in
+from coassign.inputs.patterns import joining, named_by, offer
 from coassign.inputs.sample_names import explain, loose
 from coassign.inputs.sheets import combined, merged, rows_by_name
 from coassign.inputs.tables import Table, may_number_rows, read_table
@@ -36,10 +36,11 @@ class UnjoinedSheet:
         name = self.table.header[column]
         return f"column {name!r}" if name else f"column {column + 1}"
 
-    def found(self, names: Collection[str]) -> int:
-        """Count the names in the column that holds most, even if they were rewritten."""
-        tally = Counter(map(loose, names))
-        return max(sum(tally[key] for key in keys) for keys in self._loose_keys)
+    def found(self, names: Collection[str]) -> dict[int, int]:
+        """Count the names that each column holds, even if they were rewritten."""
+        tally, rewritten = Counter(map(loose, names)), cache(loose)
+        keys = ((j, set(map(rewritten, set(cells)))) for j, cells in self.keys.items())
+        return {j: sum(tally[key] for key in own) for j, own in keys}
 
     def closest_to(self, names: Collection[str]) -> set[str]:
         """Give the cells of the column that holds most of these names, just as they are."""
@@ -51,11 +52,6 @@ class UnjoinedSheet:
         filled = (list(filter(None, cells)) for cells in self.keys.values())
         unique = (cells for cells in filled if 2 * len(set(cells)) > len(self.table.rows))
         return set[str]().union(*(cells for cells in unique if not may_number_rows(cells)))
-
-    @cached_property
-    def _loose_keys(self) -> list[set[str]]:
-        rewritten = cache(loose)
-        return [set(map(rewritten, set(cells))) for cells in self.keys.values()]
 
 
 def read_sheet(
@@ -78,7 +74,7 @@ def read_sheet(
 def _fit(table: Table, sample_id: Sequence[str], holding: Sequence[Collection[str]]) -> int:
     if not all(map(table.has, sample_id)):
         return -1
-    return max(map(_keyed(table, sample_id).found, holding), default=0)
+    return max(_keyed(table, sample_id).found(set[str]().union(*holding)).values())
 
 
 def _keyed(table: Table, sample_id: Sequence[str]) -> UnjoinedSheet:
@@ -92,11 +88,7 @@ def _keyed(table: Table, sample_id: Sequence[str]) -> UnjoinedSheet:
 
 
 def join(
-    sheet: UnjoinedSheet,
-    samples: list[str],
-    excluded: Collection[str],
-    samples_in: str,
-    grid: Grid | None = None,
+    sheet: UnjoinedSheet, samples: list[str], excluded: Collection[str], grid: Grid | None = None
 ) -> tuple[Table, list[int]]:
     """Give the sheet with one row for each name, and its row for each sample.
 
@@ -104,7 +96,7 @@ def join(
     """
     complete = [j for j, cells in sheet.keys.items() if set(cells).issuperset(samples)]
     if not complete:
-        raise CoassignError(_mismatch(sheet, samples, samples_in) + _cure(sheet, samples, grid))
+        raise CoassignError(_mismatch(sheet, samples, grid))
     key, *rivals = complete
     groups = rows_by_name(sheet.keys[key])
     for rival in rivals:
@@ -130,76 +122,54 @@ def join(
     return replace(table, clashes=clashes), rows
 
 
-def _overlap(names: Collection[str], cells: list[str]) -> int:
-    """Count the names that the cells hold, an exact match twice and a loose one once."""
-    near, exact = set(map(loose, cells)), set(cells)
-    return sum((loose(name) in near) + (name in exact) for name in names)
-
-
-def _other_key(sheet: UnjoinedSheet, samples: list[str]) -> str:
-    """Point out names that two columns make together, or that hold a column's."""
-    table, sample = sheet.table, samples[0]
-    for row in table.rows:
-        parts = {cell: j for j, cell in enumerate(row.cells()) if cell and table.header[j]}
-        for start, j in parts.items():
-            if (k := parts.get(sample.removeprefix(f"{start}_"))) is not None and start != sample:
-                first, second = (json.dumps(table.header[i], ensure_ascii=False) for i in (j, k))
-                cure = for_config(
-                    f"set input.sample_id: [{first}, {second}]",
-                    f"give --sample-id {first} --sample-id {second}",
-                )
-                return f"Two columns make {sample!r} together, so {cure}. "
-    if part := part_in(sample, sheet.identifiers):
-        return (
-            f"The samples' names may hold the sheet's, as {sample!r} does with "
-            f"{sample[part.start() : part.end()]!r}. If another sheet links the two, "
-            f"{for_config('list both in input.sample_sheet', 'give --samples for each')}. "
-        )
-    return ""
-
-
-def _mismatch(sheet: UnjoinedSheet, samples: list[str], samples_in: str) -> str:
-    table = sheet.table
-    key = max(sheet.keys, key=lambda j: _overlap(samples, sheet.keys[j]))
-    in_sheet, in_matrix = set(sheet.keys[key]), set(samples)
-    absent = [sample for sample in samples if sample not in in_sheet]
-    spare = [name for name in sheet.keys[key] if name and name not in in_matrix]
+def _mismatch(sheet: UnjoinedSheet, samples: list[str], grid: Grid | None) -> str:
+    table, near = sheet.table, sheet.found(samples)
+    key = max(near, key=lambda j: near[j] + len(set(sheet.keys[j]).intersection(samples)))
+    listed, in_matrix = dict.fromkeys(filter(None, sheet.keys[key])), set(samples)
+    absent = [name for name in samples if name not in listed]
     if key != _JOINED and absent == [table.header[key]]:
         return (
             f"{table.source} seems to have no header: line {table.header_line} holds the sample "
             f"{absent[0]!r}. Add a first line that names the columns."
         )
-    if spare:
-        other_side = f"Its {sheet.title(key)} has {some(spare)}, which the matrix lacks. "
-    else:
-        other_side = f"Its {sheet.title(key)} has only {some(filter(None, sheet.keys[key]))}. "
+    spare = [name for name in listed if name not in in_matrix]
+    has = f"{some(spare)}, which the matrix lacks" if spare else f"only {some(listed)}"
+    unwanted = f": {json.dumps(absent, ensure_ascii=False)}" * (len(absent) < len(samples))
+    cure = (grid and _pattern(sheet, grid, len(samples) - len(absent))) or (
+        f"{_two_columns(table, absent[0])}Make the names the same, add the rows, give a further "
+        f"sheet that links the two, or name what is not wanted in "
+        f"{called('input.exclude_samples')}{unwanted}. If the wrong names were compared, set "
+        f"{called('input.sample_id')} or {called('input.samples_in')}."
+    )
     return (
         f"{table.source} has no row for {len(absent):,} of the {count(len(samples), 'sample')} in "
-        f"the matrix's {samples_in}: {some(absent)}. "
-        f"{other_side}{explain(absent, spare) or _other_key(sheet, absent)}Rows are joined by "
-        "exact name, never by position. "
+        f"the matrix's {grid.axis if grid else 'columns'}: {some(absent)}. Its {sheet.title(key)} "
+        f"has {has}. {explain(absent, spare)}Rows are joined by exact name, never by position. "
+        f"{cure}"
     )
 
 
-def _cure(sheet: UnjoinedSheet, samples: list[str], grid: Grid | None) -> str:
-    """Give the pattern that makes the names the sheet's, or else the samples to leave out."""
-    listed = sheet.closest_to(samples)
-    absent = [name for name in samples if name not in listed]
-    if grid:
-        written = grid.written(grid.samples)
-        most = max(len(set(cells)) for cells in sheet.keys.values())
-        others, known = grid.numbers_beside(written), len(samples) - len(absent)
-        for j, cells in sheet.keys.items():
-            tells_apart = 2 * len(set(cells)) > min(most, len(written))
-            if tells_apart and (pattern := joining(written, others, set(cells), known)):
-                taken = [written[i] for i in named_by(pattern, dict(enumerate(written)))]
-                return (
-                    f"The names match those in its {sheet.title(j)} one to one if you give "
-                    f"{offer([(pattern, taken)])}"
-                )
-    unwanted = json.dumps(absent, ensure_ascii=False) if len(absent) < len(samples) else ""
-    return (
-        f"Make the names the same, add the rows, or name what is not wanted in "
-        f"{called('input.exclude_samples')}{f': {unwanted}' * bool(unwanted)}. If the wrong names "
-        f"were compared, set {called('input.sample_id')} or {called('input.samples_in')}."
-    )
+def _two_columns(table: Table, sample: str) -> str:
+    """Point out a name that two columns make together, as Illumina's chip and position do."""
+    for row in table.rows:
+        titles = dict(zip(row.cells(), table.header, strict=True))
+        for start, first in titles.items():
+            if sample.startswith(f"{start}_") and (second := titles.get(sample[len(start) + 1 :])):
+                both = [json.dumps(title, ensure_ascii=False) for title in (first, second)]
+                flags = "give --sample-id {} --sample-id {}"
+                cure = for_config("set input.sample_id: [{}, {}]", flags).format(*both)
+                return f"Two columns make {sample!r} together, so {cure}. "
+    return ""
+
+
+def _pattern(sheet: UnjoinedSheet, grid: Grid, known: int) -> str:
+    """Offer the pattern that makes more names the sheet's than are `known`, if there is one."""
+    written = grid.written(grid.samples)
+    most, others = max(map(len, map(set, sheet.keys.values()))), grid.numbers_beside(written)
+    for j, cells in sheet.keys.items():
+        tells_apart = 2 * len(set(cells)) > min(most, len(written))
+        if tells_apart and (pattern := joining(written, others, set(cells), known)):
+            taken = [written[i] for i in named_by(pattern, dict(enumerate(written)))]
+            line = offer([(pattern, taken)])
+            return f"The names match those in its {sheet.title(j)} one to one if you give {line}"
+    return ""

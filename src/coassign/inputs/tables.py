@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 
-from coassign.errors import CoassignError, called, count, for_config, some, unknown
+from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import BREAK, clean, is_number, is_word
 from coassign.inputs.files import ACCEPTED, InputFile, check_shape, read_lines
 from coassign.inputs.rds import RDS, as_page, load_rds
@@ -53,32 +53,19 @@ class Table(Page):
         """Tell whether a column has this name, in any letter case."""
         return clean(name).casefold() in self._places
 
-    def matrix_column(self, name: str, setting: str, role: str = "") -> int:
-        """Find the column of a matrix's file that a setting names."""
-        if not self.has(name):
-            offered = [title for title in self.header if title][:40]
-            raise CoassignError(f"{called(setting)}: {role}{unknown('column', name, offered)}")
-        return self.place(name, setting)
-
-    def place(self, name: str, setting: str) -> int:
-        """Find a sheet's column whatever its letter case, though an exact match comes first."""
+    def place(self, name: str, setting: str, owner: str = "the sample sheet") -> int:
+        """Find a column whatever its letter case, though an exact match comes first."""
         wanted = clean(name)
         alike = self._places.get(wanted.casefold(), [])
         places = [j for j in alike if self.header[j] == wanted] or alike
-        if not places:
-            parts = set(re.split(r"\s*[,;]\s*|\s+", wanted.casefold())) - {""}
-            is_list = len(parts) > 1 and parts <= self._places.keys()
-            in_config = for_config(", or write a list in the config")
-            hint = f"For several columns, repeat the flag{in_config}. "
+        if len(places) != 1:
+            fault = f"{len(places)} columns called {name!r}. Give each its own name"
+            parts = wanted.replace(",", " ").replace(";", " ").split()
+            is_list = len(parts) > 1 and all(map(self.has, parts)) and setting != "input.unit"
+            hint = f". For several columns, repeat the flag{for_config(' or write a list')}"
             raise CoassignError(
-                f"{called(setting)}: the sample sheet has no column {name!r}. "
-                f"{hint if is_list and setting != 'input.unit' else ''}Its columns are "
-                f"{some(filter(None, self.header), 40)}."
-            )
-        if len(places) > 1:
-            raise CoassignError(
-                f"{called(setting)}: the sample sheet has {len(places)} columns called {name!r}. "
-                "Give each its own name."
+                f"{called(setting)}: {owner} has {fault if places else f'no column {name!r}'}"
+                f"{hint * is_list}. Its columns are {some(filter(None, self.header), 40)}."
             )
         for clash in self.clashes.get(places[0], {}).values():
             raise CoassignError(f"{clash} The column is named in {called(setting)}.")
@@ -105,6 +92,11 @@ class Table(Page):
             return Row(row.line, "\t".join(cells))
 
         return replace(self, rows=list(map(emptied, self.rows))) if words else self
+
+    def with_column(self, title: str, cells: Mapping[int, str]) -> "Table":
+        """Add a column, which is empty but for the cells that are given by their row."""
+        rows = [Row(r.line, f"{r.text}\t{cells.get(i, '')}") for i, r in enumerate(self.rows)]
+        return replace(self, rows=rows, header=[*self.header, title])
 
     def numbers_rows(self, column: int) -> bool:
         """Tell whether this is the index that R and pandas write when rows have no names.
@@ -261,6 +253,6 @@ def _why_ragged(row: Row, width: int, is_last: bool) -> str:
     cells = row.cells()
     if beyond := list(filter(None, cells[width:])):
         return f"It ends in {some(beyond)}. "
-    if len(cells) == 1 and is_word(cells[0]) and not re.fullmatch(r"[\w.|:-]+", cells[0]):
+    if len(cells) == 1 and is_word(cells[0]) and " " in cells[0]:
         return "If it is a note, delete it. "
     return "The file may be cut off. " if is_last and len(cells) < width else ""

@@ -14,15 +14,12 @@ _ENDS_IN_ID = re.compile(r".*[ _.-](?:ids?|names?|symbols?|identifiers?)", re.IG
 _SUMMARY = "(?:grand|row|col|column)?(?:total|sum|mean|average|median)s?(?:counts?|reads)?"
 _describes_features = label_test(
     f"{_SUMMARY}|(?:gene|transcript|exon|effective|eff)?(?:length|start|end|biotype|type)(?:bp)?"
-    "|chr|chrom|chromosome|seqnames|strand|width|position|mapinfo|gccontent|description|gweight"
-    "|basemean|aveexpr|logcpm|log2?fc|log2foldchange|lfcse|pval|pvalue|qvalue|padj|adjpval|fdr"
-    "|tpm|fpkm|numreads|estcounts|mz|rt|retentiontime|unnamed0|.*detectionp(?:val|value)"
-    "|stop|stat|cytoband|entrezgene|nsequences|nproteotypicsequences|coverage|molweight.*|mw|mass"
-    "|gc|.*gccontent|taxid|(?:num|n)?exons|(?:start|end)pos(?:ition)?|basemean.*"
-    "|.*taxid|taxlevel|daughterlevels|controltype|annotation|confidence"
-)
-# Of a peak in a mass spectrum, with what MZmine, XCMS, Progenesis and others add to the word.
-_describes_peaks = label_test(
+    "|chr|chrom|chromosome|seqnames|strand|width|position|mapinfo|description|gweight|cytoband"
+    "|basemean.*|aveexpr|logcpm|lfcse|stat|adjpval|.*detectionp(?:val|value)|confidence|unnamed0"
+    "|tpm|fpkm|numreads|estcounts|entrezgene|n(?:proteotypic)?sequences|coverage|molweight.*"
+    "|stop|gc|.*gccontent|(?:num|n)?exons|(?:start|end)pos(?:ition)?|annotation|controltype"
+    "|.*taxid|taxlevel|daughterlevels|"
+    # Of a peak in a mass spectrum, with what MZmine, XCMS, Progenesis and others add to the word.
     "(?:row|average|avg|mean|med|calc|exact|neutralm?|precursor|parent|reference|chromatographic|ion)*"
     "(?:mz|masstocharge|rt|ret(?:ention)?(?:time|index)|mass|mw|ccs|mobility|charge|peakwidth)"
     "(?:med|min|max|s|sec|minutes|seconds|unit|range|da|ppm)*|npeaks|areamax"
@@ -35,7 +32,7 @@ names_statistic = re.compile(
     re.IGNORECASE,
 ).search
 names_average = re.compile(r"(?i)(?:^|[\W_])(?:mean|avg|average|median)(?:$|[\W_])").search
-_LABELS_SAMPLES = re.compile("class|label|group|batch|cluster|condition|subtype")
+_LABELS_SAMPLES = {"class", "label", "group", "batch", "cluster", "condition", "subtype"}
 _SHEET_WORD = re.compile(
     "age|sex|gender|bmi|weight|height|years?|yrs?|months?|weeks?|days?|hours?|date|time|timepoint"
     "|visit|order|run|injection|batch|plate|lane|well|cage|replicate|dose|latitude|longitude"
@@ -57,11 +54,11 @@ groups_samples = label_test(
     "(?:group)?|(?:disease|study|sample|patient)(?:group|status|state|type)"
 )
 """Stricter than `describes_samples`, since features have an order, a site and a status too."""
-_NAMES_SAMPLES = re.compile(
-    "(sample|patient|subject|donor|participant|individual|mouse|animal|specimen)s?"
+names_samples = label_test(
+    "(?:sample|patient|subject|donor|participant|individual|mouse|animal|specimen)s?"
     "(?:id|name|no|number|code)?"
 )
-_TALLIES = re.compile(
+_says_tally = label_test(
     f"{_SUMMARY}|eweight|libsize|librarysize"
     # Reads that STAR and old versions of HTSeq could not give to a gene.
     "|n(?:unmapped|multimapping|nofeature|ambiguous)"
@@ -98,6 +95,10 @@ ALSO_FEATURES = ("AGE", "pH", "run")
 """These suggest annotation, but an analyte or a gene has the name too."""
 could_be_a_genus = re.compile(r"\[?[A-Z][a-z]{3,}(?:a|um|[aeiu]s|er|o|x)(?![a-z])").match
 """What begins as `Blautia` does, and `Calcium` too."""
+is_not_detected = re.compile(
+    r"[<>].*|(?i:n\W?[dqf]\W?|b?[lu]?lo[dq]|b[dq]l|blq|oor.*|(?:below|above) .*(?:lo[dq]|limit).*"
+    r"|not.(?:detected|found|quantified)|undete(?:cted|rmined))"
+).fullmatch
 is_date = re.compile(
     r"\d{1,2}-(?:Mar|Sep|Oct|Nov|Dec|Feb|Apr)(?:-\d+)?|(?:Mar|Sep|Oct|Dec)-\d\d|\d{4}-\d\d-\d\d"
 ).fullmatch
@@ -145,22 +146,18 @@ def is_id_label(name: str) -> bool:
 
 def is_not_a_sample(name: str) -> bool:
     """Tell whether this names an annotation or a summary of features, such as `Length`."""
-    return any(
-        test(name) for test in (is_id_label, _describes_features, _describes_peaks, names_statistic)
-    )
+    return is_id_label(name) or _describes_features(name) or bool(names_statistic(name))
 
 
-def is_id_column(name: str) -> bool:
-    """Stricter than `is_id_label`, which would take the gene SET for a label."""
-    return is_id_label(name) and name.casefold().endswith("id")
+def is_tally(name: str) -> bool:
+    """Tell whether this names a sum over features, which is no use as annotation."""
+    # No such word ends in a digit, and most features' names do.
+    return bool(_MARKED_TALLY.fullmatch(name)) or (not name[-1:].isdigit() and _says_tally(name))
 
 
 def is_not_a_feature(name: str) -> bool:
     """Tell whether this names an annotation or a summary of samples, such as `Total`."""
-    # No such word ends in a digit, and most features' names do.
-    letters = "" if name[-1:].isdigit() else squash(name)
-    by_word = letters and (_TALLIES.fullmatch(letters) or _LABELS_SAMPLES.fullmatch(letters))
-    return bool(by_word or _MARKED_TALLY.fullmatch(name))
+    return is_tally(name) or name.strip("#:._ ").casefold() in _LABELS_SAMPLES
 
 
 def describes_samples(name: str) -> bool:
@@ -173,23 +170,13 @@ def describes_samples(name: str) -> bool:
 def names_features(label: str) -> bool:
     """Tell whether this heads a column of features, as `gene` does and a bare `id` does not."""
     is_neutral = re.fullmatch("(?:id|name|index|identifier|row)+s?", squash(label))
-    return is_id_label(label) and not is_neutral and not noun_for_samples(label)
-
-
-def noun_for_samples(label: str) -> str | None:
-    """Give "patient" for the label `Patient ID`, and None for one that speaks of no samples."""
-    return match[1] if (match := _NAMES_SAMPLES.fullmatch(squash(label))) else None
+    return is_id_label(label) and not is_neutral and not names_samples(label)
 
 
 def is_taxon(name: str) -> bool:
     """Tell whether this is a lineage, a Latin name, or the reads that have neither."""
     is_latin = any(word[:1].isupper() and _LATIN.match(word) for word in re.split(r"\W", name))
     return bool(is_latin or _LINEAGE.match(name) or _UNNAMED_TAXON.search(name))
-
-
-def is_tally(name: str) -> bool:
-    """Tell whether this names a sum over features, which is no use as annotation."""
-    return bool(_TALLIES.fullmatch(squash(name)) or _MARKED_TALLY.fullmatch(name))
 
 
 def feature_kind(names: Collection[str]) -> str | None:

@@ -49,7 +49,7 @@ def read_workbook(file: InputFile, layer: str | None, holding: Sequence[Collecti
     else:
         numbers = {one: _numbers_in(rows) for one, rows in filled.items()}
         name = next(one for one in filled if 2 * numbers[one] >= max(numbers.values()))
-        notes += choose_layer(None, filled, name, "worksheet")[1]
+        choose_layer(None, filled, "worksheet", notes, name)
     return Page(f"{source}, worksheet {name!r}", filled[name], notes, "Excel", tuple(names))
 
 
@@ -58,7 +58,7 @@ def _inspect(content: bytes, source: str) -> list[Note]:
     errors = 0
     with zipfile.ZipFile(BytesIO(content)) as archive:
         for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 xml = archive.read(name)
                 errors += xml.count(b' t="e"')
                 if extent := _EXTENT.search(xml):

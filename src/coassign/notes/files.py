@@ -27,10 +27,6 @@ other_layer = Wording[str](
     "The old analysis read the layer {0!r}. Check that these values are alike."
 )
 lacking_family = Wording[Names, str]("Left out <{0:*}|{0:sample}>, for want of a column of {1!r}.")
-in_no_family = Wording[Names]("Dropped the columns that are in no family<: {0:20}>.")
-other_measures = Wording[Names](
-    "Dropped {0:column} of other kinds of value for the same samples<: {0:20}>."
-)
 decimal_commas = Wording[()]("Commas in the matrix's numbers were read as decimal commas.")
 coded_gaps = Wording[int, float]("Read {0:value} of {1:g} as missing, as input.missing asks.")
 gaps_by_layout = Wording[int, float, str](
@@ -39,21 +35,9 @@ gaps_by_layout = Wording[int, float, str](
 gaps = Wording[int, int]("The matrix lacks {0:,} of its {1:value}.")
 
 # Which samples.
-without_folders = Wording[int, str](
-    "Took the folders off the names of {0:sample}<, which leaves {1!r} and so on>."
-)
 control_wells = Wording[int, Names](
     "Left out {0:control well}<: {1:*}. To keep one that has a name of its own, list it in a "
     "sample sheet>."
-)
-not_samples = Wording[str, Names](
-    "Dropped the matrix's {0} {1:20}, as annotation or totals rather than samples."
-)
-outside_pattern = Wording[Names, str](
-    "Left out {0:,} of the matrix's {1}, which input.sample_columns does not match<: {0:20}>."
-)
-not_in_layout = Wording[str, Names, str](
-    "Left out the {0} {1:*}, as annotation in this layout ({2}), not samples."
 )
 runs_lack_samples = Wording[Names]("input.runs lacks {0:sample}, never eligible: {0}.")
 runs_exceed_k = Wording[int](
@@ -133,6 +117,15 @@ def renamed_samples(samples: int, old: str, new: str) -> Note:
     was = old.replace("\\", "/").rpartition("/")[2]
     example = ", as in {1!r} to {2!r}" + ", and without its folder" * (was != old)
     return note("Renamed {0:,} of the samples<" + example + ">.", samples, was, new)
+
+
+def not_samples(axis: str, names: Names, others: Names = (), by_pattern: bool = False) -> Note:
+    """All `names` are shown, since each could have been a sample. The `others` may be cut short."""
+    shown = "{1:" + str(max(len(names), 12)) + "}"
+    why = "as annotation, totals or other kinds of value rather than samples"
+    why = "which hold words or do not match input.sample_columns" if by_pattern else why
+    words = f"Left out <the matrix's {{0}} {shown}|{{1:,}} of the matrix's {{0}}>, {why}."
+    return note(words, axis, [*names, *others])
 
 
 def not_features(names: Names, by_place: bool = False) -> Note:

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from coassign.notes.record import Dropping, Names, Note, Wording, note
 
-only_family = Wording[str]("Read MaxQuant's {0!r} columns, and dropped the others.")
 flagged_by_maxquant = Dropping[Names](
     "Dropped {0:row} that MaxQuant flags as reversed, contaminant or only identified by site: {0}.",
     name="decoys, contaminants or only identified by site",
@@ -16,7 +15,6 @@ decoys = Dropping[Names](
 other_feature_types = Dropping[int, str](
     "Dropped {0:feature} of other types than {1!r}.", name="other types of feature"
 )
-dropped_gct_annotation = Wording[Names]("Dropped the GCT file's annotation of features: {0:20}.")
 named_by_titles = Wording[()](
     "Named the samples by GEO's titles. For accessions, set input.sample_id: geo_accession."
 )

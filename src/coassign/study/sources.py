@@ -85,7 +85,7 @@ def without_matrix(given: Input, paths: Paths, samples: list[str]) -> Reading:
     if not (sheets := sheets_among(paths)):
         return Reading(empty, layout="none")
     sheet = read_sheet(sheets, given.encoding, as_list(given.sample_id or []), [samples])
-    table, rows = join(sheet, samples, given.exclude_samples, "columns")
+    table, rows = join(sheet, samples, given.exclude_samples)
     return Reading(empty, JoinedSheet(table, rows), table.notes, "none")
 
 

@@ -20,7 +20,7 @@ from coassign.inputs.formats import (
     olink,
     plain,
     proteomics,
-    rcc,
+    refused,
     tenx,
 )
 from coassign.inputs.grid import SETTING, Grid, MatrixFile
@@ -34,7 +34,7 @@ _READERS: tuple[_Reader, ...] = (
     folder.read,
     hdf5.read,
     plain.read_r_matrix,
-    rcc.refuse_one,
+    refused.read,
     kraken.read,
     olink.read,
     geo.read,
@@ -53,14 +53,15 @@ _NAME_BY_SETTING = (folder.read, olink.read)
 def read_grid(file: MatrixFile) -> Grid:
     """Ask each reader in turn. What none of the others knows is a plain table."""
     reader, grid = next((read, grid) for read in _READERS if (grid := read(file)))
-    if file.feature_id is None or reader in _NAME_BY_SETTING:
-        return grid
-    if not grid.table:
+    if file.feature_id is not None and reader not in _NAME_BY_SETTING:
+        plain.name_rows_by(grid, file.feature_id)
+    if grid.table:
+        grid.cells = grid.table.without(file.missing_words)
+    if grid.rows and len(grid.worded["rows"]) == len(grid.rows):
         raise CoassignError(
-            f"{called('input.feature_id')} names a column, but {grid.source} has none to choose "
-            f"from ({grid.layout.name}). Remove the setting. Symbols can come from features.sheet."
+            f"{grid.source} holds words and no numbers. A sample sheet goes in "
+            f"{called('input.sample_sheet')}."
         )
-    plain.name_rows_by(grid, grid.table, file.feature_id)
     return grid
 
 

@@ -53,7 +53,7 @@ def read(file: MatrixFile) -> Grid | None:
     tools = (tool for tool, start in _HEADER_STARTS.items() if labels[: len(start)] == start)
     layout = next(tools, None) or _by_summary_rows(file.page)
     # nf-core's tables of counts and of TPM have one header, so only their names differ.
-    if re.search(r"merged\.(?:gene|transcript)_counts", file.path.name):
+    if any(f"merged.{level}_counts" in file.path.name for level in ("gene", "transcript")):
         layout = (layout or Layout("nf-core"))._replace(holds="counts")
     if layout is None:
         return None
@@ -65,19 +65,13 @@ def read(file: MatrixFile) -> Grid | None:
     if layout == _FEATURE_COUNTS and files:
         # Its extra attributes, which may be numbers, lie between Length and the first alignment.
         extra = range(list(grid.columns)[4] + 1, files[0])
-        return replace(grid, columns={j: n for j, n in grid.columns.items() if j not in extra})
+        grid.columns = {j: name for j, name in grid.columns.items() if j not in extra}
     return grid
 
 
 def read_headless(file: MatrixFile) -> Grid | None:
-    """Make up names for HTSeq's samples where it wrote none. STAR's columns may not be samples."""
+    """Make up names for HTSeq's samples where it wrote none."""
     page = file.page
-    if file.first_cell == "N_unmapped":
-        raise CoassignError(
-            f"{page.source} is STAR's output with no header, so its columns may be strands rather "
-            "than samples. Give the folder of all ReadsPerGene.out.tab files, or add a first line "
-            "that names the samples."
-        )
     if _by_summary_rows(page) != HTSEQ or not lacks_header(page):
         return None
     names = [f"column_{j}" for j in range(2, page.rows[0].width + 1)]

@@ -14,13 +14,13 @@ from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_number, squash
 from coassign.inputs.controls import marked_as_controls
 from coassign.inputs.files import check_shape, read_lines
-from coassign.inputs.formats import kraken, rcc
+from coassign.inputs.formats import rcc, refused
 from coassign.inputs.formats.count_tables import COUNT_COLUMNS, HTSEQ, STAR
 from coassign.inputs.formats.plain import lacks_header, row_names, without_header
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.layers import choose_layer, held_by
 from coassign.inputs.numbers import parse_numbers
-from coassign.inputs.sample_names import is_file_name, without_common_ending
+from coassign.inputs.sample_names import is_file_name
 from coassign.inputs.tables import Table, read_page, to_table
 from coassign.inputs.vocabulary import is_not_a_feature, is_not_a_sample
 from coassign.notes import layouts as say
@@ -28,12 +28,12 @@ from coassign.notes.record import Note
 
 # A tool's other files lie beside these. Genes come before transcripts.
 _TOOLS = (
-    (STAR, r"ReadsPerGene\.out\.tab"),
-    (Layout("Salmon"), r"quant\.genes\.sf"),
-    (Layout("Salmon"), r"quant\.sf"),
-    (Layout("RSEM"), r"genes\.results"),
-    (Layout("kallisto"), r"abundance\.tsv"),
-    (rcc.NANOSTRING, r"\.(?:RCC|rcc)"),
+    (STAR, "ReadsPerGene.out.tab"),
+    (Layout("Salmon"), "quant.genes.sf"),
+    (Layout("Salmon"), "quant.sf"),
+    (Layout("RSEM"), "genes.results"),
+    (Layout("kallisto"), "abundance.tsv"),
+    (rcc.NANOSTRING, (".RCC", ".rcc")),
 )
 _NOT_COUNTS = re.compile(
     r"^(?:readme|manifest|md5sums?)\b|\.(?:log|summary|md5?|json|html|pdf|ya?ml|sh|bam|bai)$",
@@ -92,7 +92,7 @@ def read(file: MatrixFile) -> Grid | None:
     )
     names = by_place(path.relative_to(folder).as_posix() for path in paths)
     grid = Grid(str(file), layout, values[chosen].T, first.rows, names, notes, metadata)
-    return replace(grid, other_names=(without_common_ending(names),), controls=first.controls)
+    return replace(grid, controls=first.controls)
 
 
 def sort_files(folder: MatrixFile) -> tuple[Layout | None, list[Path], list[str]]:
@@ -101,7 +101,7 @@ def sort_files(folder: MatrixFile) -> tuple[Layout | None, list[Path], list[str]
     present = [path for path in files_in(folder.path) if path.resolve() not in known]
     tool, files = None, [path for path in present if not _NOT_COUNTS.search(path.name)]
     for layout, ending in _TOOLS:
-        if own := [path for path in present if re.search(rf"{ending}(?:\.gz)?$", path.name)]:
+        if own := [path for path in present if path.name.removesuffix(".gz").endswith(ending)]:
             tool, files = layout, own
             break
     return tool, files, [path.name for path in sorted(set(present).difference(files))]
@@ -110,7 +110,7 @@ def sort_files(folder: MatrixFile) -> tuple[Layout | None, list[Path], list[str]
 def _read_sample(file: MatrixFile) -> Grid:
     """Give the one column of counts, or STAR's three."""
     page, layout = read_page(file), Layout("folder of tables")
-    kraken.refuse_profile(page)
+    refused.refuse(page, refused.PROFILES)
     if rcc.is_rcc(page):
         table, layout = rcc.counts(page), rcc.NANOSTRING
     elif page.rows and lacks_header(page):
@@ -128,7 +128,7 @@ def _read_sample(file: MatrixFile) -> Grid:
     else:
         places = _value_column(table, file.layer, "strand" if layout == STAR else "column")
     feature_id = file.feature_id or ("Name" if layout == rcc.NANOSTRING else None)
-    naming = table.matrix_column(feature_id, "input.feature_id") if feature_id else 0
+    naming = table.place(feature_id, "input.feature_id", "the matrix") if feature_id else 0
     rows = row_names(table, naming, [0])
     table = table.without(file.missing_words)
     values = parse_numbers(table, rows, {j: table.header[j] for j in places})
@@ -173,8 +173,7 @@ def _value_column(table: Table, layer: str | None, kind: str) -> dict[int, str]:
     counts = [name for name in numeric if squash(name) in (*COUNT_COLUMNS, "count", "counts")]
     if counts or layer:
         offered = [name for name in numeric if layer or "length" not in name.casefold()]
-        name, notes = choose_layer(layer, offered, next(iter(counts), ""), kind)
-        table.notes.extend(notes)
+        name = choose_layer(layer, offered, kind, table.notes, next(iter(counts), None))
         return {numeric[name]: name}
     # featureCounts heads its one column of counts with the name of the sample's file.
     others = [name for name in numeric if is_file_name(name) or not is_not_a_sample(name)]
@@ -190,21 +189,16 @@ def _value_column(table: Table, layer: str | None, kind: str) -> dict[int, str]:
 
 def _order(sample: Grid, first: Grid, first_name: str) -> slice | list[int]:
     """Give the sample's rows in the order of the first file's."""
-    own, expected = (list(each.columns.values()) for each in (sample, first))
-    if own != expected:
-        raise CoassignError(
-            f"{sample.source} has the columns {some(own)}, but {first_name} has {some(expected)}. "
-            "All files must come from the same tool."
-        )
-    if sample.rows is first.rows or sample.rows == first.rows:
+    odd = set(sample.columns.values()) ^ set(first.columns.values())
+    if not odd and (sample.rows is first.rows or sample.rows == first.rows):
         return slice(None)
     places = {name: i for i, name in sample.rows.items()}
-    differing = sorted(places.keys() ^ set(first.rows.values()))
-    if differing or not len(places) == len(sample.rows) == len(first.rows):
-        how = f"only one of them has {some(differing)}" if differing else "names repeat"
+    odd = odd or places.keys() ^ set(first.rows.values())
+    if odd or not len(places) == len(sample.rows) == len(first.rows):
+        how = f"only one of them has {some(sorted(odd))}" if odd else "names repeat"
         raise CoassignError(
-            f"{sample.source} and {first_name} do not list the same features: {how}. One is cut "
-            "off, or was counted with another annotation."
+            f"{sample.source} and {first_name} do not have the same columns and features: {how}. "
+            "One is cut off, or comes from another tool or annotation."
         )
     return [places[name] for name in first.rows.values()]
 

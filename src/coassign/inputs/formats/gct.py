@@ -3,12 +3,11 @@
 Checked against the description in pandasGEXpress/parse_gct.py of cmapPy, at 2d2472c.
 """
 
-from coassign.errors import CoassignError, count, some
+from coassign.errors import CoassignError, count
 from coassign.inputs.files import check_shape
 from coassign.inputs.formats.plain import column_names, row_names
 from coassign.inputs.grid import Grid, Layout, MatrixFile
 from coassign.inputs.tables import table_under
-from coassign.notes import layouts as say
 
 _FILLER = -666
 
@@ -18,15 +17,13 @@ def read(file: MatrixFile) -> Grid | None:
     if file.first_cell not in ("#1.2", "#1.3"):
         return None
     page = file.page
-    if len(page.rows) < 4:
-        raise CoassignError(f"{page.source} is a GCT file with no values. It may be cut off.")
-    _, stated, header, *body = page.rows
-    sizes = stated.text.split()
+    sizes = page.rows[1].text.split() if page.rows[3:] else []
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
         raise CoassignError(
-            f"{page.source}, line {stated.line}: GCT needs two or four sizes here, not "
-            f"{some(sizes)}."
+            f"{page.source} starts as a GCT file, which needs a line of two or four sizes, a "
+            "header and rows of values. It is cut off, or lacks one of them."
         )
+    _, stated, header, *body = page.rows
     # Version 1.2 has one column of annotation, and no such rows.
     features, samples, about_features, about_samples = [*map(int, sizes), 1, 0][:4]
     check_shape(features, samples, page.source)
@@ -46,7 +43,5 @@ def read(file: MatrixFile) -> Grid | None:
         grid.metadata[cells[first]] = {
             j: "" if cells[j] == str(_FILLER) else cells[j] for j in used
         }
-    if annotation:
-        grid.notes.append(say.dropped_gct_annotation([table.header[j] for j in annotation]))
     grid.missing_code = _FILLER
     return grid

@@ -3,7 +3,6 @@
 The format has no version: it follows GEOquery's R/parseGEO.R at d166613.
 """
 
-import re
 from collections import Counter, defaultdict
 
 from coassign.errors import CoassignError
@@ -20,9 +19,7 @@ _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 def read(file: MatrixFile) -> Grid | None:
     """Name the samples by their titles if those are unique, and keep the sample lines."""
     page = file.page
-    if re.match(r"\^(?:DATABASE|SERIES|DATASET)", file.first_cell):
-        raise CoassignError(f"{page.source} is a GEO SOFT file. Use the series matrix file.")
-    if not re.match("!Series_|!Sample_|!series_matrix", file.first_cell):
+    if not file.first_cell.startswith(("!Series_", "!Sample_", "!series_matrix")):
         return None
     marks = {row.cell(0): i for i, row in enumerate(page.rows) if row.text.startswith("!")}
     if _BEGIN not in marks or _END not in marks:
@@ -50,7 +47,7 @@ def read(file: MatrixFile) -> Grid | None:
     }
     titles = grid.metadata.get("title", {})
     if len(set(titles.values()) - {""}) >= len(grid.columns):
-        grid.columns, grid.other_names = titles, (grid.columns,)
+        grid.columns = titles
         grid.notes.append(say.named_by_titles())
     return grid
 

@@ -16,6 +16,7 @@ from coassign.inputs.formats.tenx import read_cell_ranger_hdf5
 from coassign.inputs.grid import Grid, Layout, MatrixFile, by_place
 from coassign.inputs.layers import choose_layer
 from coassign.inputs.rows import cell_text
+from coassign.notes.record import Note
 
 _ANNDATA = Layout("AnnData", samples_in="rows", only_samples=True, has_layers=True)
 _RESAVE = "Read it with anndata, and save it again with write_h5ad."
@@ -32,12 +33,9 @@ def read(file: MatrixFile) -> Grid | None:
             return read_cell_ranger_hdf5(root, file)
         if "obs" in root and "var" in root:
             return _read_anndata(root, file)
-        if "observation" in root:
-            raise CoassignError(f"{file} is {BIOM}")
-    raise CoassignError(
-        f"{file} is an HDF5 file, but neither AnnData nor a matrix from Cell Ranger 3 or later. "
-        "Export it as one of those, or as a table."
-    )
+        other = "an HDF5 file, but neither AnnData nor a matrix from Cell Ranger 3 or later"
+        kind = BIOM if "observation" in root else f"{other}. Export it as one of those, or a table."
+    raise CoassignError(f"{file} is {kind}")
 
 
 @contextmanager
@@ -64,8 +62,8 @@ def _read_anndata(root: Any, file: MatrixFile) -> Grid:
     offered = _offered(root)
     if not offered:
         raise CoassignError(f"{source} is AnnData with no values, in X or in a layer.")
-    name, notes = choose_layer(file.layer, offered, next(iter(offered)), "layer")
-    place = offered[name]
+    notes: list[Note] = []
+    place = offered[name := choose_layer(file.layer, offered, "layer", notes)]
     rows, columns = _shape(root[place])
     is_sparse = "shape" in root[place].attrs
     check_shape(rows, columns, source, root[place]["data"].size if is_sparse else None)

@@ -64,9 +64,9 @@ def read(file: MatrixFile) -> Grid | None:
     if (named := file.long) is None:
         return None
     table = file.table.without(file.missing_words)
-    value = table.matrix_column(named.value, "input.long", "for the value, ")
-    by_sample = _places(table, named.sample, "for the sample, ")
-    by_feature = _places(table, named.feature, "for the feature, ")
+    value = table.place(named.value, "input.long", "the table")
+    by_sample = _places(table, named.sample)
+    by_feature = _places(table, named.feature)
     samples, features = _names(table, by_sample), _names(table, by_feature)
     others = {
         table.header[j]: table.column(j)
@@ -108,10 +108,10 @@ def read(file: MatrixFile) -> Grid | None:
     return grid
 
 
-def _places(table: Table, names: Sequence[str], role: str) -> list[int]:
+def _places(table: Table, names: Sequence[str]) -> list[int]:
     """On the command line, commas part several columns."""
     parts = (part for name in names for part in ([name] if table.has(name) else name.split(",")))
-    return [table.matrix_column(part, "input.long", role) for part in parts]
+    return [table.place(part, "input.long", "the table") for part in parts]
 
 
 def _omits_zeros(

@@ -41,12 +41,6 @@ def read(file: MatrixFile) -> Grid | None:
     has_flags = places.keys() & _FLAGS[:2] and places.keys() & _NAMES
     if not has_flags and not (places.keys() & _NAMES[1:3] and _families(table.header)):
         return None
-    families = _families(table.header)
-    if not families:
-        raise CoassignError(
-            f"{table.source} is a MaxQuant table with no column for each sample, such as "
-            "'LFQ intensity S1'. Use proteinGroups.txt, from a run that names its experiments."
-        )
     channels = [name for name in table.header if squash(name).startswith("reporterintensity")]
     if channels and not file.layer and all(map(_SPLIT.fullmatch, channels)):
         raise CoassignError(
@@ -54,9 +48,7 @@ def read(file: MatrixFile) -> Grid | None:
             f"{channels[0]!r}. Make those into rows first, as Perseus's Expand site table does."
         )
     grid = Grid.of(table, _LAYOUT, {}, dict(enumerate(table.header)))
-    family = keep_family(grid, families, file.free_layer, file.sample_columns)
-    if file.free_layer or len(families) == 1:
-        grid.notes.append(say.only_family(family))
+    family = keep_family(grid, _families(table.header), file.free_layer, file.sample_columns)
     names_column = next(places[label] for label in _NAMES if label in places)
     flags = [places[label] for label in _FLAGS if label in places]
     flagged = []

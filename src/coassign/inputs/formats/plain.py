@@ -51,15 +51,14 @@ def plain_grid(
     first, *others = used
     if feature_id is None:
         _check_header(table, table.header[first], [table.header[j] for j in others])
-    top = table.column(first, _ROWS_JUDGED)
-    are_numbers, naming = all(is_number(cell) or is_missing_number(cell) for cell in top), first
-    if are_numbers or 2 * len(set(top)) <= len(top) or has_keys(table.header[first + 1 :]):
-        if not is_wide:
-            refuse_if_long(table)
-        if feature_id:
-            naming = table.matrix_column(feature_id, "input.feature_id") if are_numbers else first
-        elif (naming := _naming_column(table, first, others)) != first:
-            notes.append(say.named_by_column(table.header[naming], table.header[first]))
+    top, naming = table.column(first, _ROWS_JUDGED), first
+    are_numbers, repeat = _are_values(top), 2 * len(set(top)) <= len(top)
+    if not is_wide and (are_numbers or repeat or has_keys(table.header[first + 1 :])):
+        refuse_if_long(table)
+    if feature_id and are_numbers:
+        naming = table.place(feature_id, "input.feature_id", "the matrix")
+    elif repeat and not feature_id and (naming := _naming_column(table, first, others)) != first:
+        notes.append(say.named_by_column(table.header[naming], table.header[first]))
     others = [j for j in used if j != naming and (j != first or table.header[j])]
     columns = column_names(table, others)
     rows = row_names(table, naming, others[:1])
@@ -69,9 +68,14 @@ def plain_grid(
     return replace(grid, label=table.header[naming])
 
 
-def name_rows_by(grid: Grid, table: Table, feature_id: str) -> None:
+def name_rows_by(grid: Grid, feature_id: str) -> None:
     """Name the rows by another column. A tally, and a row with no name there, keeps its own."""
-    place = table.matrix_column(feature_id, "input.feature_id")
+    if not (table := grid.table):
+        raise CoassignError(
+            f"{called('input.feature_id')} names a column, but {grid.source} has none to choose "
+            f"from ({grid.layout.name}). Remove the setting. Symbols can come from features.sheet."
+        )
+    place = table.place(feature_id, "input.feature_id", "the matrix")
     names = grid.texts("columns", place, grid.rows)
     kept = {i: old for i, old in grid.rows.items() if is_missing_number(names[i]) or is_tally(old)}
     if kept:
@@ -150,8 +154,7 @@ def _check_header(table: Table, corner: str, names: list[str]) -> None:
     numbers = sum(map(is_number, names))
     words = sum(not is_number(name) and not is_missing_number(name) for name in names)
     # A row of data may begin with a few words of annotation, but it ends in values.
-    ends_in_value = is_number(names[-1]) or is_missing_number(names[-1])
-    like_data = words == 0 or (numbers > words and ends_in_value)
+    like_data = words == 0 or (numbers > words and _are_values(names[-1:]))
     if like_data and corner and not is_id_label(corner):
         raise CoassignError(
             f"{table.source} seems to have no header: line {table.header_line} holds values "
@@ -162,9 +165,7 @@ def _check_header(table: Table, corner: str, names: list[str]) -> None:
 
 def _naming_column(table: Table, first: int, others: list[int]) -> int:
     """Pass over a first column of classes, such as `CodeClass`, for one that names each row."""
-    cells = table.column(first, _ROWS_JUDGED)
-    are_classes = any(map(is_word, cells)) or is_not_a_feature(table.header[first])
-    if 2 * len(set(cells)) > len(cells) or not are_classes:
+    if not (any(map(is_word, table.column(first))) or is_not_a_feature(table.header[first])):
         return first
     top, variety = table.rows[0].cells(), {}
     for j in others:
@@ -180,16 +181,16 @@ def _check_row_names(table: Table, label: str, names: list[str]) -> None:
     levels = dict.fromkeys(names)
     are_few = 1 < len(levels) <= min(_MOST_CLASSES, len(names) / 4)
     # A table of regions may have only their chromosome to name them by.
-    if are_few and not is_not_a_sample(label):
+    are_classes = are_few and not is_not_a_sample(label)
+    if are_classes or (names and label and not is_id_label(label) and _are_values(names)):
+        fault = f"its {len(names):,} rows are all called {some(levels)}, as classes are"
+        fault = fault if are_classes else f"the first, {label!r}, holds numbers ({some(names, 3)})"
         raise CoassignError(
-            f"{table.source} seems to have no column of names: its {len(names):,} rows are all "
-            f"called {some(levels)}, as classes are. Put a column of names first. If these are "
-            f"the features' names, say so in {called('input.feature_id')}."
+            f"{table.source} seems to have no column of names: {fault}. Put the rows' names first, "
+            f"or name the features' column in {called('input.feature_id')}. If these are the "
+            f"names, change {label!r} to 'id'."
         )
-    like_data = all(is_number(name) or is_missing_number(name) for name in names)
-    if names and like_data and label and not is_id_label(label):
-        raise CoassignError(
-            f"{table.source} seems to have no column of names: the first column, {label!r}, holds "
-            f"numbers ({some(names, 3)}). Put the rows' names first, or name the features' column "
-            f"in {called('input.feature_id')}. If these are the names, change {label!r} to 'id'."
-        )
+
+
+def _are_values(cells: Sequence[str]) -> bool:
+    return all(is_number(cell) or is_missing_number(cell) for cell in cells)

@@ -8,12 +8,10 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from coassign.errors import CoassignError
 from coassign.inputs.cells import squash
 from coassign.inputs.families import keep_family
 from coassign.inputs.formats.plain import column_names, row_names
 from coassign.inputs.grid import Grid, Layout, MatrixFile
-from coassign.inputs.sample_names import without_common_ending
 from coassign.inputs.tables import Table
 from coassign.notes import layouts as say
 
@@ -46,11 +44,6 @@ def read_fragpipe(file: MatrixFile) -> Grid | None:
     for j, match in matches.items():
         if match[1] not in _OVER_ALL_SAMPLES:
             found[match[2]][j] = match[1]
-    if not found:
-        raise CoassignError(
-            f"{table.source} is FragPipe's table of one experiment. Use combined_protein.tsv, or "
-            "for TMT a table in the folder tmt-report."
-        )
     order = sorted(found, key=lambda name: ("Count" in name, "MaxLFQ" not in name, len(name)))
     grid = Grid.of(table, _OF_FRAGPIPE, {}, dict(enumerate(table.header)))
     keep_family(grid, {name: found[name] for name in order}, file.free_layer, file.sample_columns)
@@ -72,11 +65,6 @@ def read_diann(file: MatrixFile) -> Grid | None:
     """The samples are named by their runs' files, unless the user has renamed them."""
     table = file.table
     labels = list(map(squash, table.header))
-    if {"run", "precursorid"} <= set(labels):
-        raise CoassignError(
-            f"{table.source} is DIA-NN's long report, with a row for each run and precursor. Use "
-            "the pg_matrix.tsv beside it."
-        )
     runs = [j for j, name in enumerate(table.header) if _RUN.fullmatch(name)]
     has_runs = len(runs) > 1 and labels[0] in ("proteingroup", "genes", "protein")
     if not has_runs and not (labels[0] == "proteingroup" and "firstproteindescription" in labels):
@@ -87,14 +75,12 @@ def read_diann(file: MatrixFile) -> Grid | None:
         return None
     names = labels.index("precursorid") if "precursorid" in labels else 0
     layout = Layout("DIA-NN", holds="intensities", only_samples=by_file)
-    grid = _grid(table, layout, runs if by_file else others, names=names)
-    return replace(grid, other_names=(without_common_ending(grid.columns),))
+    return _grid(table, layout, runs if by_file else others, names=names)
 
 
 def _grid(table: Table, layout: Layout, columns: list[int], names: int) -> Grid:
     empty = table.empty_columns()
-    if not (columns := [j for j in columns if j not in empty]):
-        raise CoassignError(f"{table.source} is from {layout.name}, but has no sample's column.")
+    columns = [j for j in columns if j not in empty]
     return Grid.of(table, layout, _proteins(table, names), column_names(table, columns))
 
 

@@ -6,7 +6,7 @@ Its sections follow public programs that read it, such as Bioconductor's NanoStr
 import re
 
 from coassign.errors import CoassignError
-from coassign.inputs.grid import Layout, MatrixFile
+from coassign.inputs.grid import Layout
 from coassign.inputs.rows import Page, Row
 from coassign.inputs.tables import Table, table_under
 
@@ -15,14 +15,6 @@ NANOSTRING = Layout("NanoString", holds="counts")
 
 def is_rcc(page: Page) -> bool:
     return bool(page.rows) and page.rows[0].cell(0) == "<Header>"
-
-
-def refuse_one(file: MatrixFile) -> None:
-    """Refuse a lane's file that is given as the whole matrix."""
-    if is_rcc(file.page):
-        raise CoassignError(
-            f"{file} is one sample's RCC file. Give the folder that holds every sample's."
-        )
 
 
 def counts(page: Page) -> Table:

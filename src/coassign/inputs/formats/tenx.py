@@ -4,7 +4,7 @@ Checked against 10x Genomics' pages "Feature Barcode Matrices", for Cell Ranger 
 """
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -48,10 +48,7 @@ def read(named: MatrixFile) -> Grid | None:
             )
         # SciPy would cut a fraction off in silence where the first line promises integers.
         values = csr_array(mmread(BytesIO(content.replace(b" integer ", b" real ", 1))))
-    kinds = [cells[2].strip() if len(cells) > 2 else _GENES for cells in features]
-    names = [cells[0] for cells in features], [cells[0] for cells in barcodes]
-    symbols = {clean(cells[0]): clean(cells[1]) for cells in features if cells[1:]}
-    return _grid(file, values, *names, kinds, symbols)
+    return _grid(file, values, features, [cells[0] for cells in barcodes])
 
 
 def three_files(file: MatrixFile) -> list[Path]:
@@ -74,44 +71,28 @@ def read_cell_ranger_hdf5(root: Any, file: MatrixFile) -> Grid:
     from scipy.sparse import csc_array
 
     group = root["matrix"]
-    rows, columns = map(int, group["shape"][:])
-    check_shape(rows, columns, str(file), group["data"].size)
-    parts = tuple(group[name][:] for name in ("data", "indices", "indptr"))
-    values = csc_array(parts, shape=(rows, columns))
+    listed = [f"features/{name}" for name in ("id", "name", "feature_type")]
+    barcodes, *columns = (
+        group.get(name, group["features/id"]).asstr("utf-8")[:] for name in ("barcodes", *listed)
+    )
+    shape = len(columns[0]), len(barcodes)
+    check_shape(*shape, str(file), group["data"].size)
+    values = csc_array(tuple(group[name][:] for name in ("data", "indices", "indptr")), shape)
     values.check_format()
-    features, barcodes, kinds = (
-        group[name].asstr("utf-8")[:].tolist()
-        for name in ("features/id", "barcodes", "features/feature_type")
-    )
-    names = group["features/name"].asstr("utf-8")[:] if "features/name" in group else ()
-    symbols = dict(zip(map(clean, features), map(clean, names), strict=False))
-    return _grid(file, values.tocsr(), features, barcodes, kinds, symbols)
+    return _grid(file, values.tocsr(), list(zip(*columns, strict=True)), barcodes)
 
 
-def _grid(
-    file: MatrixFile,
-    values: Any,
-    features: list[str],
-    barcodes: list[str],
-    kinds: list[str],
-    symbols: dict[str, str],
-) -> Grid:
-    tally = Counter(kinds)
-    kind, notes = choose_layer(
-        file.layer, tally, _GENES if _GENES in tally else kinds[0], "feature type"
-    )
-    rows = {i: name for i, name in by_place(features).items() if kinds[i] == kind}
-    if others := len(kinds) - len(rows):
-        notes.append(say.other_feature_types(others, kind))
-    return Grid(
-        str(file),
-        _LAYOUT,
-        values,
-        rows,
-        by_place(barcodes),
-        notes,
-        beside=lambda _: Beside(symbols=symbols),
-    )
+def _grid(file: MatrixFile, values: Any, features: Sequence[Sequence[str]], barcodes: Any) -> Grid:
+    """Each feature has an identifier, and may have a symbol and a type."""
+    grid = Grid(str(file), _LAYOUT, values, {}, by_place(barcodes), [])
+    kinds = [cells[2].strip() if cells[2:] else _GENES for cells in features]
+    default = _GENES if _GENES in kinds else None
+    kind = choose_layer(file.layer, dict.fromkeys(kinds), "feature type", grid.notes, default)
+    grid.rows = {i: clean(cells[0]) for i, cells in enumerate(features) if kinds[i] == kind}
+    if others := len(kinds) - len(grid.rows):
+        grid.notes.append(say.other_feature_types(others, kind))
+    symbols = {clean(cells[0]): clean(cells[1]) for cells in features if cells[1:]}
+    return replace(grid, beside=lambda _: Beside(symbols=symbols))
 
 
 def _beside(file: MatrixFile, kind: str) -> Path:
