@@ -1,6 +1,7 @@
 """Validation indices for any labels, alone or beside null data."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -16,7 +17,7 @@ from coassign.clustering.labels import Fits
 from coassign.clustering.own_checks import check_index
 from coassign.clustering.points import Points
 from coassign.clustering.resampling import cluster_runs
-from coassign.errors import CoassignError, unknown
+from coassign.errors import CoassignError, Undefined, unknown
 from coassign.notes.record import tell
 from coassign.registry.indices import INDICES
 from coassign.registry.null_models import FIRST_LOOK
@@ -25,7 +26,7 @@ from coassign.settings.procedure import PRECOMPUTED
 from coassign.settings.resolve import named_indices
 from coassign.study.given import as_matrix, given_clustered, given_study
 from coassign.validation.null_scores import NullScores
-from coassign.validation.nulls import compare, score_block
+from coassign.validation.nulls import compare, null_data, score_block
 from coassign.validation.scores import Score, Solutions, Trial
 
 Wanted: TypeAlias = str | Callable[..., float] | tuple[Callable[..., float], str]
@@ -195,6 +196,8 @@ def _null_scores(
 ) -> Iterator[NullScores]:
     """The first data sets decide whether the rest need resampling."""
     score, title = partial(score_block, points, [trial], model), f"Null data, {model}"
+    with suppress(Undefined):  # Each block then gives the reason.
+        score = partial(score, fitted=null_data(trial.part(points).points, model, trial.any_axes))
     first, rest = range(datasets)[:FIRST_LOOK], range(datasets)[FIRST_LOOK:]
     yield from (look := [each for [each] in in_blocks(score, first, title, n_jobs)])
     yield from (each for [each] in in_blocks(partial(score, earlier=[look]), rest, title, n_jobs))

@@ -51,16 +51,18 @@ def score_block(
     block: range,
     earlier: Sequence[list[NullScores]] | None = None,
     workers: int = 1,
+    fitted: Draw | None = None,
 ) -> list[NullScores]:
     """Draw these data sets from the model, and put each through every trial.
 
     The trials share each data set and its distances, so they must see it alike. `earlier` has,
-    for each trial, the first data sets that precede the block; None never stops early.
+    for each trial, the first data sets that precede the block; None never stops early. A caller
+    with many blocks gives the model as `null_data` has `fitted` it.
     """
     [(seed, any_axes)] = {(trial.clusterer.seed, trial.any_axes) for trial in trials}
     points = trials[0].part(points).points
     try:
-        draw = _null_data(points, model, any_axes)
+        draw = fitted or null_data(points, model, any_axes)
     except Undefined as reason:
         return [_undefined(trial, len(block), str(reason)) for trial in trials]
     distance, units = points.distance, points.units
@@ -105,7 +107,8 @@ def _undefined(trial: Trial, datasets: int, reason: str) -> NullScores:
     )
 
 
-def _null_data(points: Points, model: str, any_axes: bool) -> Draw:
+def null_data(points: Points, model: str, any_axes: bool) -> Draw:
+    """Fit a null model to the samples, and give the function that draws from it."""
     values, units, make = points.complete, points.units, NULL_MODELS[model].load()
     if units is None:
         return make(values, any_axes)
