@@ -77,7 +77,7 @@ def _best_names(grid: Grid, sheet: UnjoinedSheet | None, pattern: str | None) ->
 def _name_the_rest(grid: Grid, accounted: Collection[int], pattern: str | None) -> None:
     """Go by the file's own header, so that no reader can lose a sample without a word."""
     found = grid.names(grid.axis)
-    rest, plain = [name for i, name in found.items() if i not in accounted], []
+    rest, plain = [name for i, name in found.items() if i not in accounted], list[str]()
     if grid.titles and grid.rows:
         row, label = next(iter(grid.rows.items()))
         top, samples = grid.cells.rows[row].cells(), set(found.values())
