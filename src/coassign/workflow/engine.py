@@ -19,6 +19,8 @@ Event: TypeAlias = dict[str, Any]
 """The fields of one of Snakemake's log records."""
 
 _SENT = ("event", "msg", "rule_name", "rule_msg", "log", "done", "total", "exception", "plain")
+_LONGEST = 2000
+"""Of a message. A job's whole command is one, and a pipe keeps only short writes in one piece."""
 _BEFORE_EVENT = "\x1e"
 """It parts an event's JSON from the text on standard error, as in RFC 7464."""
 
@@ -29,7 +31,7 @@ def call_snakemake(arguments: list[str], note: Callable[[Event], object]) -> Any
     from snakemake.logging import logger
 
     def noted(record: logging.LogRecord) -> bool:
-        note({"event": None, **vars(record), "msg": str(record.msg)})
+        note({"event": None, **vars(record), "msg": str(record.msg)[:_LONGEST]})
         return True
 
     logger.addFilter(noted)

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from importlib.util import find_spec
 from io import StringIO
@@ -94,7 +95,10 @@ def jobs_due(settings: Settings, facts: Mapping[str, Any], arguments: Sequence[s
     events: list[Event] = []
     with TemporaryDirectory() as folder, redirect_stdout(said := StringIO()), redirect_stderr(said):
         options = _set_up(settings.as_given() | {FORESEEN: facts}, Path(folder))
-        if status := call_snakemake([*options, "--dry-run", *arguments], events.append):
+        # In a thread, it neither meets the caller's event loop nor takes over its signals.
+        with ThreadPoolExecutor() as pool:
+            done = pool.submit(call_snakemake, [*options, "--dry-run", *arguments], events.append)
+        if status := done.result():
             last_lines = said.getvalue().splitlines()[-15:]
             raise CoassignError(explain_failure(events, last_lines, status, Path(folder)))
     return [event for event in events if event["event"] == "job_info"]
