@@ -47,15 +47,25 @@ def principal_components(values: Floats, most: int | None = None) -> Decompositi
     """Give all the components of samples x features, or only so many of the first."""
     mean = values.mean(axis=0)
     left, singular, axes, total = _decomposed(values, mean, most)
-    # A step's output is clustered, so there a doubtful component is better left out.
-    round_off = 1e-10 if most else max(values.shape) * np.finfo(np.float64).eps
-    # Centring takes one dimension, though its round-off can be large enough to pass for one.
-    rank = min(int((singular[:most] > singular[0] * round_off).sum()), len(values) - 1)
+    rank = _rank(values, singular, most)
     left, singular, axes = left[:, :rank], singular[:rank], axes[:rank]
     signs = np.sign(axes[np.arange(rank), np.abs(axes).argmax(axis=1)])
     shares = singular**2 / (total if most else np.sum(singular**2))
     scores = np.ascontiguousarray(left * singular * signs)
     return Decomposition(mean, scores, axes * signs[:, None], singular, shares)
+
+
+def singular_values(values: Floats) -> Floats:
+    """Give those of `principal_components`, in a quarter of its time."""
+    singular = np.linalg.svdvals(values - values.mean(axis=0))
+    return singular[: _rank(values, singular, None)]
+
+
+def _rank(values: Floats, singular: Floats, most: int | None) -> int:
+    # A step's output is clustered, so there a doubtful component is better left out.
+    round_off = 1e-10 if most else max(values.shape) * np.finfo(np.float64).eps
+    # Centring takes one dimension, though its round-off can be large enough to pass for one.
+    return min(int((singular[:most] > singular[0] * round_off).sum()), len(values) - 1)
 
 
 def leading_scores(values: Floats, most: int) -> Floats:

@@ -37,7 +37,7 @@ def membership(labels: Ints) -> Floats:
 
 def clusters_in(labels: Ints) -> Ints:
     """How many clusters each row of runs x samples has."""
-    ordered = np.sort(np.maximum(labels, 0), axis=1)
+    ordered = np.sort(np.maximum(labels, 0), axis=1, kind="stable")
     return np.count_nonzero(np.diff(ordered, axis=1, prepend=0), axis=1)
 
 

@@ -1,7 +1,6 @@
 """Samples that belong to no cluster."""
 
 from math import log
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from coassign.clustering.labels import FAILED
 from coassign.clustering.neighbours import nearest
 from coassign.clustering.points import Points, above_diagonal
 from coassign.gaps import complete_features
-from coassign.kernels import kernel, summation
+from coassign.kernels import kernel
+from coassign.loops import dot
 
 ISOLATION = 1.5
 STRAY_RATIO = 2.0
@@ -75,26 +75,34 @@ def outliers(values: Floats, labels: Ints) -> Bools:
     return named if (named & (labels < 0)).any() else named | strays(points, labels)
 
 
-def detached_pairs(points: Points, labels: Ints) -> Bools:
+def detached_pairs(points: Points, labels: Ints, known: dict[bytes, list[int]]) -> Bools:
     """Mark each two samples that lie together, and far from the rest of their cluster.
 
-    They are nearly as far from it as from any other, or they are only one of its parts.
+    Nested partitions share most of their clusters, whose pairs are then kept in `known`.
     """
     found = np.zeros(points.size, np.bool_)
     for cluster in np.flatnonzero(np.bincount(labels) >= 5):
-        rows = np.flatnonzero(labels == cluster)
-        far = _loneliest(points.squared, rows)
-        mate, gap = _two_nearest(points.squared, rows, far)
-        back, other_gap = _two_nearest(points.squared, rows, mate)
-        if back != far:
-            continue
-        two, gap = rows[[far, mate]], min(gap, other_gap)
-        if gap > points.squared[two][:, labels != cluster].min(initial=np.inf) / ISOLATION**2:
-            # The pair's own distances must not widen the yardstick of a small cluster.
-            rest = np.delete(rows, [far, mate])[:: 1 + len(rows) // 100]
-            typical = _median(points.squared[np.ix_(rest, rest)][above_diagonal(len(rest))])
-            found[two] = gap > ISOLATION**2 * typical
+        members = labels == cluster
+        if (key := members.tobytes()) not in known:
+            known[key] = _detached_pair(points.squared, members)
+        if known[key]:
+            found[known[key]] = True
     return found
+
+
+def _detached_pair(squared: Floats, members: Bools) -> list[int]:
+    """The two are nearly as far from their cluster as from any other, or only one of its parts."""
+    rows = np.flatnonzero(members)
+    far = _loneliest(squared, rows)
+    mate, gap = _two_nearest(squared, rows, far)
+    back, other_gap = _two_nearest(squared, rows, mate)
+    two, gap = rows[[far, mate]], min(gap, other_gap)
+    if back != far or gap <= squared[two][:, ~members].min(initial=np.inf) / ISOLATION**2:
+        return []
+    # The pair's own distances must not widen the yardstick of a small cluster.
+    rest = np.delete(rows, [far, mate])[:: 1 + len(rows) // 100]
+    typical = _median(squared[np.ix_(rest, rest)][above_diagonal(len(rest))])
+    return list(two) if gap > ISOLATION**2 * typical else []
 
 
 def _two_nearest(squared: Floats, rows: Ints, member: int) -> tuple[int, float]:
@@ -107,17 +115,20 @@ def _two_nearest(squared: Floats, rows: Ints, member: int) -> tuple[int, float]:
 
 @kernel
 def _loneliest(squared: Floats, rows: Ints) -> int:
-    """Find the member whose second nearest other is furthest. Most are ruled out in a few steps."""
+    """Find the first member whose second nearest other is furthest.
+
+    The verdict has the outer samples last, and after those most are ruled out in a few steps.
+    """
     found, furthest = 0, -1.0
-    for i in range(len(rows)):
+    for i in range(len(rows) - 1, -1, -1):
         first = second = np.inf
         for j in range(len(rows)):
             distance = squared[rows[i], rows[j]]
             if i != j and distance < second:
                 first, second = (distance, first) if distance < first else (first, distance)
-                if second <= furthest:
+                if second < furthest:
                     break
-        if second > furthest:
+        if second >= furthest:
             found, furthest = i, second
     return found
 
@@ -127,7 +138,8 @@ def _far_out(squared: Floats, labels: Ints, known: dict[bytes, Floats]) -> Bools
     for cluster in range(labels.max() + 1):
         if len(members := np.flatnonzero(labels == cluster)):
             if (key := members.tobytes()) not in known:
-                _means_within(squared, members.astype(np.uintp), means := np.empty(len(members)))
+                _sum_within(squared, (labels == cluster) * 1.0, sums := np.zeros(len(labels)))
+                means = sums[members] / len(members)
                 known[key] = np.sqrt(np.maximum(means - means.mean() / 2, 0))
             radii[members], usual[members] = known[key], _median(known[key])
     judged = usual > 0
@@ -146,15 +158,10 @@ def _median(values: Floats) -> float:
 
 
 @kernel
-def _means_within(squared: Floats, members: Any, means: Floats) -> None:
-    """The members are unsigned, which spares a check of each index."""
-    for place in range(len(members)):
-        means[place] = _sum_at(squared[members[place]], members) / len(members)
-
-
-@summation
-def _sum_at(row: Floats, places: Any) -> float:
-    total = 0.0
-    for j in range(len(places)):
-        total += row[places[j]]
-    return total
+def _sum_within(squared: Floats, is_member: Floats, sums: Floats) -> None:
+    """Add up each member's distances to the others. Only the lower triangle is read."""
+    for i in range(len(sums)):
+        if is_member[i]:
+            sums[i] = dot(squared[i][:i], is_member)
+            for j in range(i):
+                sums[j] += squared[i, j]

@@ -144,9 +144,14 @@ class Points:
         """For each sample, the sum of its squared distances to all."""
         return self.squared.sum(axis=1)
 
-    def weighted_sums(self, weights: Floats) -> Floats:
-        """From samples x columns of weights to features x columns."""
-        return (weights.T @ self.values).T
+    @cached_property
+    def most_squares(self) -> Floats:
+        """For each feature, at least its sum of squares about its mean."""
+        return self.values.var(axis=0) * self.size
+
+    def of_features(self, features: Ints) -> Floats:
+        """Give these columns of the values."""
+        return self.values[:, features]
 
     def in_table(self) -> tuple[Floats, Ints]:
         """Give a square table that holds all their distances, and their rows in it."""
@@ -203,6 +208,11 @@ class Points:
 
         centred = self.complete - self.complete.mean(axis=0)
         return NearestNeighbors(n_neighbors=wanted).fit(centred).kneighbors(return_distance=False)
+
+    @cached_property
+    def scores(self) -> dict[int, Floats]:
+        """What `leading_scores` has given, by the number of components."""
+        return {}
 
     @cached_property
     def _searched(self) -> dict[int, Ints]:
@@ -271,15 +281,15 @@ class _PointsSubset(Points):
         return self._whole.has_gaps and bool(np.isnan(self.values).any())
 
     def summed_squares(self) -> Floats:
-        return (self._whole.squared @ self._among_all(np.ones(self.size)))[self._rows]
+        drawn = np.bincount(self._rows, minlength=self._whole.size).astype(np.float64)
+        return (self._whole.squared @ drawn)[self._rows]
 
-    def weighted_sums(self, weights: Floats) -> Floats:
-        return self._whole.weighted_sums(self._among_all(weights))
+    @cached_property
+    def most_squares(self) -> Floats:
+        return self._whole.most_squares
 
-    def _among_all(self, weights: Floats) -> Floats:
-        spread = np.zeros((self._whole.size, *weights.shape[1:]))
-        np.add.at(spread, self._rows, weights)
-        return spread
+    def of_features(self, features: Ints) -> Floats:
+        return self._whole.of_features(features)[self._rows]
 
     def in_table(self) -> tuple[Floats, Ints]:
         whole = self._whole
@@ -332,9 +342,13 @@ def leading_scores(points: Points, most: int) -> Floats:
     """Scores on up to `most` principal components; those without variance are left out."""
     if points.distinct < 2:
         raise Undefined("all samples are the same")
-    if points.size <= points.dimensions:
-        return scores_from_distances(points.squared, most)
-    return scores_from_features(points.complete, most)
+    if most not in points.scores:
+        points.scores[most] = (
+            scores_from_distances(points.squared, most)
+            if points.size <= points.dimensions
+            else scores_from_features(points.complete, most)
+        )
+    return points.scores[most].copy()
 
 
 def first_equal(rows: Floats | Ints) -> Ints:

@@ -20,6 +20,7 @@ _CANDIDATES = 3
 # This share of each component's variance keeps a covariance invertible.
 RIDGE = 1e-6
 MOST_ROUNDS = 10
+_NO_ROWS = np.empty(0, np.uintp)
 
 
 def round_clusters(scores: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:
@@ -42,8 +43,9 @@ def parallel_clusters(scores: Floats, k: int, starts: int, rng: np.random.Genera
 
 def without_outliers(scores: Floats, partition: Callable[[Floats], Ints]) -> Ints:
     """Partition again while tiny clusters appear. Their members are labelled -1."""
-    kept = np.arange(len(scores))
-    found = partition(scores)
+    kept, found = np.arange(len(scores)), partition(scores)
+    if min(np.bincount(found).tolist()) >= smallest_cluster(len(scores)):
+        return found
     for _ in range(MOST_REFITS):
         remaining = kept[np.bincount(found)[found] >= smallest_cluster(len(scores))]
         if len(remaining) == len(kept) or len(remaining) < LEAST_SHARE_KEPT * len(scores):
@@ -55,8 +57,8 @@ def without_outliers(scores: Floats, partition: Callable[[Floats], Ints]) -> Int
 
 
 def _without_empty(labels: Ints) -> Ints:
-    is_used = np.bincount(labels) > 0
-    return labels if is_used.all() else (is_used.cumsum() - 1)[labels]
+    sizes = np.bincount(labels)
+    return labels if all(sizes.tolist()) else ((sizes > 0).cumsum() - 1)[labels]
 
 
 def round_partition(axes: Floats, uniform: Floats) -> Ints:
@@ -85,7 +87,7 @@ def _lloyd(
 ) -> None:
     labels, lowest = room[0], np.inf
     for start in range(len(uniform)):
-        sse = seed(axes, False, len(best), uniform[start], room)
+        sse = seed(axes, _NO_ROWS, len(best), uniform[start], room)
         add_up(axes, labels, totals)
         for _ in range(1, MOST_ROUNDS):
             for cluster in range(len(totals)):

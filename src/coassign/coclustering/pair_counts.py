@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints
-from coassign.kernels import is_loaded, kernel
+from coassign.kernels import is_loaded, kernel, subroutine
 
-TILE = 1024
+TILE = 500
+"""The counts for so many samples by so many stay in the processor's cache."""
 _FEW_LABELS, _FEW_CLUSTERS = 300_000, 16
 
 
@@ -35,11 +37,11 @@ def tiles(labels: Ints, size: int = TILE) -> Iterator[Tile]:
         together = sum(_both(labels == cluster) for cluster in range(labels.max(initial=0) + 1))
         yield Tile(blocks[0], blocks[0], np.asarray(together), _both(labels >= 0))
         return
-    parts = [np.array(labels[:, block], order="C") for block in blocks]
+    parts = [_as_bits(labels[:, block], int(labels.max(initial=0))) for block in blocks]
     for i, rows in enumerate(blocks):
         for columns, part in zip(blocks[i:], parts[i:], strict=True):
-            together, eligible = np.zeros((2, parts[i].shape[1], part.shape[1]), np.int32)
-            _count(parts[i], part, together, eligible, *np.zeros((2, part.shape[1]), np.uint8))
+            together, eligible = np.zeros((2, parts[i].shape[2], part.shape[2]), np.int32)
+            _count(parts[i], part, together, eligible, np.empty(part.shape[2], np.uint64))
             yield Tile(rows, columns, together, eligible)
 
 
@@ -54,19 +56,45 @@ def _both(marked: Bools) -> Ints:
     return (ones.T @ ones).astype(np.int32)
 
 
+def _as_bits(labels: Ints, largest: int) -> Any:
+    """Give words x planes x samples, where a word has a bit for each of 64 runs.
+
+    The first plane marks the eligible. The others, in fours, have the labels' binary digits.
+    """
+    (runs, size), digits = labels.shape, 4 * max(1, ceil(largest.bit_length() / 4))
+    by_sample = np.full((size, runs + -runs % 64), -1, labels.dtype)
+    by_sample[:, :runs] = labels.T
+    planes: list[Any] = [by_sample >= 0, *(by_sample >> digit & 1 for digit in range(digits))]
+    words = np.array([np.packbits(plane, axis=1) for plane in planes]).view(np.uint64)
+    return np.ascontiguousarray(words.transpose(2, 0, 1))
+
+
 @kernel
-def _count(rows: Ints, columns: Ints, together: Ints, eligible: Ints, same: Any, both: Any) -> None:
-    """The last two are byte counters, which take dozens of pairs at once, and hold 255 runs."""
-    runs, width = columns.shape
-    for first in range(0, runs, 255):
-        for i in range(rows.shape[1]):
-            for run in range(first, min(first + 255, runs)):
-                label, others = rows[run, i], columns[run]
-                if label >= 0:
-                    for j in range(width):
-                        same[j] += others[j] == label
-                        both[j] += others[j] >= 0
-            for j in range(width):
-                together[i, j] += same[j]
-                eligible[i, j] += both[j]
-                same[j] = both[j] = 0
+def _count(rows: Any, columns: Any, together: Ints, eligible: Ints, same: Any) -> None:
+    """Two samples are together in the runs where both are eligible and no digit differs."""
+    for i in range(rows.shape[2]):
+        for word in range(len(rows)):
+            own = rows[word, 0, i]
+            for j in range(len(same)):
+                same[j] = own & columns[word, 0, j]
+                eligible[i, j] += _ones(same[j])
+            for at in range(1, rows.shape[1], 4):
+                a, b = rows[word, at, i], rows[word, at + 1, i]
+                c, d = rows[word, at + 2, i], rows[word, at + 3, i]
+                for j in range(len(same)):
+                    low = (a ^ columns[word, at, j]) | (b ^ columns[word, at + 1, j])
+                    high = (c ^ columns[word, at + 2, j]) | (d ^ columns[word, at + 3, j])
+                    same[j] &= ~(low | high)
+            for j in range(len(same)):
+                together[i, j] += _ones(same[j])
+
+
+@subroutine
+def _ones(bits: Any) -> Any:
+    """Count the bits that are set. The compiler knows this idiom, and uses one instruction."""
+    bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
+    bits = (bits & np.uint64(0x3333333333333333)) + (
+        bits >> np.uint64(2) & np.uint64(0x3333333333333333)
+    )
+    bits = bits + (bits >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int32(bits * np.uint64(0x0101010101010101) >> np.uint64(56))

@@ -163,6 +163,7 @@ ALGORITHMS = OpenRegistry(
         "Mixture of heavy-tailed t distributions of one shape, on the leading principal "
         "components, by default up to 8.",
         source="Peel & McLachlan 2000",
+        is_random=False,
         options=(_COMPONENTS, _MIXTURE_STARTS),
     ),
     Algorithm(
@@ -171,6 +172,7 @@ ALGORITHMS = OpenRegistry(
         "The verdict's algorithm: a tree in which tmix divides one cluster at a time, with "
         "outliers left as noise.",
         source="Peel & McLachlan 2000",
+        is_random=False,
         effort=3,
         # The edge of the noise depends on the number of features.
         any_axes=False,

@@ -9,7 +9,7 @@ from coassign.clustering.distances import euclidean
 from coassign.clustering.labels import membership
 from coassign.clustering.points import Points
 from coassign.errors import Undefined, random_part
-from coassign.kernels import kernel, summation
+from coassign.kernels import kernel, subroutine, summation
 from coassign.streams import stream
 
 
@@ -55,7 +55,8 @@ class Partition:
         found = np.zeros((3, self.k, self.n))
         found[1] = np.inf
         for row, column, tile in self.points.tiles():
-            _gather(tile, self.labels[row : row + len(tile)], column, found)
+            labels = self.labels[row : row + len(tile)]
+            _gather(tile, _in_fours(labels, self.k), column, found)
         return found
 
     @property
@@ -91,7 +92,9 @@ class Partition:
     def centroids(self) -> Floats:
         # Measured from a member, a cluster of equal samples has exactly their value as its mean.
         anchors = self._values[np.unique(self.labels, return_index=True)[1]]
-        _sum_offsets(self._values, self.labels, anchors, sums := np.zeros(anchors.shape))
+        _sum_offsets(
+            self._values, _in_fours(self.labels, self.k), anchors, sums := np.zeros(anchors.shape)
+        )
         return anchors + sums / self.sizes[:, None]
 
     @cached_property
@@ -122,12 +125,39 @@ def ratio(numerator: float, denominator: float, if_zero: str) -> float:
     return float(numerator / denominator)
 
 
+def _in_fours(labels: Ints, k: int) -> Ints:
+    """List the rows, four of one cluster at a time, since storing a sum costs more than adding.
+
+    Each line has the cluster and then the rows. One that is short repeats its first.
+    """
+    lines = np.empty((len(labels) // 4 + k, 5), np.int64)
+    return lines[: _line_up(labels, lines, np.zeros((2, k), np.int64))]
+
+
 @kernel
-def _sum_offsets(values: Floats, clusters: Ints, anchors: Floats, sums: Floats) -> None:
-    for i in range(len(values)):
-        row, anchor, total = values[i], anchors[clusters[i]], sums[clusters[i]]
-        for j in range(len(row)):
-            total[j] += row[j] - anchor[j]
+def _line_up(labels: Ints, lines: Ints, open_lines: Ints) -> int:
+    """`open_lines` has each cluster's last line, and how many of its places are taken."""
+    count = 0
+    for i in range(len(labels)):
+        cluster = labels[i]
+        if not open_lines[1, cluster]:
+            lines[count, 0], open_lines[0, cluster], count = cluster, count, count + 1
+            for place in range(1, 5):
+                lines[count - 1, place] = i
+        lines[open_lines[0, cluster], 1 + open_lines[1, cluster]] = i
+        open_lines[1, cluster] = (open_lines[1, cluster] + 1) % 4
+    return count
+
+
+@kernel
+def _sum_offsets(values: Floats, lines: Ints, anchors: Floats, sums: Floats) -> None:
+    for line in range(len(lines)):
+        cluster, a, b, c, d = lines[line]
+        anchor, total = anchors[cluster], sums[cluster]
+        for j in range(len(total)):
+            two = (values[a, j] - anchor[j]) + (b != a) * (values[b, j] - anchor[j])
+            more = (c != a) * (values[c, j] - anchor[j]) + (d != a) * (values[d, j] - anchor[j])
+            total[j] += two + more
 
 
 @kernel
@@ -146,13 +176,25 @@ def _squared_distance(one: Floats, other: Floats) -> float:
 
 
 @kernel
-def _gather(tile: Floats, clusters: Ints, column: int, found: Floats) -> None:
-    for i in range(len(tile)):
-        row = tile[i]
-        total = found[0, clusters[i], column:]
-        least = found[1, clusters[i], column:]
-        greatest = found[2, clusters[i], column:]
-        for j in range(len(row)):
-            total[j] += row[j]
-            least[j] = row[j] if row[j] < least[j] else least[j]
-            greatest[j] = row[j] if row[j] > greatest[j] else greatest[j]
+def _gather(tile: Floats, lines: Ints, column: int, found: Floats) -> None:
+    for line in range(len(lines)):
+        cluster, a, b, c, d = lines[line]
+        total = found[0, cluster, column:]
+        least = found[1, cluster, column:]
+        greatest = found[2, cluster, column:]
+        for j in range(tile.shape[1]):
+            w, x, y, z = tile[a, j], tile[b, j], tile[c, j], tile[d, j]
+            total[j] += (w + (b != a) * x) + ((c != a) * y + (d != a) * z)
+            least[j] = _lesser(least[j], _lesser(_lesser(w, x), _lesser(y, z)))
+            greatest[j] = _greater(greatest[j], _greater(_greater(w, x), _greater(y, z)))
+
+
+@subroutine
+def _lesser(a: float, b: float) -> float:
+    """`min` takes care over NaN, and is slower for it."""
+    return a if a < b else b
+
+
+@subroutine
+def _greater(a: float, b: float) -> float:
+    return a if a > b else b

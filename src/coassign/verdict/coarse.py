@@ -36,8 +36,11 @@ def smoothed_scores(points: Points, components: int) -> Smoothed:
 
 def without_steps(points: Points, scores: Floats) -> tuple[Points, list[int]]:
     """Spread the ties in the features that carry these scores, and list those that changed much."""
-    loadings = points.weighted_sums(scores / np.sum(scores**2, axis=0))
-    heavy = np.flatnonzero(np.sum(loadings**2, axis=1) >= LEVERAGE)
+    squares = np.sum(scores**2, axis=0)
+    # A feature cannot carry more than it varies, which in a wide matrix rules out nearly all.
+    varied = np.flatnonzero(points.most_squares >= LEVERAGE * squares.min(initial=np.inf))
+    loadings = points.of_features(varied).T @ (scores / squares)
+    heavy = varied[np.sum(loadings**2, axis=1) >= LEVERAGE]
     if not heavy.size:
         return points, []
     values, floors = points.values, _own_floors(points.values)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
+from coassign.arrays import Bools, Floats, Ints
 from coassign.clustering.algorithms.tmix import Space, from_partition, ward_start
 from coassign.clustering.fitting import Fit
 from coassign.clustering.observations import observations, order_of, standard_order
@@ -17,7 +17,7 @@ from coassign.errors import Undefined
 from coassign.pca import affordable, scores_from_features
 from coassign.streams import stream
 from coassign.verdict.components import Components, components_of
-from coassign.verdict.valleys import best_separation, sphered
+from coassign.verdict.valleys import halves_separation, sphered
 from coassign.verdict.zeros import without_stray_zeros
 
 SMALLEST = 2
@@ -71,26 +71,19 @@ class Tree:
         if len(rows) < 2 * SMALLEST or (part.signal == part.signal[0]).all():
             return None
         wanted = max(2, affordable(self._components, len(rows) // 2))
-        scores, profiles = scores_from_features(part.signal, wanted), part.profiles.T.copy()
-        # Taking one group from two others keeps whole the middle one, which a fit of two may halve.
-        marks = (
-            (labels == group) != (labels[0] == group)
-            for labels in self._partitions(scores, part.profiles)
-            for group in range(labels.max() + 1)
-        )
-        different = {half.tobytes(): half for half in marks}.values()
-        halves = [half for half in different if SMALLEST <= half.sum() <= len(rows) - SMALLEST]
-        if not halves:
+        scores = scores_from_features(part.signal, wanted)
+        halves = _halves(np.array(list(self._partitions(scores, part.profiles))))
+        if not len(halves):
             return None
-        axes = sphered(scores)
-        valleys = np.array([best_separation(axes, half * 1, 2, 1) for half in halves])
-        both = valleys + [best_separation(profiles, half * 1, 2, 1) for half in halves]
+        valleys = halves_separation(sphered(scores), halves)
+        both = valleys + halves_separation(part.profiles.T, halves)
         # Halves with one centre have no score.
-        if not np.isfinite(both[best := int(np.argmax(np.nan_to_num(both, nan=-np.inf)))]):
+        if not np.isfinite(both[best := int(np.argmax(np.fmax(both, -np.inf)))]):
             return None
         half, depth = halves[best], float(np.logaddexp(0, valleys[best]))
-        step = part.signal[half].mean(axis=0) - part.signal[~half].mean(axis=0)
-        parted = float(step @ step * half.var() * len(rows))
+        first, second = np.count_nonzero(half), np.count_nonzero(~half)
+        step = part.signal[half].sum(axis=0) / first - part.signal[~half].sum(axis=0) / second
+        parted = float(step @ step * first * second / len(rows))
         return Division(rows[half], depth / (1 + depth), parted)
 
     def _partitions(self, scores: Floats, profiles: Floats) -> Iterator[Ints]:
@@ -106,7 +99,20 @@ class Tree:
             starts = by_kmeans, without_outliers(scores[:, : k + 1], long), ward(k)
             if k == 2:
                 yield by_kmeans
-            yield from (from_partition(space, start, k).labels for start in starts)
+            different = {start.tobytes(): start for start in starts}.values()
+            yield from (from_partition(space, start, k).labels for start in different)
+
+
+def _halves(partitions: Ints) -> Bools:
+    """Set each group apart from the rest, and mark the half that lacks the first sample.
+
+    Taking one group from two others keeps whole the middle one, which a fit of two may halve.
+    """
+    groups = (partitions[:, None] == np.arange(3)[:, None]).reshape(-1, partitions.shape[1])
+    marks = groups != groups[:, :1]
+    sizes = marks.sum(axis=1)
+    marks = marks[(sizes >= SMALLEST) & (sizes <= marks.shape[1] - SMALLEST)]
+    return marks[list({half.tobytes(): row for row, half in enumerate(marks)}.values())]
 
 
 def trimmed(points: Points, components: int = 8, starts: int = 20) -> Fit:
@@ -125,10 +131,13 @@ class Observed:
 
     def __init__(self, samples: Points) -> None:
         self._radii: dict[bytes, Floats] = {}
+        self._pairs: dict[bytes, list[int]] = {}
         # A resample looks its distances up. The study's own must not round by its samples' order.
         if type(samples) is Points or samples.units is not None or samples.distinct < samples.size:
             values, rows = observations(samples.values, samples.units)
             everyone, self._samples, self._order = Points(values), samples, np.arange(samples.size)
+            if everyone.size == samples.size:
+                self._samples, self._order = everyone, np.argsort(rows)
         else:
             self._order = order_of(samples)
             everyone, rows = samples.subset(self._order), np.argsort(self._order)
@@ -146,7 +155,7 @@ class Observed:
 
     def labels(self, clusters: Ints) -> Ints:
         """Give each sample its observation's cluster, or -1 if it belongs to none."""
-        clusters = np.where(detached_pairs(self.points, clusters), -1, clusters)
+        clusters = np.where(detached_pairs(self.points, clusters, self._pairs), -1, clusters)
         labels = np.where(self.rows < 0, -1, clusters[self.rows])
         labels[self._order[strays(self._samples, labels[self._order], self._radii)]] = -1
         return labels

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coassign.arrays import Floats, Ints
+from coassign.arrays import Bools, Floats, Ints
 from coassign.clustering.outliers import smallest_cluster
 from coassign.clustering.starts import RIDGE, parallel_partition, round_partition
 from coassign.kernels import kernel, subroutine, summation
@@ -67,16 +67,41 @@ def worst_separation(axes: Floats, labels: Ints, k: int, smallest: int) -> float
     return min(scores) if len(scores) == k else np.nan
 
 
+def halves_separation(axes: Floats, halves: Bools) -> Floats:
+    """Score each row of `halves`, which marks one of two groups. It is infinite for one centre."""
+    return _scored(axes, halves, 2)[0][:, 0]
+
+
 def _separations(axes: Floats, labels: Ints, k: int, smallest: int) -> list[float]:
     """Score each large enough cluster against its nearest rival. `axes` is components x samples."""
-    labels, lowest, places = np.asarray(labels, np.int64), np.empty(k), np.zeros((2, k), np.int64)
-    spare = np.empty(axes.shape), np.empty((len(axes), k)), np.empty((k + 1, max(k, len(labels))))
-    _score_pairs(np.ascontiguousarray(axes), labels, lowest, places, *spare)
-    sizes = places[0].tolist()
-    return [score for score, size in zip(lowest.tolist(), sizes, strict=True) if size >= smallest]
+    scores, sizes = (each[0].tolist() for each in _scored(axes, labels[None], k))
+    return [score for score, size in zip(scores, sizes, strict=True) if size >= smallest]
+
+
+def _scored(axes: Floats, labels: Ints | Bools, k: int) -> tuple[Floats, Ints]:
+    """From partitions x samples to each cluster's lowest score and size, as partitions x k."""
+    lowest, places = np.empty((len(labels), k)), np.zeros((len(labels), 2, k), np.int64)
+    widest = max(k, labels.shape[1])
+    spare = np.empty(axes.shape), np.empty((len(axes), k)), np.empty((k + 1, widest))
+    _score_each(np.ascontiguousarray(axes), np.asarray(labels, np.int64), lowest, places, *spare)
+    return lowest, places[:, 0]
 
 
 @kernel
+def _score_each(
+    axes: Floats,
+    labels: Ints,
+    lowest: Floats,
+    places: Ints,
+    grouped: Floats,
+    centres: Floats,
+    squared: Floats,
+) -> None:
+    for row in range(len(labels)):
+        _score_pairs(axes, labels[row], lowest[row], places[row], grouped, centres, squared)
+
+
+@subroutine
 def _score_pairs(
     axes: Floats,
     labels: Ints,

@@ -10,6 +10,8 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.kernels import kernel, subroutine
+from coassign.lanes import WIDTH, aligned, padded, store
+from coassign.loops import squared_from
 
 
 def chained_tree(distances: Floats, rows: Ints, linkage: str) -> Floats:
@@ -36,6 +38,20 @@ def chained_tree(distances: Floats, rows: Ints, linkage: str) -> Floats:
     _number(ends[order].astype(np.intp), np.arange(2 * size - 1), np.ones(2 * size - 1), merges)
     merges[:, 2] = np.sqrt(joins[order, 2]) if is_ward else joins[order, 2]
     return merges
+
+
+def distances_along(axes: Floats) -> Floats:
+    """From a few components x samples, give a table of distances with padded rows."""
+    wide = padded(axes)
+    _square_all(wide, table := aligned(axes.shape[1], wide.shape[1]))
+    return np.sqrt(table, out=table)
+
+
+@kernel
+def _square_all(axes: Floats, table: Floats) -> None:
+    for i in range(len(table)):
+        for j in range(0, table.shape[1], WIDTH):
+            store(table, (i, j), squared_from(axes, j, axes, i))
 
 
 @kernel

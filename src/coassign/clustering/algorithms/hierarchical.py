@@ -26,6 +26,17 @@ def tree(points: Points, linkage: str) -> Floats:
     return merges
 
 
+def ward_tree(scores: Floats) -> Floats:
+    """Give Ward's merges of samples x a few components, whose distances are quick to compute."""
+    from scipy.spatial.distance import pdist
+
+    from coassign.clustering.algorithms.chains import chained_tree, distances_along
+
+    if len(scores) < _FEWEST_CHAINED:
+        return link(pdist(scores), "ward")
+    return chained_tree(distances_along(scores.T), np.arange(len(scores)), "ward")
+
+
 def link(condensed: Floats, linkage: str) -> Floats:
     """The merges, in SciPy's layout. The distances are used up."""
     import fastcluster

@@ -4,7 +4,7 @@ With many features it works on squared distances, so a step costs no more for an
 """
 
 from functools import cache, partial
-from math import frexp
+from typing import Any
 
 import numpy as np
 
@@ -33,32 +33,23 @@ def kmeans(points: Points, starts: int = 10) -> Fit:
     if not needs_all_distances("kmeans", size, points.dimensions):
         values = points.complete
         return _by_lloyd(values if is_plain else standardised(values, points.distance), starts)
-    if is_plain and size > max(_MOST_IN_CACHE, _SAMPLES_PER_FEATURE * points.dimensions):
-        return _on_axes(points.complete, starts)
     square, rows = points.in_squared_table() if is_plain else points.in_table()
-    largest = points.largest_in(square) if size > _MOST_IN_CACHE else 0.0
-    exact = cache(partial(gathered, square, rows, whole_lanes(size)))
-    # Half the bytes hold nine digits. A power of two keeps whole numbers exact, and so their ties.
-    scale = 2.0 ** (31 - frexp(largest)[1])
-    compact = gathered(square, rows, whole_lanes(size), np.int32, scale) if largest else None
+    is_large, width = size > _MOST_IN_CACHE, whole_lanes(size)
+    is_narrow = is_large and is_plain and size > _SAMPLES_PER_FEATURE * points.dimensions
+    axes = padded((points.values - points.values.mean(axis=0)).T) if is_narrow else None
+    table = cache(partial(gathered, square, rows, width))
 
     def fit(k: int, rng: np.random.Generator) -> Ints:
-        uniform = _draws(starts, k, rng)
-        table = exact() if compact is None else compact
-        labels, tightest = _seeded(table, True, size, uniform)
-        if table is compact and tightest < _TIGHT * size * largest * scale:
-            labels, _ = _seeded(table := exact(), True, size, uniform)
-        return labels[descend_on_table(table, labels, k).argmin(), :size].astype(np.int64)
-
-    return fit
-
-
-def _on_axes(values: Floats, starts: int) -> Fit:
-    size, axes = len(values), padded((values - values.mean(axis=0)).T)
-
-    def fit(k: int, rng: np.random.Generator) -> Ints:
-        labels, _ = _seeded(axes, False, size, _draws(starts, k, rng))
-        return labels[descend_on_axes(axes, labels, k).argmin(), :size].astype(np.int64)
+        uniform, room = rng.random((starts, k, 2 + int(np.log(k)))), aligned(starts + 3, width)
+        tightest, labels = _seed_each(square, rows.astype(np.uintp), uniform, room), room[:starts]
+        if axes is not None:
+            sse = descend_on_axes(axes, labels, k)
+        elif is_large and tightest > _TIGHT * size * (largest := points.largest_in(square)):
+            # Half the bytes hold nine digits of the largest distance.
+            sse = descend_on_table(table(np.int32, (2**31 - 2) / largest), labels, k)
+        else:
+            sse = descend_on_table(table(), labels, k)
+        return labels[sse.argmin(), :size].astype(np.int64)
 
     return fit
 
@@ -72,21 +63,13 @@ def _by_lloyd(values: Floats, starts: int) -> Fit:
     return fit
 
 
-def _draws(starts: int, k: int, rng: np.random.Generator) -> Floats:
-    """Give the random numbers of the seeding: starts x k x candidates for each centre."""
-    return rng.random((starts, k, 2 + int(np.log(k))))
-
-
-def _seeded(source: Floats, is_table: bool, size: int, uniform: Floats) -> tuple[Floats, float]:
-    """Give each start's labels, and the lowest sum of squares of any."""
-    room = aligned(len(uniform) + 3, source.shape[1])
-    return room[:-3], _seed_each(source, is_table, size, uniform, room)
-
-
 @kernel
-def _seed_each(source: Floats, is_table: bool, size: int, uniform: Floats, room: Floats) -> float:
-    """A start's labels stay in its row of `room`, and the rows of later starts are its scratch."""
+def _seed_each(square: Floats, rows: Any, uniform: Floats, room: Floats) -> float:
+    """Write each start's labels into its row of `room`; return the lowest sum of squares of any.
+
+    `uniform` holds the random numbers: starts x k x candidates for each centre.
+    """
     tightest = np.inf
     for start in range(len(uniform)):
-        tightest = min(tightest, seed(source, is_table, size, uniform[start], room[start:]))
+        tightest = min(tightest, seed(square, rows, len(rows), uniform[start], room[start:]))
     return tightest

@@ -10,8 +10,8 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from coassign.arrays import Floats, Ints
-from coassign.clustering.algorithms.hierarchical import cut, tree
-from coassign.clustering.algorithms.tmix_em import climb
+from coassign.clustering.algorithms.hierarchical import cut, ward_tree
+from coassign.clustering.algorithms.tmix_em import climb, tail_power
 from coassign.clustering.fitting import TOO_FEW, Fit
 from coassign.clustering.points import Points, leading_scores
 from coassign.clustering.starts import RIDGE, parallel_clusters, round_clusters, without_outliers
@@ -30,26 +30,31 @@ class Mixture:
     """A finished fit, with what the next smaller one starts from."""
 
     log_likelihood: float
-    log_joint: Floats
-    """Components x samples: the log of proportion x density."""
+    remoteness: Floats
+    """Components x samples. It stands for proportion x density, and needs no logarithm."""
     trust: Floats
     """Components x samples: the weight that a sample has as a member, low in the tails."""
     scales: Floats
     dimensions: int
 
-    @cached_property
+    @property
+    def log_joint(self) -> Floats:
+        """Components x samples: the log of proportion x density."""
+        return -tail_power(self.dimensions) * np.log(self.remoteness)
+
+    @property
     def labels(self) -> Ints:
         """Each sample's likeliest component. Some components may get no sample."""
-        return self.log_joint.argmax(axis=0)
+        return self.remoteness.argmin(axis=0)
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.bincount(self.labels, minlength=len(self.log_joint))
+        return np.bincount(self.labels, minlength=len(self.scales))
 
     @property
     def parameters(self) -> int:
         """Those that every k shares are not counted."""
-        return len(self.log_joint) * (self.dimensions + 2)
+        return len(self.scales) * (self.dimensions + 2)
 
 
 def tmix(points: Points, components: int = 8, starts: int = 20) -> Fit:
@@ -88,8 +93,10 @@ def t_mixtures(points: Points, components: int = 8, starts: int = 20) -> Callabl
 
 def ward_start(scores: Floats, most: int, rng: np.random.Generator) -> Callable[[int], Ints]:
     """From k to a cut of Ward's tree of at most so many samples. The others are labelled -1."""
-    rows, some = Points(scores).at_most(most, rng)
-    merges = tree(some, "ward")
+    rows = np.arange(len(scores))
+    if len(rows) > most:
+        rows = np.sort(rng.permutation(len(rows))[:most])
+    merges = ward_tree(scores[rows])
 
     def at(k: int) -> Ints:
         labels = np.full(len(scores), -1)
@@ -118,9 +125,10 @@ def from_partition(space: Space, labels: Ints, k: int) -> Mixture:
 
 def with_one_fewer(space: Space, larger: Mixture) -> Mixture:
     """Start from a fit, less the component whose loss costs the least likelihood."""
-    k, size = larger.log_joint.shape
+    log_joint = larger.log_joint
+    k, size = log_joint.shape
     # The floor keeps a sample that only the lost component explains from having no share at all.
-    shares = np.maximum(np.exp(larger.log_joint - larger.log_joint.max(axis=0)), 1e-300)
+    shares = np.maximum(np.exp(log_joint - log_joint.max(axis=0)), 1e-300)
     shares /= shares.sum(axis=0)
     to_others = (1 - np.eye(k)) @ shares
     left = np.log(to_others).sum(axis=1) - size * np.log(to_others.mean(axis=1))
@@ -130,5 +138,5 @@ def with_one_fewer(space: Space, larger: Mixture) -> Mixture:
 
 
 def _fitted(space: Space, shares: Floats, trust: Floats, scales: Floats) -> Mixture:
-    log_likelihood, log_joint = climb(space.axes, space.ridge, shares, trust, scales)
-    return Mixture(log_likelihood, log_joint, trust, scales, len(space.axes))
+    log_likelihood, remoteness = climb(space.axes, space.ridge, shares, trust, scales)
+    return Mixture(log_likelihood, remoteness, trust, scales, len(space.axes))

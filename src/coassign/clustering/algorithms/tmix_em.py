@@ -17,21 +17,26 @@ TOLERANCE = 1e-6
 _EMPTY = 1e-9
 
 
+def tail_power(dimensions: int) -> float:
+    """Proportion x density is the remoteness to minus this power."""
+    return (DEGREES_OF_FREEDOM + dimensions) / 2
+
+
 def climb(
     axes: Floats, ridge: Floats, shares: Floats, trust: Floats, scales: Floats
 ) -> tuple[float, Floats]:
-    """Update the last three in place. Return the log-likelihood, and each log of share x density.
+    """Update the last three in place. Return the log-likelihood, and each sample's remoteness.
 
     `axes` is scores.T.
     """
     (dimensions, size), k = axes.shape, len(scales)
     cells, spare = np.empty((2, k, size)), np.empty((dimensions + 3, size))
     small = np.empty((2, dimensions, k)), np.empty((2, k)), np.empty((dimensions, dimensions))
-    power = (DEGREES_OF_FREEDOM + dimensions) / 2
+    power = tail_power(dimensions)
     constant = lgamma(power) - lgamma(DEGREES_OF_FREEDOM / 2)
     constant -= dimensions / 2 * log(DEGREES_OF_FREEDOM * np.pi)
     found = _climb(axes, ridge, shares, trust, scales, power, constant, cells, spare, *small)
-    return found, -power * np.log(cells[0])
+    return found, cells[0]
 
 
 @kernel
@@ -52,7 +57,6 @@ def _climb(
     """The matrices are so small that calls to BLAS would take most of the time."""
     (dimensions, size), k = axes.shape, len(scales)
     log_likelihood = -np.inf
-    # Proportion x density is this to the minus `power`, which needs no logarithm for each cell.
     remoteness, weights, whitened = cells[0], cells[1], spare[3:]
     centres, means, sizes, totals = both_centres[0], both_centres[1], counts[0], counts[1]
     for _ in range(MOST_STEPS):

@@ -11,6 +11,7 @@ from coassign.clustering.labels import Fits, membership
 from coassign.clustering.points import Points, first_equal
 from coassign.errors import Undefined, random_part
 from coassign.euclidean import squared_euclidean
+from coassign.kernels import kernel
 from coassign.registry.algorithms import DISTANCES
 from coassign.settings.procedure import Clusterer
 from coassign.streams import stream
@@ -24,8 +25,24 @@ class WithoutFeature(Points):
     """Where possible, the feature's part is taken off the distances of the whole."""
 
     def __init__(self, whole: Points, feature: int) -> None:
-        super().__init__(np.delete(whole.values, feature, axis=1), whole.distance, whole.units)
-        self._whole, self._column = whole, whole.values[:, feature]
+        self._whole, self._feature = whole, feature
+        self.distance, self.units = whole.distance, whole.units
+        self.size, self.dimensions = whole.size, whole.dimensions - 1
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.delete(self._whole.values, self._feature, axis=1)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return self._whole.has_gaps and bool(np.isnan(self.values).any())
+
+    @cached_property
+    def first_equal(self) -> Ints:
+        """Samples that differ in a few other features need no copy of all."""
+        few = np.delete(self._whole.values[:, :8], np.s_[self._feature : self._feature + 1], axis=1)
+        found = first_equal(few)
+        return found if (found == np.arange(self.size)).all() else first_equal(self.values)
 
     @cached_property
     def squared(self) -> Floats:
@@ -44,10 +61,20 @@ class WithoutFeature(Points):
 
     def _less(self, sums: Floats, power: int) -> Floats | None:
         """None where this feature was so much of some sum that the rest is mostly round-off."""
-        rest = self._column[:, None] - self._column
-        (np.square if power == 2 else np.abs)(rest, out=rest)
-        np.subtract(sums, rest, out=rest)
-        return None if (rest < 1e-4 * sums).any() else rest
+        column, rest = self._whole.values[:, self._feature].copy(), np.empty(sums.shape)
+        return None if _take_off(sums, column, power == 2, rest) else rest
+
+
+@kernel
+def _take_off(sums: Floats, column: Floats, is_squared: bool, rest: Floats) -> int:
+    """Write the sums without the column's part, and count those that lost four digits."""
+    spoilt = 0
+    for i in range(len(column)):
+        for j in range(len(column)):
+            step = abs(column[i] - column[j])
+            rest[i, j] = sums[i, j] - (step * step if is_squared else step)
+            spoilt += rest[i, j] < 1e-4 * sums[i, j]
+    return spoilt
 
 
 def refit_without_features(points: Points, clusterer: Clusterer, most: int) -> dict[int, Fits]:
