@@ -1,11 +1,14 @@
+import fcntl
 import os
 import subprocess
 import sys
+from threading import Timer
 
 import numba
 import pytest
 from numba.core import caching
 
+from coassign.clustering import rehearsal
 from coassign.kernels import kernel, portable_processor
 
 
@@ -94,3 +97,24 @@ def test_code_that_was_built_ahead_serves_an_empty_cache(tmp_path):
 def test_a_module_with_subroutines_is_imported_without_numba():
     code = "import sys, coassign.loops, coassign.report.page; sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_a_job_does_other_work_only_while_another_compiles(cache, monkeypatch, is_compiled):
+    kernel(double)(3)
+    if not is_compiled:
+        next(cache.rglob("*.nbi")).unlink()
+    with next(cache.rglob("*.lock")).open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        monkeypatch.setattr("coassign.kernels.while_waiting", waiting := [held.close])
+        if is_compiled:
+            Timer(0.2, held.close).start()
+        assert kernel(double)(4) == 8
+    assert len(waiting) == is_compiled
+
+
+def test_each_rehearsal_runs(monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr(rehearsal, "while_waiting", waiting := [])
+    rehearsal.rehearse_while_waiting()
+    assert [rehearse() for rehearse in waiting] == [None, None]

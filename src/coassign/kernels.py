@@ -11,7 +11,7 @@ from pickle import UnpicklingError
 from shutil import copyfile
 from threading import Lock
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import IO, Any, TypeVar, cast
 
 from numpy import ndarray
 
@@ -34,6 +34,8 @@ _UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
 # Subroutines with their `fastmath`. Telling numba of them at once would load it at every import.
 _unregistered: list[tuple[Callable[..., Any], object]] = []
 _registering = Lock()
+while_waiting: list[Callable[[], None]] = []
+"""Work that a job does, once, in place of waiting for another to compile a kernel."""
 
 
 def is_loaded() -> bool:
@@ -102,9 +104,7 @@ def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
         folder, name = Path(cached.stats.cache_path), renamed.__qualname__.rpartition("_")[2]
         with (folder / f"{name}.lock").open("a") as lock:
             with suppress(ImportError, OSError):  # Windows and some file systems have no such lock.
-                from fcntl import LOCK_EX, flock
-
-                flock(lock, LOCK_EX)
+                _take(lock, lambda: any(folder.glob(f"*_{name}-*.nbi")))
             for path in BUILT.glob(f"*_{name}-*"):
                 if not (folder / path.name).exists():
                     copyfile(path, folder / path.name)
@@ -112,6 +112,19 @@ def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
         return cached
     except _UNUSABLE_CACHE:
         return njit(**_OPTIONS)(function)
+
+
+def _take(lock: IO[str], is_compiled: Callable[[], bool]) -> None:
+    """Wait for a kernel's lock. If its holder is compiling, do other work meanwhile."""
+    from fcntl import LOCK_EX, LOCK_NB, flock
+
+    while while_waiting:
+        with suppress(BlockingIOError):
+            return flock(lock, LOCK_EX | LOCK_NB)
+        if is_compiled():
+            break
+        while_waiting.pop(0)()
+    return flock(lock, LOCK_EX)
 
 
 def portable_processor() -> dict[str, str]:

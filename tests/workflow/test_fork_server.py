@@ -1,6 +1,7 @@
 """A forked job behaves as a process of its own would."""
 
 import json
+import pkgutil
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from snakemake.benchmark import BenchmarkRecord
 
 from coassign.store.files import read_rows
-from coassign.workflow.fork_server import correct_benchmarks
+from coassign.workflow import fork_server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks its jobs.")
 
@@ -54,7 +55,7 @@ def test_a_jobs_benchmark_has_snakemakes_columns_and_its_own_memory(tmp_path):
     (tmp_path / "rule").mkdir()
     to_log = "os.dup2(os.open('rule/job.log', os.O_WRONLY | os.O_CREAT), 2)"
     forked(tmp_path, f"{to_log}; numpy.ones(400 * 2**17)")
-    correct_benchmarks(tmp_path)
+    fork_server.correct_benchmarks(tmp_path)
     [row] = read_rows(tmp_path / "rule/job.benchmark.tsv")
     assert list(row) == BenchmarkRecord.get_header()
     assert 400 < float(row["max_rss"]) < 600
@@ -63,3 +64,9 @@ def test_a_jobs_benchmark_has_snakemakes_columns_and_its_own_memory(tmp_path):
 def test_a_job_with_workers_ends_when_its_work_does(tmp_path):
     code = "from coassign.workers import in_parts; print(in_parts(len, range(5), 2))"
     assert forked(tmp_path, code) == [[0, "[2, 3]\n", ""]]
+
+
+def test_all_that_the_servers_load_exists():
+    """They pass over what they cannot load, so a renamed module would only cost time."""
+    names = " ".join([fork_server._SHARED, fork_server._COMPUTING, fork_server._PRESENTING])
+    assert all(map(pkgutil.resolve_name, names.split()))

@@ -53,7 +53,7 @@ class Engine:
     The command outlives it, to say why it was killed. It outlives no command, and nor do its jobs.
     """
 
-    def __init__(self, arguments: list[str], lock: IO[str]) -> None:
+    def __init__(self, arguments: list[str], lock: IO[str], **servers: bool) -> None:
         (lifeline, held), (output, their_end) = os.pipe(), os.pipe()
         self._pid, self.interrupted = os.fork(), False
         if not self._pid:
@@ -61,7 +61,7 @@ class Engine:
             os.dup2(their_end, 2)
             for descriptor in (held, output, their_end):
                 os.close(descriptor)
-            _become_snakemake(arguments, lifeline)
+            _become_snakemake(arguments, lifeline, servers)
         os.close(lifeline)
         os.close(their_end)
         self._held, self._output = os.fdopen(held, "wb"), os.fdopen(output, errors="replace")
@@ -91,14 +91,14 @@ class Engine:
         self.interrupted = True
 
 
-def _become_snakemake(arguments: list[str], lifeline: int) -> NoReturn:
+def _become_snakemake(arguments: list[str], lifeline: int, servers: dict[str, bool]) -> NoReturn:
     # A forked job needs a standard input, even if the command's is closed.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.set_inheritable(0, True)
     sys.stdin, sys.argv = os.fdopen(0, closefd=False), ["snakemake", *arguments]
     # Once NumPy is loaded, it is too late to hold BLAS to one thread.
     if "numpy" not in sys.modules:
-        fork_server.start(lifeline, for_report=not {"verdict", "coclustering"} & set(arguments))
+        fork_server.start(lifeline, **servers)
     threading.Thread(target=_end_with_command, args=[lifeline], daemon=True).start()
     signal.signal(signal.SIGINT, _stop_jobs)
     gc.set_threshold(100_000)  # Importing Snakemake makes many objects and no garbage.

@@ -33,14 +33,15 @@ ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
 # for itself what it lacks. The jobs that present have their own server, so no job holds both sets.
 _SHARED = "coassign.workflow.preparing coassign.workflow.checking coassign.study.build"
 _COMPUTING = """coassign.workflow.digests:computing_code coassign.verdict.conclusion scipy.linalg
-    scipy.spatial numba coassign.validation.nulls coassign.kernels:warm_up scipy.sparse.csgraph
-    scipy.optimize fastcluster coassign.store.verdicts coassign.workflow.pins:environment"""
+    coassign.clustering.rehearsal:rehearse_while_waiting scipy.spatial coassign.validation.nulls
+    numba coassign.kernels:warm_up scipy.sparse.csgraph scipy.optimize fastcluster
+    coassign.verdict.finding coassign.store.verdicts coassign.workflow.pins:environment"""
 _PRESENTING = """coassign.report.figures.samples coassign.report.figures.canvas:warm_up
     coassign.report.page coassign.report.templating:warm_up coassign.report.workbook"""
 _MEASURES = "s h:m:s max_rss max_vms max_uss max_pss io_in io_out mean_load cpu_time"
 
 
-def start(*unwanted: int, for_report: bool = True) -> None:
+def start(*unwanted: int, for_report: bool = True, for_sheet: bool = False) -> None:
     """Fork the servers, which end with this process. They close the `unwanted` descriptors."""
     if sys.platform != "linux":  # Elsewhere, system libraries are not safe to use in a fork.
         return
@@ -61,10 +62,11 @@ def start(*unwanted: int, for_report: bool = True) -> None:
         turn, done = os.pipe()
         if os.fork():
             presenting.close()
-            _serve(computing, lifeline, _COMPUTING.split(), done)
+            _serve(computing, lifeline, _COMPUTING.split() + ["scipy.stats"] * for_sheet, done)
         computing.close()
         select([turn, lifeline], [], [])  # To load beside the first would hold up Snakemake.
-        _serve(presenting, lifeline, _PRESENTING.split() * for_report, done)
+        to_load = _PRESENTING.split() + ["scipy.cluster.hierarchy"] * for_sheet
+        _serve(presenting, lifeline, to_load * for_report, done)
 
 
 def correct_benchmarks(logs: Path) -> None:

@@ -68,9 +68,14 @@ def launch(
     if cores or not executor:
         options += ["--cores", cores or "all"]
     refuse_foreign_files(outdir)
+    presents_here = not (executor or {"verdict", "coclustering"} & set(arguments))
+    has_sheet = bool(settings.input.sample_sheet)
     last_lines: deque[str] = deque(maxlen=15)
     with writing_in(outdir), locked(outdir) as lock:
-        engine = Engine([*_set_up(settings.as_given(), log.parent), *options, *arguments], lock)
+        options = [*_set_up(settings.as_given(), log.parent), *options, *arguments]
+        engine = Engine(
+            options, lock, for_report=presents_here, for_sheet=presents_here and has_sheet
+        )
         with log.open("wb", buffering=0) as file:
 
             def show(line: str) -> None:
