@@ -59,6 +59,12 @@ def test_row_numbers_that_r_read_back_name_no_samples(write):
         read_samples(write("gene,1,2,3\na,1,2,3\nb,4,5,7\n"), sheet)
 
 
+def test_names_are_not_cut_down_to_a_sheets_row_numbers(write):
+    sheet = write("No,name\n1,3_T\n2,2_T\n3,1-T\n", "sheet")
+    with pytest.raises(CoassignError, match="'1_T' may be the sheet's '1-T'"):
+        read_samples(write("gene,1_T,2_T,3_T\na,1,2,3\nb,4,5,7\n"), sheet)
+
+
 def widened(write, wide, title):
     table = wide.rename_axis(index="s", columns="f").stack().dropna().reset_index(name=title)
     path = write(table.to_csv(index=False))

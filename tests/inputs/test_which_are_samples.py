@@ -90,6 +90,7 @@ def test_the_plain_family_is_taken(read, families, names, is_listed):
         {"{}": LOGS, "{} (lower)": LOGS - CHANCES, "{} (upper)": LOGS + CHANCES},
         {"{}": AMOUNTS, "Detection {}": CHANCES},
         {"Quant {}": 1e4 * AMOUNTS, "Peps {}": PEPTIDES},
+        {"Quant {}": 100 * COUNTS * (CHANCES > 0.3), "Peps {}": PEPTIDES},
         {"{} Abundance": 1e4 * AMOUNTS, "{} Count": PEPTIDES},
         {"{}_mean": AMOUNTS, "{}_sd": AMOUNTS * CHANCES / 3},
         {"{}_value": LOGS, "{}_error": 2 * CHANCES},
@@ -120,6 +121,14 @@ def test_other_families_are_offered_and_each_line_reads_its_own(read, offered, f
 )
 def test_a_crossed_design_is_all_samples_however_deep_its_replicates(read, names):
     assert read(table(COUNTS * [1, 1, 1, 9, 1, 1, 1, 9], names)).matrix.samples == names
+
+
+@pytest.mark.parametrize("form", ["{}", "{}_est"])
+def test_an_excluded_sample_does_not_make_samples_of_the_bounds(read, offered, form):
+    frame = interleaved({form: AMOUNTS, "{}_lo": AMOUNTS * CHANCES}, NAMED)
+    excluded = {"exclude_samples": [form.format("root")]}
+    found = read(frame, sample_columns=offered(frame, **excluded)[0], **excluded)
+    assert found.matrix.samples == NAMED[1:]
 
 
 def test_true_means_are_dropped_although_they_are_numbered(read):

@@ -22,6 +22,8 @@ Family: TypeAlias = dict[int, str]
 _MARKS = " _.:-"
 _GAP = re.compile(f"(?<=[^{_MARKS}])[{_MARKS}]+(?=[^{_MARKS}])")
 _MOST_FAMILIES, _SAMPLES_JUDGED = 12, 6
+_DWARFED = 3
+"""By so many powers of ten, intensities exceed the counts of their peptides."""
 
 
 class Affix(NamedTuple):
@@ -52,14 +54,15 @@ def choose_family(
 
     A known measure, such as counts, is the plain choice. Among others, the user must choose.
     """
-    worded = grid.worded["columns"]
-    columns = {j: n for j, n in grid.columns.items() if n not in excluded and j not in worded}
+    numeric = {j: name for j, name in grid.columns.items() if j not in grid.worded["columns"]}
+    columns = {j: name for j, name in numeric.items() if name not in excluded}
     if all(name in listed for name in columns.values()):
         return False
-    affixes, probe = by_affix(columns), Probe(grid)
-    measures = _measures(columns, affixes)
+    # A family that lacked one excluded sample would no longer match the others.
+    affixes = {a: own for a, own in by_affix(numeric).items() if own.keys() & columns.keys()}
+    measures, probe = _measures(columns, affixes), Probe(grid)
     # A sheet that lists whole names has chosen.
-    named = [label for label, own in measures.items() if any(columns[j] in listed for j in own)]
+    named = [label for label, own in measures.items() if any(numeric[j] in listed for j in own)]
     if named[1:]:
         return False
     layer, rivals = layer or next(iter(named), None), _rivals(measures, affixes, columns)
@@ -72,8 +75,8 @@ def choose_family(
                 f"{called('input.layer')}."
             )
         # What is left may be several measures still, as S1_unique and S1_total are.
-        affixes = by_affix(columns := grid.columns)
-    for families in _crossed(columns, affixes):
+        affixes = by_affix(grid.columns)
+    for families in _crossed(grid.columns, affixes):
         if _keep_or_ask(grid, families, probe, listed):
             break
     return is_plain
@@ -150,8 +153,8 @@ def _rivals(
 
 def _are_peptides(measures: Mapping[str, Family], rivals: list[Family], probe: Probe) -> bool:
     """Tell whether the first measure is a count that another family dwarfs, as intensities do."""
-    sizes = (Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in rivals)
-    return held_by(next(iter(measures))) == "counts" and next(sizes) + 3 < max(sizes, default=0)
+    sizes = [Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in rivals]
+    return held_by(next(iter(measures))) == "counts" and max(sizes) - sizes[0] > _DWARFED
 
 
 def _crossed(
@@ -226,7 +229,8 @@ def _differ(probe: Probe, one: Family, other: Family) -> bool:
     places = {name: j for j, name in other.items()}
     judged = spaced(list(one), _SAMPLES_JUDGED)
     these, those = probe.block(judged), probe.block([places[one[j]] for j in judged])
-    if Kind.of(these).is_unlike(Kind.of(those)):
+    kind, other_kind = Kind.of(these), Kind.of(those)
+    if kind.is_unlike(other_kind):
         return True
     if all(each > 0.9999 for each in map(correlation, these, those)):
         return not correlation(these[0], those[1]) > 0.9999
@@ -234,7 +238,7 @@ def _differ(probe: Probe, one: Family, other: Family) -> bool:
     # in most features, and a group of numbered replicates may, but not in step with its partners.
     fewer, more = sorted([np.sum(these < those), np.sum(these > those)])
     if not all(map(str.isdecimal, one.values())):
-        are_counts = Kind.of(these).whole == 1
-        return bool(more and fewer <= (0 if are_counts else 0.05 * more))
+        is_dwarfed = abs(kind.size - other_kind.size) > _DWARFED
+        return bool(is_dwarfed or (more and fewer <= (0 if kind.whole == 1 else 0.05 * more)))
     steps = (np.diff(block, axis=0).ravel() for block in (these, those))
     return not fewer and correlation(next(steps), next(steps)) > 0.3

@@ -37,33 +37,25 @@ _LEAST_AGREEMENT = 0.4
 _ENDS, _ROWS_JUDGED, _MOST_GROUPS, _COLUMNS_JUDGED = 6, 2000, 12, 40
 
 
-def side_of(sheet: UnjoinedSheet, grid: Grid, excluded: list[str]) -> str:
-    """Give the side that has more of the sheet's names."""
-    sides = {axis: set(grid.names(axis).values()).difference(excluded) for axis in OTHER_AXIS}
-    # Exact names settle it at once, which spares a wide sheet the search for rewritten ones.
-    exact = [axis for axis, names in sides.items() if any(map(names.issubset, sheet.keys.values()))]
-    if all(sides.values()) and len(exact) == 1:
-        return exact[0]
-    # A sheet's ages or scores can match some of many features' numbers by chance.
-    shares = {a: max(sheet.found(own).values()) / max(1, len(own)) for a, own in sides.items()}
-    if min(shares.values()) == 1:
-        raise CoassignError(
-            f"{called('input.samples_in')}: the sample sheet has the names of both the rows and "
-            f"the columns of the matrix. Set {called('input.samples_in')} to columns or rows. The "
-            "matrix must hold features, not distances or correlations between samples."
-        )
-    if not any(shares.values()):
-        ends = {axis: spaced(sorted(names), _ENDS) for axis, names in sides.items()}
-        shares = {a: sum(bool(part_in(n, sheet.identifiers)) for n in ends[a]) for a in ends}
-    return max(shares, key=shares.__getitem__)
+def orient(
+    grid: Grid,
+    stated: str | None,
+    sheet: UnjoinedSheet | None,
+    excluded: list[str],
+    claimed: set[str],
+) -> tuple[str, Remark | None]:
+    """Give the side of the samples, and a remark on how it was settled unless it was stated.
 
-
-def likeliest_side(grid: Grid, claimed: set[str]) -> tuple[str, Remark | None]:
-    """Give the side of the samples, and a remark on how it was settled.
-
-    Two signs take the rows, and one alone stops the run. `claimed` has the columns that the
-    settings name, in lower case.
+    The layout decides, or the setting, or the sheet's names. Otherwise two signs take the rows, and
+    one alone stops the run. `claimed` has the columns that the settings name, in lower case.
     """
+    if (fixed := grid.layout.samples_in) and stated not in (None, fixed):
+        grid.notes.append(say.orientation_fixed(grid.layout.name, fixed))
+    if side := fixed or stated:
+        return side, None
+    if sheet:
+        side = _side_of(sheet, grid, excluded)
+        return side, say.orientation_from_sheet if side == "rows" else None
     rows, columns = grid.rows.values(), grid.columns.values()
     if (is_square := set(rows) == set(columns)) or look_like_samples(columns):
         return "columns", None if is_square else say.orientation_assumed
@@ -94,6 +86,27 @@ def doubt(axis: str, samples: list[str], features: list[str]) -> Note | None:
         return say.same_names_on_both_sides()
     signs = _signs_in_names(samples, features, axis)
     return say.orientation_suspected(signs[0], OTHER_AXIS[axis]) if signs else None
+
+
+def _side_of(sheet: UnjoinedSheet, grid: Grid, excluded: list[str]) -> str:
+    """Give the side that has more of the sheet's names."""
+    sides = {axis: set(grid.names(axis).values()).difference(excluded) for axis in OTHER_AXIS}
+    # Exact names settle it at once, which spares a wide sheet the search for rewritten ones.
+    exact = [axis for axis, names in sides.items() if any(map(names.issubset, sheet.keys.values()))]
+    if all(sides.values()) and len(exact) == 1:
+        return exact[0]
+    # A sheet's ages or scores can match some of many features' numbers by chance.
+    shares = {a: max(sheet.found(own).values()) / max(1, len(own)) for a, own in sides.items()}
+    if min(shares.values()) == 1:
+        raise CoassignError(
+            f"{called('input.samples_in')}: the sample sheet has the names of both the rows and "
+            f"the columns of the matrix. Set {called('input.samples_in')} to columns or rows. The "
+            "matrix must hold features, not distances or correlations between samples."
+        )
+    if not any(shares.values()):
+        ends = {axis: spaced(sorted(names), _ENDS) for axis, names in sides.items()}
+        shares = {a: sum(bool(part_in(n, sheet.identifiers)) for n in ends[a]) for a in ends}
+    return max(shares, key=shares.__getitem__)
 
 
 def _signs_in_names(samples: Collection[str], features: Collection[str], axis: str) -> list[str]:

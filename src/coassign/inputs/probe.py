@@ -109,9 +109,7 @@ class Peers:
         """They are high in the same features, as uncentred samples are."""
 
     def differs_in_kind(self, place: int) -> bool:
-        """Tell whether it is unlike most, as fractions are beside counts, or is empty."""
-        if np.isnan(self.probe[place]).all():
-            return bool(self._kinds) or place not in self.places
+        """Tell whether it is unlike most, as fractions are beside counts."""
         own = Kind.of(self.probe[place])
         return 2 * sum(map(own.is_unlike, self._kinds.values())) > len(self._kinds)
 

@@ -18,9 +18,9 @@ from coassign.inputs.grid import OTHER_AXIS, SETTING, Grid, MatrixFile
 from coassign.inputs.layers import Holds, find_layer
 from coassign.inputs.margins import choose_features, set_controls_apart
 from coassign.inputs.nesting import RANKS, one_level, without_unassigned
-from coassign.inputs.orientation import Remark, doubt, likeliest_side, side_of
+from coassign.inputs.orientation import doubt, orient
 from coassign.inputs.rows import Row, cell_text
-from coassign.inputs.sample_names import without_folders
+from coassign.inputs.sample_names import without_common_ending, without_folders
 from coassign.inputs.selection import choose_samples, spellings
 from coassign.inputs.sheet import UnjoinedSheet, join, read_sheet
 from coassign.inputs.sparse import SparseMatrix
@@ -109,18 +109,10 @@ def read_samples(
     listed = _read_sheet_for(grid, file, sheets, keys) if sheets else None
     # Known classes that lie in the matrix's own table must never be clustered.
     claimed = {clean(name).casefold() for names in wanted.values() for name in names}
+    is_free = not (listed or grid.layout.samples_in)
+    side = samples_in or ("columns" if sample_columns and is_free else None)
+    grid.axis, remark = orient(grid, side, listed, excluded, claimed)
 
-    remark: Remark | None = None
-    if fixed := grid.layout.samples_in:
-        is_ignored, grid.axis = samples_in not in (None, fixed), fixed
-        grid.notes += [say.orientation_fixed(grid.layout.name, fixed)] * is_ignored
-    elif samples_in or (sample_columns and not listed):
-        grid.axis = samples_in or "columns"
-    elif listed:
-        grid.axis = side_of(listed, grid, excluded)
-        remark = say.orientation_from_sheet if grid.axis == "rows" else None
-    else:
-        grid.axis, remark = likeliest_side(grid, claimed)
     rank = _choose_values(grid, file, listed)
     stated = _own_names(grid, keys) if keys and not listed else {}
     gone, lacking = choose_samples(grid, listed, sample_columns, excluded, stated)
@@ -158,7 +150,7 @@ def read_samples(
         read = one_level(without_unassigned(read, grid.notes), rank, grid)
     if listed:
         read = without_sheet_columns(read, joined, claimed, grid.notes)
-    odd = None if listed or fixed else doubt(grid.axis, read.samples, read.features)
+    odd = doubt(grid.axis, read.samples, read.features) if is_free else None
     notes = [*grid.notes, *table.notes, remark(read.samples, read.features) if remark else None]
     return Reading(
         read,
@@ -218,7 +210,8 @@ def _read_sheet_for(
             "first line with the samples' names, or run htseq-count with --with-header."
         )
     sides = [grid.layout.samples_in] if grid.layout.samples_in else OTHER_AXIS
-    ways = (way for side in sides for way in spellings(grid, side, file.sample_columns))
+    ways = [way for side in sides for way in spellings(grid, side, file.sample_columns)]
+    ways.append(without_common_ending(grid.columns))
     return read_sheet(paths, file.encoding, keys, [set(way.values()) for way in ways])
 
 

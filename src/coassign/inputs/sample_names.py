@@ -48,16 +48,15 @@ def namings(written: dict[int, str]) -> list[dict[int, str]]:
         stems,
         {i: parts[-1] for i, parts in paths.items()},
         {i: parts[-2] for i, parts in paths.items() if len(parts) > 1},
-        _without_common_ending(stems),
+        without_common_ending(stems),
         without_folders(written),
         written,
-        _without_common_ending(written),
     ]
     named = (written | way for way in ways if way)
     return [way for way in named if len(set(way.values())) == len(set(written.values()))]
 
 
-def _without_common_ending(names: dict[int, str]) -> dict[int, str]:
+def without_common_ending(names: dict[int, str]) -> dict[int, str]:
     """Drop the longest ending that all share and that starts at a dot, dash or underscore."""
     first = next(iter(names.values()), "")
     endings = (first[i:] for i in range(1, len(first)) if first[i] in "._-")

@@ -10,6 +10,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, groupby, takewhile
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.families import by_affix
@@ -46,9 +48,14 @@ def find_samples(grid: Grid, names: dict[int, str], listed: Collection[str]) -> 
     placed = _by_place(grid, names).union(grid.worded[grid.axis], roles)
     familiar = {i: name for i, name in names.items() if i not in placed and is_not_a_sample(name)}
     others = {i: name for i, name in names.items() if i not in placed and i not in familiar}
-    groups, run = _in_series(others, grid.titles), _longest_run(names, others)
+    probe, groups = Probe(grid), _in_series(others, grid.titles)
     numbered = sorted(i for group in groups if group[1:] for i in group)
-    peers = Peers(Probe(grid), vouched or (numbered if numbered[2:] else run))
+    are_numbered = 2 * len(numbered) > len(others)
+    if grid.axis == "columns" and (vouched or are_numbered):
+        groups = [group for group in groups if group[1:] or not np.isnan(probe[group[0]]).all()]
+    roles |= dict.fromkeys(kept := set(chain(*groups)), "sample")
+    run = _longest_run(names, kept)
+    peers = Peers(probe, vouched or (numbered if numbered[2:] else run))
 
     for group in _in_series(familiar):
         roles |= dict.fromkeys(group, _of_familiar(names[group[0]], group, peers))
@@ -56,11 +63,10 @@ def find_samples(grid: Grid, names: dict[int, str], listed: Collection[str]) -> 
     means = [i for i in familiar if names_average(names[i]) and roles[i] == "annotation"]
     if len(means) >= len(peers.places) > 2 and not vouched:
         roles |= dict.fromkeys(means, "doubtful")
-    roles |= dict.fromkeys(others, "sample")
     if grid.axis == "columns" and vouched:
         roles |= _of_unlisted(grid, names, groups, listed, peers)
     elif grid.axis == "columns":
-        roles |= _of_unfamiliar(groups, run, 2 * len(numbered) > len(others), peers)
+        roles |= _of_unfamiliar(groups, run, are_numbered, peers)
 
     samples = {i: name for i, name in names.items() if roles.get(i, "annotation") != "annotation"}
     if not listed and (doubtful := [i for i in samples if roles[i] == "doubtful"]):

@@ -8,7 +8,7 @@ from coassign.inputs.cells import is_word
 from coassign.inputs.families import by_affix
 from coassign.inputs.grid import OTHER_AXIS, Grid
 from coassign.inputs.patterns import named_by, respelt
-from coassign.inputs.sample_names import namings
+from coassign.inputs.sample_names import namings, without_common_ending
 from coassign.inputs.samples import find_samples
 from coassign.inputs.sheet import UnjoinedSheet
 from coassign.notes import files as say
@@ -19,6 +19,8 @@ def spellings(grid: Grid, axis: str, pattern: str | None) -> list[dict[int, str]
     found = grid.names(axis)
     written = {j: grid.titles[j] for j in found} if grid.titles and axis == "columns" else found
     ways = [found] if written == found else [found, written]
+    # The files of a folder may have any extension.
+    ways += [] if grid.layout.has_order else [without_common_ending(found)]
     matched = (named_by(pattern, names) if pattern else names for names in ways)
     return [way for names in matched if names for way in namings(names)]
 

@@ -154,7 +154,8 @@ def _two_columns(table: Table, sample: str) -> str:
     for row in table.rows:
         titles = dict(zip(row.cells(), table.header, strict=True))
         for start, first in titles.items():
-            if sample.startswith(f"{start}_") and (second := titles.get(sample[len(start) + 1 :])):
+            second = titles.get(sample[len(start) + 1 :])
+            if first and second and sample.startswith(f"{start}_"):
                 both = [json.dumps(title, ensure_ascii=False) for title in (first, second)]
                 flags = "give --sample-id {} --sample-id {}"
                 cure = for_config("set input.sample_id: [{}, {}]", flags).format(*both)

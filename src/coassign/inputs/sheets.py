@@ -110,6 +110,7 @@ def _beside(main: Table, other: Table, own: int, key: int) -> Table:
     places |= {j: k for k, j in enumerate(added, start=len(main.header))}
     cells = [row.text.split("\t") + [""] * len(added) for row in main.rows]
     clashes = {j: dict(each) for j, each in main.clashes.items()}
+    disagreements: dict[str, str] = {}
     for (i, link), (j, k) in product(links.items(), places.items()):
         cell = other.columns[j][link]
         if link in other.clashes.get(j, ()):
@@ -117,14 +118,15 @@ def _beside(main: Table, other: Table, own: int, key: int) -> Table:
         elif is_gap(cells[i][k]):
             cells[i][k] = cell
         elif not _agree(cells[i][k], cell):
-            title, link_title = other.header[j], other.header[key]
-            raise CoassignError(
-                f"{other.source} has {cell!r} in the column {title!r} for {names[i]!r}, where "
-                f"another sheet has {cells[i][k]!r}. Joined on {link_title!r}, the sheets disagree "
-                f"in {title!r}, so the rows may be paired wrongly. If {link_title!r} is no link, "
-                "rename it in one sheet. If it is one, make all other columns that they share "
-                "agree, or rename those in one sheet."
-            )
+            example = f"{cell!r} in the column {other.header[j]!r} for {names[i]!r}"
+            disagreements.setdefault(other.header[j], f"{example}, not {cells[i][k]!r}")
+    if disagreements:
+        raise CoassignError(
+            f"{other.source} has {next(iter(disagreements.values()))}. Joined on "
+            f"{other.header[key]!r}, the sheets disagree in {some(disagreements, 20)}, so the rows "
+            f"may be paired wrongly. If {other.header[key]!r} is no link, rename it in one sheet. "
+            "If it is one, make the other columns agree, or rename those in one sheet."
+        )
     unlinked = [name for i, name in enumerate(names) if i not in links]
     return replace(
         main,

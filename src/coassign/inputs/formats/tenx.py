@@ -71,10 +71,9 @@ def read_cell_ranger_hdf5(root: Any, file: MatrixFile) -> Grid:
     from scipy.sparse import csc_array
 
     group = root["matrix"]
-    listed = [f"features/{name}" for name in ("id", "name", "feature_type")]
-    barcodes, *columns = (
-        group.get(name, group["features/id"]).asstr("utf-8")[:] for name in ("barcodes", *listed)
-    )
+    symbols = "name" if "features/name" in group else "id"
+    parts = "barcodes", "features/id", f"features/{symbols}", "features/feature_type"
+    barcodes, *columns = (group[part].asstr("utf-8")[:] for part in parts)
     shape = len(columns[0]), len(barcodes)
     check_shape(*shape, str(file), group["data"].size)
     values = csc_array(tuple(group[name][:] for name in ("data", "indices", "indptr")), shape)
