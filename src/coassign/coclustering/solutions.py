@@ -24,9 +24,9 @@ def clustering_of(
         found = found.with_ks_of(*further)
     if clusterer.finds_its_own_k:
         found = found.under_its_own_k()
-    return (
-        replace(found, fits=consensus_classes(found.runs)) if as_classes and found.runs else found
-    )
+    if as_classes and found.runs:
+        found = replace(found, fits=consensus_classes(found.runs))
+    return found
 
 
 def with_stand_in(own: Sequence[Clustering], name: str, runs: Runs) -> list[Clustering]:

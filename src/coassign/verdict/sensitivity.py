@@ -28,7 +28,7 @@ class Repeat:
 
     name: str
     found: Mapping[str, Any]
-    """As the job `variant` gives it."""
+    """As the job `test_structure` gives it."""
     summary: Summary
     refit: Ints | None = None
     """The labels that the analyst's method and k give on the variant."""

@@ -22,7 +22,7 @@ ERROR_MARK = "coassign error: "
 
 
 def marked(error: object) -> str:
-    """The error as one line of a log."""
+    """Give the error as one line of a log."""
     return ERROR_MARK + " ".join(str(error).splitlines())
 
 
@@ -32,7 +32,7 @@ def exit_quickly() -> None:
 
 
 def run(main: Callable[..., None], argv: Sequence[str] | None = None) -> None:
-    """`main` takes its spec, as JSON from standard input, and then the paths after each flag."""
+    """Call `main` with its spec, as JSON from standard input, and the paths after each flag."""
     exit_quickly()
     gc.freeze()  # What has been imported need never be searched for garbage.
     parser = ArgumentParser(description=sys.modules["__main__"].__doc__)
@@ -66,4 +66,7 @@ def _argument(paths: list[Path], kind: Any, stack: ExitStack) -> list[Path] | Pa
 
     if Folder in (kind, *get_args(kind)):
         paths = [stack.enter_context(checked_folder(path)) for path in paths]
-    return paths if get_origin(kind) is list else next(iter(paths), None)
+    if get_origin(kind) is list:
+        return paths
+    assert len(paths) <= 1, f"One path is taken, and the rule gives {paths}."
+    return next(iter(paths), None)
