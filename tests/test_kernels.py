@@ -118,3 +118,25 @@ def test_each_rehearsal_runs(monkeypatch):
     monkeypatch.setattr(rehearsal, "while_waiting", waiting := [])
     rehearsal.rehearse_while_waiting()
     assert [rehearse() for rehearse in waiting] == [None, None]
+
+
+FORKING = """
+import os, numpy
+from coassign import kernels
+from coassign.clustering.points import Points
+
+kernels.warm_up()
+loads, load = [], kernels._compiled
+kernels._compiled = lambda *given: loads.append(os.getpid()) or load(*given)
+for _ in range(2):
+    if not os.fork():
+        nearest = Points(numpy.array([[0.0], [1], [3]])).nearest(1)
+        print(loads.count(os.getpid()), numpy.ravel(nearest).tolist(), flush=True)
+        os._exit(0)
+    os.wait()
+"""
+
+
+def test_a_later_fork_has_the_kernels_that_an_earlier_one_loaded():
+    said = subprocess.check_output([sys.executable, "-c", FORKING], text=True)
+    assert said.splitlines() == ["1 [1, 0, 1]", "0 [1, 0, 1]"]

@@ -1,13 +1,14 @@
 """Compile inner loops, and keep the machine code on disk where that is possible."""
 
 import os
+import pickle
+import socket
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, wraps
 from hashlib import sha256
 from pathlib import Path
-from pickle import UnpicklingError
 from shutil import copyfile
 from threading import Lock
 from types import FunctionType
@@ -30,10 +31,11 @@ _INLINED = _OPTIONS | {"forceinline": True}
 _SHARED = [Path(__file__).with_name(name) for name in ("lane_code.py", "lanes.py", "loops.py")]
 """Besides its own file, the only ones whose functions a kernel may call."""
 # A full disk, a damaged file, or no folder that can be written.
-_UNUSABLE_CACHE = (OSError, EOFError, UnpicklingError, RuntimeError)
+_UNUSABLE_CACHE = (OSError, EOFError, pickle.UnpicklingError, RuntimeError)
 # Subroutines with their `fastmath`. Telling numba of them at once would load it at every import.
 _unregistered: list[tuple[Callable[..., Any], object]] = []
 _registering = Lock()
+_parents: list[socket.socket] = []
 while_waiting: list[Callable[[], None]] = []
 """Work that a job does, once, in place of waiting for another to compile a kernel."""
 
@@ -75,15 +77,39 @@ def kernel(function: Function) -> Function:
         if (code := compiled.get(kinds)) is None:
             from numba import typeof
 
-            code = compiled[kinds] = _compiled(function, tuple(map(typeof, arguments)))
+            code = load(kinds, types := tuple(map(typeof, arguments)))
+            for parent in _parents:
+                with suppress(OSError, pickle.PicklingError, AttributeError):
+                    parent.send(pickle.dumps((call, kinds, types)))
         return code(*arguments)
 
+    def load(kinds: object, types: tuple[Any, ...]) -> Any:
+        if kinds not in compiled:
+            compiled[kinds] = _compiled(function, types)
+        return compiled[kinds]
+
+    vars(call)["load"] = load
     return cast(Function, call)
 
 
 def warm_up() -> None:
-    """Have numba set itself up, which it otherwise does at a process's first kernel."""
+    """Prepare a process to be forked for many jobs.
+
+    Numba sets itself up at a first kernel. From now on, each fork also says which kernels it
+    loaded, and this process loads them before its next fork, so that later jobs need not.
+    """
     kernel(lambda: 0)()
+    process, (heard, told) = os.getpid(), socket.socketpair(type=socket.SOCK_DGRAM)
+    heard.setblocking(False)
+    told.setblocking(False)
+
+    def catch_up() -> None:
+        with suppress(BlockingIOError):
+            while os.getpid() == process:
+                call, kinds, types = pickle.loads(heard.recv(2**16))
+                call.load(kinds, types)
+
+    os.register_at_fork(before=catch_up, after_in_child=lambda: _parents.append(told))
 
 
 def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:

@@ -17,7 +17,7 @@ rule cluster_shard:
         LOGS / "cluster_shard/{data}.{method}.{block}.log",
     benchmark:
         LOGS / "cluster_shard/{data}.{method}.{block}.benchmark.tsv"
-    priority: 2
+    priority: 3
     conda:
         ENVIRONMENT
     resources:

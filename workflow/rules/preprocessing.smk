@@ -93,7 +93,7 @@ rule extract_matrix:
         LOGS / "extract_matrix/{data}.log",
     benchmark:
         LOGS / "extract_matrix/{data}.benchmark.tsv"
-    priority: 3
+    priority: 4
     localrule: True
     conda:
         ENVIRONMENT

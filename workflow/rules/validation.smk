@@ -16,7 +16,7 @@ rule null_shard:
         LOGS / "null_shard/{data}.{methods}.{model}.{block}.log",
     benchmark:
         LOGS / "null_shard/{data}.{methods}.{model}.{block}.benchmark.tsv"
-    priority: 1
+    priority: 2
     conda:
         ENVIRONMENT
     resources:

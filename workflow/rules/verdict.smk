@@ -11,7 +11,7 @@ rule verdict_null:
         LOGS / "verdict_null/{data}.{block}.log",
     benchmark:
         LOGS / "verdict_null/{data}.{block}.benchmark.tsv"
-    priority: 3
+    priority: 4
     conda:
         ENVIRONMENT
     resources:
@@ -37,7 +37,7 @@ rule test_structure:
         LOGS / "test_structure/{data}.{test}.log",
     benchmark:
         LOGS / "test_structure/{data}.{test}.benchmark.tsv"
-    priority: 3
+    priority: 4
     conda:
         ENVIRONMENT
     resources:
@@ -63,7 +63,7 @@ rule judge_partitions:
         LOGS / "judge_partitions/{data}.{partitions}.log",
     benchmark:
         LOGS / "judge_partitions/{data}.{partitions}.benchmark.tsv"
-    priority: 2
+    priority: 3
     conda:
         ENVIRONMENT
     resources:
