@@ -62,6 +62,8 @@ def _null_separations(scores: Floats, between: Floats, seed: int) -> Floats:
 
 def _separations(scores: Floats, between: Floats) -> Floats:
     """For each cluster, the share of the margins' variance that lies between it and the rest."""
+    if len(scores) < 2 * FEWEST:
+        return np.full(len(between), -np.inf)
     places, own = np.arange(len(between)), np.ascontiguousarray(scores.T)
     # Clusters x samples: the least of `judging.margins`, for every cluster at once.
     margin = np.full(own.shape, np.inf)
