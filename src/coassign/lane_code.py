@@ -110,12 +110,16 @@ def _define_operator(function: Any, gives: Any, emit: Callable[[_Call], Any]) ->
     _define(function, lambda a, b: gives if _LANES in (a, b) else None, emit, *sides)
 
 
-def _if_in_order(array: Any, gives: Any) -> Any:
-    return gives if array.layout == "C" else None
+def _loaded(array: Any, index: Any) -> Any:
+    return _LANES if array.layout == "C" and array.dtype in (types.float64, types.int32) else None
 
 
-_define(lanes.load, lambda array, index: _if_in_order(array, _LANES), _Call.load)
-_define(lanes.store, lambda array, index, value: _if_in_order(array, types.none), _Call.store)
+def _stored(array: Any, index: Any, value: Any) -> Any:
+    return types.none if array.layout == "C" and array.dtype == types.float64 else None
+
+
+_define(lanes.load, _loaded, _Call.load)
+_define(lanes.store, _stored, _Call.store)
 _define(lanes.filled, lambda number: _LANES, _Call.filled)
 _define(lanes.where, lambda mask, marked, other: _LANES, _Call.where)
 _define(lanes.summed, lambda value: types.float64, _Call.summed)

@@ -22,7 +22,7 @@ Lanes: TypeAlias = Floats
 
 
 def load(array: Any, index: tuple[Any, ...]) -> Lanes:
-    """Read floats or signed integers along the last axis, from this index on."""
+    """Read floats or 32-bit integers along the last axis, from this index on."""
     return array[index[:-1]][index[-1] + np.arange(WIDTH)].astype(np.float64)
 
 

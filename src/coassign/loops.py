@@ -153,15 +153,6 @@ def _pick(weights: Floats, size: int, position: float) -> int:
 
 
 @subroutine
-def transfer(axes: Floats, sample: int, cluster: int, sign: float, totals: Floats) -> None:
-    """Add a sample to a cluster's row of `totals`, or take it off. The last column is the size."""
-    i, row = np.uintp(sample), np.uintp(cluster)
-    for axis in range(len(axes)):
-        totals[row, axis] += sign * axes[axis, i]
-    totals[row, len(axes)] += sign
-
-
-@subroutine
 def add_up(axes: Floats, labels: Floats, totals: Floats) -> None:
     """Write each cluster's sums and then its size into `totals`."""
     for cluster in range(len(totals)):

@@ -95,6 +95,13 @@ def test_a_chosen_grouping_holds_only_if_its_own_method_finds_it_again():
     assert "automatic answer holds under 1" in warning.message
 
 
+def test_an_undefined_agreement_with_the_choice_is_not_told_as_zero():
+    found = repeats(MAIN.clip(max=2), np.full(12, -3), same=variant(MAIN))
+    [row], [warning] = rows(found, "sensitivity"), found.cautions()
+    assert row["ari_chosen"] is None
+    assert "same: no clusters to compare" in warning.message
+
+
 def test_given_labels_are_neither_said_to_hold_nor_to_be_sensitive():
     found = repeats(MAIN.clip(max=2), same=variant(MAIN))
     [row] = rows(found, "sensitivity")

@@ -62,7 +62,8 @@ def _fit_each_k(points: Points, clusterer: Clusterer, *key: str | int) -> Fits:
             # Starting a stream takes longer than cutting a tree.
             rng = stream(clusterer.seed, *key, k) if is_random else _NO_STREAM
             found = fit(k, rng)
-            labels[k][:] = np.where(found < 0, NOISE, found + 1)
+            labels[k][:] = found + 1
+            labels[k][found < 0] = NOISE
         except Undefined as reason:
             failures[k] = str(reason)
     return Fits(labels, failures)

@@ -7,6 +7,7 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.kernels import kernel
+from coassign.lanes import WIDTH, load, next_marked
 
 _CLEARLY = 1 - 1e-12
 """Distances that differ only by round-off are equal."""
@@ -24,6 +25,7 @@ def nearest(tiles: Iterable[tuple[int, int, Floats]], size: int, wanted: int) ->
     """`tiles` is as `Points.tiles` gives it."""
     found = Neighbours(np.zeros((size, wanted), np.intp), np.full((size, wanted), np.inf))
     for first_row, first_column, tile in tiles if wanted else ():
+        tile = np.ascontiguousarray(tile, np.float64)
         _insert(tile, first_row, first_column, found.samples, found.distances)
     return found
 
@@ -34,8 +36,15 @@ def _insert(
 ) -> None:
     for i in range(len(tile)):
         row, who, far = tile[i], samples[first_row + i], distances[first_row + i]
-        limit = far[-1] * _CLEARLY
-        for j in range(len(row)):
+        limit, j = far[-1] * _CLEARLY, 0
+        while j < len(row):
+            # Most samples are too far, and are passed over many at a time.
+            if j + WIDTH <= len(row):
+                nearer = next_marked(load(tile, (i, j)) < limit, -1)
+                if nearer < 0:
+                    j += WIDTH
+                    continue
+                j += nearer
             if row[j] < limit and first_row + i != first_column + j:
                 place = len(far) - 1
                 while place and row[j] < far[place - 1] * _CLEARLY:
@@ -43,3 +52,4 @@ def _insert(
                     place -= 1
                 who[place], far[place] = first_column + j, row[j]
                 limit = far[-1] * _CLEARLY
+            j += 1

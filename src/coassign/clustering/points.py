@@ -193,6 +193,23 @@ class Points:
         return ranks(self.condensed())
 
     @cached_property
+    def spread_of_ranks(self) -> float:
+        """The standard deviation of `ranked_distances`."""
+        return float(self.ranked_distances.std())
+
+    @cached_property
+    def spread_of_distances(self) -> float:
+        """The standard deviation over pairs of different samples."""
+        pairs, squares = self.size * (self.size - 1), 0.0
+        mean = sum(tile.sum() for _, _, tile in self.tiles()) / pairs
+        for row, column, tile in self.tiles():
+            deviations = tile - mean
+            if row == column:
+                np.fill_diagonal(deviations, 0)
+            squares += np.vdot(deviations, deviations)
+        return float(np.sqrt(squares / pairs))
+
+    @cached_property
     def neighbours(self) -> "Neighbours":
         from coassign.clustering.neighbours import nearest
 
@@ -312,6 +329,10 @@ class _PointsSubset(Points):
         places = np.full(whole.size, -1)
         places[self._rows] = np.arange(self.size)
         return type(wider)(places[wider.samples[self._rows]], wider.distances[self._rows])
+
+    @cached_property
+    def distinct(self) -> int:
+        return self.size if self._whole.distinct == self._whole.size else super().distinct
 
     @cached_property
     def squared(self) -> Floats:

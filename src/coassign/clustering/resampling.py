@@ -24,8 +24,9 @@ def cluster_runs(points: Points, clusterer: Clusterer, resampler: Resampler, run
     predicted = {k: labels[k].copy() for k in clusterer.ks if predicts}
     for position, (able, resample) in enumerate(resamples_of(points, resampler, runs)):
         fits = fit_each_k(resample.drawn, clusterer, "run", runs[position], drawn_from=points.size)
+        drawn = able[resample.rows]
         for k, found in fits.labels.items():
-            labels[k][position, able[resample.rows]] = found
+            labels[k][position][drawn] = found
         for k, reason in fits.failures.items():
             failures[k][reason] += 1
         if predicts:

@@ -12,7 +12,7 @@ from coassign.arrays import Floats, Ints
 from coassign.clustering.outliers import smallest_cluster
 from coassign.kernels import kernel, subroutine
 from coassign.lanes import WIDTH, aligned, filled, load, next_marked, padded, store, summed, where
-from coassign.loops import add_up, centre, dot, factorise, seed, squared_from, transfer, whiten
+from coassign.loops import add_up, centre, dot, factorise, seed, squared_from, whiten
 
 MOST_REFITS = 3
 LEAST_SHARE_KEPT = 0.85
@@ -150,8 +150,11 @@ def _assign(
         squares += nearest
         place = next_marked(new != old, -1)
         while place >= 0:
-            transfer(axes, j + place, int(old[place]), -1.0, totals)
-            transfer(axes, j + place, int(new[place]), 1.0, totals)
+            i, source, target = np.uintp(j + place), np.uintp(old[place]), np.uintp(new[place])
+            for axis in range(len(axes) + 1):
+                term = axes[axis, i] if axis < len(axes) else 1.0
+                totals[source, axis] -= term
+                totals[target, axis] += term
             place, has_moved = next_marked(new != old, place), True
         store(labels, (j,), new)
     return summed(squares), has_moved

@@ -35,9 +35,8 @@ class Partition:
         if not len(assigned):
             raise Undefined("no sample has a cluster")
         self.points = points if len(assigned) == len(labels) else points.subset(assigned)
-        _, self.labels, self.sizes = np.unique(
-            labels[assigned], return_inverse=True, return_counts=True
-        )
+        sizes = np.bincount(labels[assigned])
+        self.labels, self.sizes = ((sizes > 0).cumsum() - 1)[labels[assigned]], sizes[sizes > 0]
         self.n, self.k = len(assigned), len(self.sizes)
 
     def need_two_clusters(self) -> None:
@@ -67,8 +66,8 @@ class Partition:
     @cached_property
     def nearest_distances(self) -> Floats:
         """Clusters x clusters."""
-        least = self._to_clusters[1]
-        return np.array([least[:, self.labels == cluster].min(axis=1) for cluster in range(self.k)])
+        by_cluster, firsts = np.argsort(self.labels), self.sizes.cumsum() - self.sizes
+        return np.minimum.reduceat(self._to_clusters[1].T[by_cluster], firsts)
 
     @property
     def largest_within(self) -> float:
@@ -91,7 +90,7 @@ class Partition:
     @cached_property
     def centroids(self) -> Floats:
         # Measured from a member, a cluster of equal samples has exactly their value as its mean.
-        anchors = self._values[np.unique(self.labels, return_index=True)[1]]
+        anchors = self._values[self.members.argmax(axis=0)]
         _sum_offsets(
             self._values, _in_fours(self.labels, self.k), anchors, sums := np.zeros(anchors.shape)
         )

@@ -188,7 +188,10 @@ class Repeats:
 
     def _about_choice(self, lost: Sequence[Row], tried: int) -> str:
         told = [
-            f"{row['variant']}: agreement {row['ari_chosen'] or 0:.2f}" for row in lost[:_NAMED]
+            f"{row['variant']}: no clusters to compare"
+            if row["ari_chosen"] is None
+            else f"{row['variant']}: agreement {row['ari_chosen']:.2f}"
+            for row in lost[:_NAMED]
         ]
         held = sum(bool(each.verdict_holds) for each in self._repeats if each.name != "unadjusted")
         return (

@@ -144,7 +144,13 @@ def _descend_on_table(
             if unmoved[start] == blocks:
                 continue
             own, near, made = labels[start], sums[start], counts[start, blocks]
+            # Integers add up exactly, so the first start's sums can stand in for a cluster's.
+            spared = _largest(made) if turn < blocks and start and table.itemsize == 4 else -1
+            if spared >= 0:
+                counts[start, place, spared] = made[spared]
             _take_up(table, first, last, changes[start], counts[start, place], made, near)
+            if spared >= 0:
+                _complete(near, spared, sums[0], first, last)
             if turn < blocks:
                 least_gains[start] += _LEAST_GAIN * _count(own, first, last, near, clusters[start])
             else:
@@ -155,6 +161,24 @@ def _descend_on_table(
                 counts[start, place, cluster] = made[cluster]
             goes_on = True
         turn += 1
+
+
+@subroutine
+def _largest(sizes: Ints) -> int:
+    found = 0
+    for cluster in range(len(sizes)):
+        found = cluster if sizes[cluster] > sizes[found] else found
+    return found
+
+
+@subroutine
+def _complete(sums: Floats, missing: int, others: Floats, first: int, last: int) -> None:
+    """Fill in a cluster's row, given that all rows add up to the same as the `others` do."""
+    for j in range(first, last, WIDTH):
+        rest = filled(0)
+        for cluster in range(len(sums)):
+            rest += load(others, (cluster, j)) - load(sums, (cluster, j))
+        store(sums, (missing, j), rest)
 
 
 @subroutine

@@ -89,7 +89,8 @@ def _part_by_part(links: Any, most: int) -> tuple[Floats, Floats]:
     """An iterative solver can miss a repeated eigenvalue, and separate parts all share one."""
     from scipy.sparse.csgraph import connected_components
 
-    parts, part_of = connected_components(links, directed=False)
+    # Every link goes both ways, and saying that it may not spares a transpose.
+    parts, part_of = connected_components(links, connection="strong")
     values, vectors = [], []
     for part in range(min(parts, most)):
         members = np.flatnonzero(part_of == part)

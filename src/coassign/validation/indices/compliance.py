@@ -4,10 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from coassign.arrays import Floats, ranks
+from coassign.arrays import Floats, Ints, ranks
 from coassign.clustering.algorithms.hierarchical import LINKAGES, tree
-from coassign.clustering.points import Points, above_diagonal
+from coassign.clustering.points import Points
 from coassign.errors import Undefined
+from coassign.kernels import kernel, summation
 from coassign.registry.algorithms import MOST_FOR_DISTANCES
 from coassign.validation.partition import Part, Partition, ratio
 
@@ -63,23 +64,40 @@ def normalised_gamma(partition: Partition) -> float:
     """The correlation of distance with being split, from their means and variances."""
     gamma, pairs = hubert_gamma(partition), partition.pairs
     mean = np.average(partition.mean_distances, weights=pairs)
-    split, squares = 1 - pairs.trace() / pairs.sum(), 0.0
-    for row, column, tile in partition.points.tiles():
-        deviations = tile - mean
-        if row == column:
-            np.fill_diagonal(deviations, 0)
-        squares += np.vdot(deviations, deviations)
-    spread = np.sqrt(squares / pairs.sum())
-    if spread < 1e-12 * mean:
-        raise Undefined(_ALIKE)
-    return ratio(gamma - mean * split, spread * np.sqrt(split * (1 - split)), _ALIKE)
+    return _with_being_split(partition, gamma, mean, partition.points.spread_of_distances)
 
 
 def spearman_gamma(partition: Partition) -> float:
+    """Ranking two values only rescales them, so this too follows from means and variances."""
     partition.need_two_clusters()
-    split = (partition.labels[:, None] != partition.labels)[above_diagonal(partition.n)]
-    # Ranking two values only rescales them.
-    return correlation(split.astype(np.float64), partition.points.ranked_distances)
+    ranked, spread = partition.points.ranked_distances, partition.points.spread_of_ranks
+    gamma = _sum_where_split(ranked, partition.labels) / len(ranked)
+    return _with_being_split(partition, gamma, (len(ranked) + 1) / 2, spread)
+
+
+def _with_being_split(partition: Partition, gamma: float, mean: float, spread: float) -> float:
+    """Correlate a value of the pairs with being split. `gamma` is their mean product."""
+    if spread < 1e-12 * mean:
+        raise Undefined(_ALIKE)
+    split = 1 - partition.pairs.trace() / partition.pairs.sum()
+    return ratio(gamma - mean * split, spread * np.sqrt(split * (1 - split)), _ALIKE)
+
+
+@kernel
+def _sum_where_split(condensed: Floats, labels: Ints) -> float:
+    found, first = 0.0, 0
+    for i in range(len(labels) - 1):
+        found += _sum_of_others(condensed[first:], labels[i + 1 :], labels[i])
+        first += len(labels) - i - 1
+    return found
+
+
+@summation
+def _sum_of_others(values: Floats, labels: Ints, own: int) -> float:
+    found = 0.0
+    for j in range(len(labels)):
+        found += values[j] * (labels[j] != own)
+    return found
 
 
 def cophenetic_pearson(dendrogram: Dendrogram) -> float:

@@ -68,7 +68,7 @@ def nearest_separation(partition: Partition) -> float:
 def smallest_between(partition: Partition, between: Floats) -> float:
     """The least of clusters x clusters, off the diagonal."""
     partition.need_two_clusters()
-    return float(between[np.triu_indices(partition.k, 1)].min())
+    return float(between[~np.eye(partition.k, dtype=bool)].min())
 
 
 def _weighted_mean(partition: Partition, between: Floats) -> float:
@@ -117,7 +117,7 @@ def davies_bouldin(partition: Partition) -> float:
 
 def calinski_harabasz(partition: Partition) -> float:
     partition.need_two_clusters()
-    offsets = partition.centroids - np.average(partition.centroids, 0, partition.sizes)
+    offsets = partition.centroids - partition.sizes @ partition.centroids / partition.n
     between = partition.sizes @ np.square(offsets).sum(axis=1)
     n, k = partition.n, partition.k
     return ratio(between * (n - k), sse(partition) * (k - 1), NO_WIDTH)
