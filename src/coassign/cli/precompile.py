@@ -16,8 +16,8 @@ import numpy as np
 from coassign.kernels import BUILT, portable_processor
 from coassign.registry.algorithms import ALGORITHMS
 
-_SAMPLES, _FEATURES = 320, 20
-"""Enough to take the routes of a large study."""
+_SAMPLES, _FEATURES = 510, 16
+"""With these, k-means takes one route for all samples, one for a resample and one for a refit."""
 _STUDY = {
     "input": {"matrix": "matrix.tsv"},
     "preprocess": "none",
@@ -27,6 +27,7 @@ _STUDY = {
     "nulls": {"datasets": 1, "runs": 2},
     "verdict": {"datasets": 19},
     "left_out_features": 1,
+    "refit_samples": 300,
 }
 
 

@@ -15,12 +15,11 @@ from coassign.notes import verdict as say
 from coassign.notes.alerts import REMARKS, Caution
 from coassign.notes.design import DRIVES
 from coassign.notes.record import Note
-from coassign.overlap import Overlap, contingency
 from coassign.registry.steps import role
 from coassign.settings.sections import MOST_CLUSTERS
 from coassign.study.dataset import Annotation
 from coassign.study.links import NEARLY_THE_SAME, NOTABLE
-from coassign.validation.indices.external import ari
+from coassign.validation.indices.external import ari_between
 from coassign.verdict.grades import grades_of
 from coassign.verdict.origins import origins
 from coassign.verdict.replicates import near_duplicates, repeat_by_design
@@ -183,9 +182,8 @@ def _about_methods(
             failed[method] = times
         kinds = {kind, seeks.get(candidate.method)}
         if len(kinds) > 1 and "unknown" not in kinds and candidate.k in fits.labels:
-            overlap = Overlap.of(contingency(candidate.labels, fits.labels[candidate.k]))
-            with suppress(Undefined):
-                agreement |= {method: ari(overlap)} if overlap.n > 1 else {}
+            alike = ari_between(candidate.labels, fits.labels[candidate.k])
+            agreement |= {} if alike is None else {method: alike}
     if summary.is_described and max(agreement.values(), default=1) < _AGREES_FROM:
         yield say.disagreement(candidate.k, agreement)
     if failed:

@@ -7,8 +7,7 @@ import numpy as np
 from coassign.arrays import Bools, Clustered, Floats, Ints, Matrix
 from coassign.clustering.labels import membership
 from coassign.errors import Undefined
-from coassign.overlap import Overlap, contingency
-from coassign.validation.indices.external import ari
+from coassign.validation.indices.external import ari_between
 from coassign.verdict.cohort import Cohort
 from coassign.verdict.tree import Tree
 
@@ -37,7 +36,8 @@ def share_of_gaps(
     cohort = Cohort(neutral, data.units, views=data.views)
     with suppress(Undefined):
         again = cohort.observed.labels(Tree(cohort.components).cut(int(labels.max())))
-        if ari(Overlap.of(contingency(labels[cohort.rows], again))) >= MOSTLY:
+        agreement = ari_between(labels[cohort.rows], again)
+        if agreement is not None and agreement >= MOSTLY:
             return None
     return share
 

@@ -1,7 +1,6 @@
 """Set the verdicts of the variants, or of the single views, beside the main one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints, Row, Tables, with_columns
-from coassign.errors import Undefined, count
+from coassign.errors import count
 from coassign.notes.alerts import Caution
-from coassign.overlap import Overlap, contingency
 from coassign.study.dataset import Variant
-from coassign.validation.indices.external import ari
+from coassign.validation.indices.external import ari_between
 from coassign.verdict.summary import Summary
 
 HOLDS_FROM = 0.8
@@ -213,10 +211,7 @@ def _if_comparable(
 
 
 def _agreement(one: Ints, other: Ints) -> float | None:
-    with suppress(Undefined):
-        pair = (np.where(labels > 0, labels, -1) for labels in (one, other))
-        return ari(Overlap.of(contingency(*pair)))
-    return None
+    return ari_between(*(np.where(labels > 0, labels, -1) for labels in (one, other)))
 
 
 def _outcome(row: Row) -> str:

@@ -1,7 +1,6 @@
 """The solution that is reported, and the tables that go with verdict.json."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,10 +8,9 @@ import numpy as np
 
 from coassign.arrays import Ints, Row, Tables, with_columns
 from coassign.clustering.labels import Clustering
-from coassign.errors import CoassignError, Undefined
+from coassign.errors import CoassignError
 from coassign.inputs.columns import Column
-from coassign.overlap import Overlap, contingency
-from coassign.validation.indices.external import ari
+from coassign.validation.indices.external import ari_between
 from coassign.verdict.answer import Finding
 from coassign.verdict.grades import Standing
 from coassign.verdict.summary import Grouping, Summary
@@ -69,10 +67,8 @@ def cut_tables(found: Finding, samples: Sequence[str], classes: Mapping[str, Col
         yield "cuts", ({"sample": name, "k": k, "cluster": c or None} for name, c in members)
         yield "cut_clusters", with_columns(_graded(labels, found.standings.get(k, [])), k=k)
         for name, column in classes.items():
-            with suppress(Undefined):
-                if column.levels:
-                    agreement = ari(Overlap.of(contingency(column.codes, labels)))
-                    yield "cut_classes", [{"k": k, "column": name, "ari": agreement}]
+            if column.levels and (agreement := ari_between(column.codes, labels)) is not None:
+                yield "cut_classes", [{"k": k, "column": name, "ari": agreement}]
 
 
 def _graded(labels: Ints, standings: Sequence[Standing]) -> Iterator[Row]:

@@ -1,16 +1,26 @@
 """Agreement with known classes. Each index also takes a stack of tables, and gives a value each."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from coassign.arrays import Ints
 from coassign.errors import Undefined
-from coassign.overlap import Overlap, pairs_in
+from coassign.overlap import Overlap, contingency, pairs_in
 
 
 def ari(overlap: Overlap) -> Any:
     expected, best = overlap.on_average().both, (overlap.in_class + overlap.in_cluster) / 2
     return (overlap.both - expected) / _positive(best - expected)
+
+
+def ari_between(one: Ints, other: Ints) -> float | None:
+    """Compare two partitions on the samples that both place. None where that is undefined."""
+    overlap = Overlap.of(contingency(one, other))
+    with suppress(Undefined):
+        return float(ari(overlap)) if overlap.pairs else None
+    return None
 
 
 def rand(overlap: Overlap) -> Any:
