@@ -14,8 +14,11 @@ from coassign.lanes import WIDTH, aligned, padded, store
 from coassign.loops import squared_from
 
 
-def chained_tree(distances: Floats, rows: Ints, linkage: str) -> Floats:
-    """Give the merges of these rows and columns by `average` or `ward`, in SciPy's layout."""
+def chained_tree(distances: Floats, rows: Ints, linkage: str, are_squared: bool = False) -> Floats:
+    """Give the merges of these rows and columns by `average` or `ward`, in SciPy's layout.
+
+    Ward's method works on squared distances, so those may be given instead.
+    """
     size, is_ward = len(rows), linkage == "ward"
     ends, joins = np.empty((size - 1, 2), np.uintp), np.empty((size - 1, 3))
     (places, known, chain), free = np.full((3, size), -1), np.arange(size)
@@ -25,6 +28,7 @@ def chained_tree(distances: Floats, rows: Ints, linkage: str) -> Floats:
         distances,
         rows.astype(np.uintp),
         is_ward,
+        is_ward and not are_squared,
         ends,
         joins,
         sizes,
@@ -40,11 +44,11 @@ def chained_tree(distances: Floats, rows: Ints, linkage: str) -> Floats:
     return merges
 
 
-def distances_along(axes: Floats) -> Floats:
-    """From a few components x samples, give a table of distances with padded rows."""
+def squared_along(axes: Floats) -> Floats:
+    """From a few components x samples, give a table of squared distances with padded rows."""
     wide = padded(axes)
     _square_all(wide, table := aligned(axes.shape[1], wide.shape[1]))
-    return np.sqrt(table, out=table)
+    return table
 
 
 @kernel
@@ -59,6 +63,7 @@ def _chain(
     distances: Floats,
     rows: Ints,
     is_ward: bool,
+    squares: bool,
     ends: Any,
     joins: Floats,
     sizes: Floats,
@@ -90,7 +95,7 @@ def _chain(
                 row, source = held[places[tip]], distances[rows[tip]]
                 for j in range(size):
                     distance = source[rows[j]]
-                    row[j] = distance * distance if is_ward else distance
+                    row[j] = distance * distance if squares else distance
                 row[tip] = np.inf
             row = held[places[tip]]
             _catch_up(row, tip, made, is_ward, ends, joins, sizes, known)

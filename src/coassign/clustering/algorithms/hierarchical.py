@@ -30,11 +30,11 @@ def ward_tree(scores: Floats) -> Floats:
     """Give Ward's merges of samples x a few components, whose distances are quick to compute."""
     from scipy.spatial.distance import pdist
 
-    from coassign.clustering.algorithms.chains import chained_tree, distances_along
+    from coassign.clustering.algorithms.chains import chained_tree, squared_along
 
     if len(scores) < _FEWEST_CHAINED:
         return link(pdist(scores), "ward")
-    return chained_tree(distances_along(scores.T), np.arange(len(scores)), "ward")
+    return chained_tree(squared_along(scores.T), np.arange(len(scores)), "ward", are_squared=True)
 
 
 def link(condensed: Floats, linkage: str) -> Floats:
