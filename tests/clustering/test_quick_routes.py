@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
+from scipy.stats import zscore
 from synthetic import blobs
 
 from coassign.clustering.algorithms import single_moves
@@ -66,6 +67,13 @@ def test_no_move_improves_a_large_kmeans_however_tight_its_clusters(features, fa
     values[:150] += far
     found = kmeans(Points(values))(4, np.random.default_rng(0))
     np.testing.assert_array_equal(found, by_hartigan(values, found, 4))
+
+
+def test_no_move_improves_a_large_kmeans_under_a_correlation():
+    values = np.random.default_rng(3).normal(size=(225, 20))
+    values = np.vstack([values, -values])
+    found = kmeans(Points(values, "pearson"))(3, np.random.default_rng(0))
+    np.testing.assert_array_equal(found, by_hartigan(zscore(values, axis=1), found, 3))
 
 
 @pytest.mark.parametrize("values", [CONTINUOUS, TIED], ids=["continuous", "tied"])

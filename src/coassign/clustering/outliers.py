@@ -7,7 +7,8 @@ import numpy as np
 from coassign.arrays import Bools, Floats, Ints
 from coassign.clustering.labels import FAILED
 from coassign.clustering.neighbours import nearest
-from coassign.clustering.points import Points, above_diagonal
+from coassign.clustering.points import Points
+from coassign.clustering.triangles import above_diagonal
 from coassign.gaps import complete_features
 from coassign.kernels import kernel
 from coassign.loops import dot

@@ -1,14 +1,15 @@
 """Samples under a distance. What is costly is computed when first needed, and only once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations_with_replacement
 from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats, Ints, ranks
+from coassign.arrays import Floats, Ints, ranks
+from coassign.clustering.triangles import upper_triangle
 from coassign.errors import Undefined
 from coassign.euclidean import squared_euclidean
 from coassign.pca import scores_from_distances, scores_from_features
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 NEIGHBOURS = 10
 MOST_IN_ONE_TILE = 4_000
 MOST_LOOKED_UP = 8_000
-_STRIP = 64
-"""So many rows at a time stay in the processor's cache."""
 
 
 class Points:
@@ -161,15 +160,10 @@ class Points:
         """Give a square table that holds `squared`, and their rows in it."""
         return self.squared, np.arange(self.size)
 
-    def largest_in(self, table: Floats) -> float:
-        """Give the largest entry in either of those tables. All resamples share the search."""
-        if id(table) not in self._largest:
-            self._largest[id(table)] = table, float(table.max())
-        return self._largest[id(table)][1]
-
     @cached_property
-    def _largest(self) -> dict[int, tuple[Floats, float]]:
-        return {}
+    def largest_squared(self) -> float:
+        """The largest entry of that table."""
+        return float(self.squared.max())
 
     def distances_from(self, rows: Ints) -> Floats:
         """Give these rows of `distances`, in a new array."""
@@ -186,7 +180,7 @@ class Points:
 
     def condensed(self) -> Floats:
         """The distances above the diagonal, row by row, in a new array."""
-        return _upper_triangle(self.distances, np.arange(self.size))
+        return upper_triangle(self.distances, np.arange(self.size))
 
     @cached_property
     def ranked_distances(self) -> Floats:
@@ -315,8 +309,9 @@ class _PointsSubset(Points):
     def in_squared_table(self) -> tuple[Floats, Ints]:
         return self._whole.squared, self._rows
 
-    def largest_in(self, table: Floats) -> float:
-        return self._whole.largest_in(table)
+    @cached_property
+    def largest_squared(self) -> float:
+        return self._whole.largest_squared
 
     def distances_from(self, rows: Ints) -> Floats:
         return self._checked(self._whole._distances_or_nan[np.ix_(self._rows[rows], self._rows)])
@@ -339,7 +334,7 @@ class _PointsSubset(Points):
         return self._gather(self._whole.squared)
 
     def condensed(self) -> Floats:
-        return self._checked(_upper_triangle(self._whole._distances_or_nan, self._rows))
+        return self._checked(upper_triangle(self._whole._distances_or_nan, self._rows))
 
     def _checked(self, distances: Floats) -> Floats:
         return distances if self._whole._all_defined else super()._checked(distances)
@@ -379,25 +374,3 @@ def first_equal(rows: Floats | Ints) -> Ints:
     seen: dict[bytes, int] = {}
     # Adding zero turns -0.0 into 0.0.
     return np.array([seen.setdefault((x + 0).tobytes(), i) for i, x in enumerate(rows)])
-
-
-def _upper_triangle(square: Floats, rows: Ints) -> Floats:
-    """Of these rows and columns, without a square copy."""
-    pairs, filled = np.empty(len(rows) * (len(rows) - 1) // 2), 0
-    for start in range(0, len(rows), _STRIP):
-        strip = square[rows[start : start + _STRIP]].take(rows[start:], axis=1, mode="clip")
-        above = strip[_above_in_strip(len(rows))[: len(strip), : strip.shape[1]]]
-        pairs[filled : filled + len(above)] = above
-        filled += len(above)
-    return pairs
-
-
-@lru_cache(maxsize=2)
-def _above_in_strip(size: int) -> Bools:
-    return np.arange(_STRIP)[:, None] < np.arange(size)
-
-
-@lru_cache(maxsize=2)
-def above_diagonal(size: int) -> Bools:
-    """The mask that takes each pair of a square matrix once. It is shared: do not change it."""
-    return np.arange(size)[:, None] < np.arange(size)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from coassign.arrays import Bools, Floats, Ints
-from coassign.clustering.points import above_diagonal
+from coassign.clustering.triangles import above_diagonal
 from coassign.coclustering.pair_counts import Tile, consensus, tiles
 from coassign.errors import CoassignError
 from coassign.kernels import is_loaded, kernel

@@ -10,7 +10,8 @@ import numpy as np
 
 from coassign.arrays import Floats, Ints
 from coassign.clustering.fitting import Fit
-from coassign.clustering.points import Points, above_diagonal
+from coassign.clustering.points import Points
+from coassign.clustering.triangles import above_diagonal
 from coassign.errors import Undefined
 
 

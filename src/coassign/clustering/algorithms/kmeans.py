@@ -23,6 +23,8 @@ _MOST_IN_CACHE = 400
 """The squared distances of more samples outgrow the processor's cache, and memory sets the pace."""
 _SAMPLES_PER_FEATURE = 30
 """With so few features, a distance is computed faster than memory gives it."""
+_MOST_UNLIKE = 2.0
+"""1 less a correlation of -1."""
 _TIGHT = 1e-3
 """Where the mean square within clusters is under this share of the largest, all digits count."""
 
@@ -34,21 +36,21 @@ def kmeans(points: Points, starts: int = 10) -> Fit:
         values = points.complete
         return _by_lloyd(values if is_plain else standardised(values, points.distance), starts)
     square, rows = points.in_squared_table() if is_plain else points.in_table()
-    is_large, width = size > _MOST_IN_CACHE, whole_lanes(size)
-    is_narrow = is_large and is_plain and size > _SAMPLES_PER_FEATURE * points.dimensions
-    axes = padded((points.values - points.values.mean(axis=0)).T) if is_narrow else None
+    largest = points.largest_squared if is_plain else _MOST_UNLIKE
+    width = whole_lanes(size)
     table = cache(partial(gathered, square, rows, width))
+    axes = cache(lambda: padded((points.values - points.values.mean(axis=0)).T))
 
     def fit(k: int, rng: np.random.Generator) -> Ints:
         uniform, room = rng.random((starts, k, 2 + int(np.log(k)))), aligned(starts + 3, width)
         tightest, labels = _seed_each(square, rows.astype(np.uintp), uniform, room), room[:starts]
-        if axes is not None:
-            sse = descend_on_axes(axes, labels, k)
-        elif is_large and tightest > _TIGHT * size * (largest := points.largest_in(square)):
+        if size <= _MOST_IN_CACHE or tightest <= _TIGHT * size * largest:
+            sse = descend_on_table(table(), labels, k)
+        elif is_plain and size > _SAMPLES_PER_FEATURE * points.dimensions:
+            sse = descend_on_axes(axes(), labels, k)
+        else:
             # Half the bytes hold nine digits of the largest distance.
             sse = descend_on_table(table(np.int32, (2**31 - 2) / largest), labels, k)
-        else:
-            sse = descend_on_table(table(), labels, k)
         return labels[sse.argmin(), :size].astype(np.int64)
 
     return fit
