@@ -29,8 +29,8 @@ def main(
         atomic_folder(output) as folder,
     ):
         matrices = read_matrix(matrix), read_matrix(annotation / WIDE)
-        clusterings = partial(read_clusterings, *reduced)
-        draw_samples(folder, outcome, matrices, clusterings, spec["figures"] == "all", threads)
+        readers = [partial(read_clusterings, each) for each in reduced]
+        draw_samples(folder, outcome, matrices, readers, spec["figures"] == "all", threads)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import pairwise
@@ -25,18 +26,19 @@ def in_parts(task: Callable[[range], Result], block: range, workers: int) -> lis
 
 
 def in_forks(tasks: Sequence[Callable[[], Result]], workers: int) -> list[Result]:
-    """Give the results of up to 256 tasks, which this process and its forks take in turn.
+    """Give the results of a few tasks, which this process and its forks take in turn.
 
     This is for work that is quicker than the imports of a new process. Unlike a pool's workers, the
     forks end by themselves if the job is killed. What a fork fails to do is done again here, and so
     raises its error here. Only Linux can safely fork, so elsewhere this process does all.
     """
     waiting, filled = os.pipe()
-    os.write(filled, bytes(range(len(tasks))))
+    os.write(filled, array("H", range(len(tasks))))
     os.close(filled)
 
     def work() -> dict[int, Result]:
-        return {number: tasks[number]() for [number] in iter(lambda: os.read(waiting, 1), b"")}
+        taken = iter(lambda: array("H", os.read(waiting, 2)).tolist(), [])
+        return {number: tasks[number]() for [number] in taken}
 
     with ExitStack() as stack:
         stack.callback(os.close, waiting)

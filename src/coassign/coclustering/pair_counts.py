@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Bools, Floats, Ints
+from coassign.arrays import Floats, Ints
 from coassign.kernels import is_loaded, kernel, subroutine
 
 TILE = 500
 """The counts for so many samples by so many stay in the processor's cache."""
-_FEW_LABELS, _FEW_CLUSTERS = 300_000, 16
+_WORTH_NUMBA = 4e8
+"""Runs x samples x samples. For fewer, loading numba would cost more than it saves."""
 
 
 @dataclass(frozen=True)
@@ -32,28 +33,18 @@ class Tile:
 def tiles(labels: Ints, size: int = TILE) -> Iterator[Tile]:
     """The blocks on and above the diagonal, from runs x samples; negative is not eligible."""
     blocks = [slice(at, min(at + size, labels.shape[1])) for at in range(0, labels.shape[1], size)]
-    is_small = labels.size <= _FEW_LABELS and labels.max(initial=0) <= _FEW_CLUSTERS
-    if len(blocks) == 1 and is_small and not is_loaded():
-        together = sum(_both(labels == cluster) for cluster in range(labels.max(initial=0) + 1))
-        yield Tile(blocks[0], blocks[0], np.asarray(together), _both(labels >= 0))
-        return
+    count = _count if is_loaded() or labels.size * labels.shape[1] > _WORTH_NUMBA else _by_numpy
     parts = [_as_bits(labels[:, block], int(labels.max(initial=0))) for block in blocks]
     for i, rows in enumerate(blocks):
         for columns, part in zip(blocks[i:], parts[i:], strict=True):
             together, eligible = np.zeros((2, parts[i].shape[2], part.shape[2]), np.int32)
-            _count(parts[i], part, together, eligible, np.empty(part.shape[2], np.uint64))
+            count(parts[i], part, together, eligible, np.empty(part.shape[2], np.uint64))
             yield Tile(rows, columns, together, eligible)
 
 
 def consensus(together: Ints, eligible: Ints) -> Floats:
     """C, which is NaN where a pair was never eligible."""
     return np.divide(together, eligible, out=np.full(together.shape, np.nan), where=eligible > 0)
-
-
-def _both(marked: Bools) -> Ints:
-    """Count the runs that mark both samples. Single precision adds so few ones exactly."""
-    ones = marked.astype(np.float32)
-    return (ones.T @ ones).astype(np.int32)
 
 
 def _as_bits(labels: Ints, largest: int) -> Any:
@@ -67,6 +58,16 @@ def _as_bits(labels: Ints, largest: int) -> Any:
     planes: list[Any] = [by_sample >= 0, *(by_sample >> digit & 1 for digit in range(digits))]
     words = np.array([np.packbits(plane, axis=1) for plane in planes]).view(np.uint64)
     return np.ascontiguousarray(words.transpose(2, 0, 1))
+
+
+def _by_numpy(rows: Any, columns: Any, together: Ints, eligible: Ints, _: Any) -> None:
+    """Do as `_count` does, in several times as long."""
+    for own, others in zip(rows[..., None], columns, strict=True):
+        same = own[0] & others[0]
+        eligible += np.bitwise_count(same)
+        for digit, other in zip(own[1:], others[1:], strict=True):
+            same &= ~digit ^ other
+        together += np.bitwise_count(same)
 
 
 @kernel

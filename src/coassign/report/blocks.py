@@ -88,16 +88,22 @@ def binned(labels: Ints, edges: Ints) -> tuple[Floats, Floats]:
     pair counts only where the sample has a row of its own.
     """
     sizes = np.diff(edges)
-    bin_of, sums = np.repeat(np.arange(len(sizes)), sizes), np.zeros((3, len(sizes), len(sizes)))
+    bin_of, bins = np.repeat(np.arange(len(sizes)), sizes), len(sizes)
+    shares, undefined = sums = np.zeros((2, bins, bins))
     for tile in tiles(labels):
-        cells = (bin_of[tile.rows, None] * len(sizes) + bin_of[tile.columns]).ravel()
-        eligible = np.triu(tile.eligible, 1) if tile.on_diagonal else tile.eligible
-        shares = tile.together * (eligible > 0) / np.maximum(eligible, 1)
-        for total, terms in zip(sums, (shares, eligible > 0, eligible), strict=True):
-            total += np.bincount(cells, terms.ravel(), total.size).reshape(total.shape)
+        rows, columns = bin_of[tile.rows], bin_of[tile.columns]
+        own = sums[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        cells = np.add.outer((rows - rows[0]) * own.shape[2], columns - columns[0]).ravel()
+        terms = tile.together / np.maximum(tile.eligible, 1), tile.eligible == 0
+        for total, term in zip(own, terms, strict=True):
+            term = np.triu(term, 1) if tile.on_diagonal else term
+            if term.any():
+                total += np.bincount(cells, term.ravel(), total.size).reshape(total.shape)
     sums += sums.transpose(0, 2, 1)
-    alone = np.flatnonzero(sizes == 1)
-    runs = np.count_nonzero(labels[:, edges[alone]] >= 0, axis=0)
-    sums[:, alone, alone] = runs > 0, runs > 0, runs
+    # In each run, a block has as many eligible pairs as the product of its two sides' samples.
+    drawn = np.add.reduceat(labels >= 0, edges[:-1], axis=1, dtype=float)
+    runs, alone = drawn.sum(axis=0), np.flatnonzero(sizes == 1)
+    eligible = drawn.T @ drawn - np.diag(runs * (sizes > 1))
+    sums[:, alone, alone] = runs[alone] > 0, runs[alone] == 0
     pairs = np.outer(sizes, sizes) - np.diag(sizes * (sizes > 1))
-    return divided(sums[0], sums[1]), sums[2] / pairs
+    return divided(shares, pairs - undefined), eligible / pairs

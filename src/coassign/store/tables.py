@@ -62,13 +62,16 @@ def write_square(path: Path, values: Any, samples: Sequence[str]) -> None:
 
 def as_text(frame: Any) -> str:
     """A DataFrame as a table of ours, with fractions to six digits."""
-    columns = (frame.iloc[:, place].tolist() for place in range(frame.shape[1]))
-    rows = zip(*(map(_six_digits, column) for column in columns), strict=True)
-    return "".join([*_lines([list(frame)]), *_lines(rows)])
+    cell = lru_cache(maxsize=2**16, typed=True)(lambda value: _cell(_six_digits(value)))
+    rows = [list(frame), *frame.to_numpy(object).tolist()]
+    return "".join("\t".join(map(cell, row)) + "\n" for row in rows)
 
 
 def _six_digits(value: Any) -> Any:
-    return float(f"{value:.6g}") if type(value) is float and value % 1 else value
+    if type(value) is not float:
+        return value
+    # Adding 0 turns -0.0 into 0.0, which a cache could not tell apart.
+    return float(f"{value:.6g}") if value % 1 else value + 0
 
 
 def write_rows(path: Path, rows: Sequence[Row]) -> None:

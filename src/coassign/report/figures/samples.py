@@ -1,6 +1,6 @@
 """Which figures a report gets, and every solution's C and E for the page."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,25 +39,29 @@ def draw_samples(
     folder: Path,
     outcome: Outcome,
     matrices: tuple[Matrix, Matrix],
-    clusterings: Callable[[], Iterable[Clustering]],
+    readers: Sequence[Callable[[], Iterable[Clustering]]],
     everything: bool,
     workers: int = 1,
 ) -> None:
-    """Draw the figures, and pack C and E. `matrices` has the clustered features, then all."""
-    runs = next((each.runs for each in clusterings() if each.method == outcome.focus.method), None)
+    """Draw the figures, and pack C and E.
+
+    `matrices` has the clustered features, then all. Each of the `readers` opens some clusterings.
+    """
+    clusterings = (each for read in readers for each in read())
+    runs = next((each.runs for each in clusterings if each.method == outcome.focus.method), None)
     groups = [*_of_runs(outcome, runs, everything), *_figures(outcome, *matrices, everything)]
-    packed, *saved = in_forks(
-        [partial(_packed, outcome, clusterings)]
-        + [partial(save_figures, folder, canvases, outcome.noun) for canvases in groups],
-        workers,
-    )
-    write_json(folder / PAGE_BLOCKS, packed)
+    tasks = [partial(save_figures, folder, canvases, outcome.noun) for canvases in groups]
+    done = in_forks([*tasks, *(partial(_packed, outcome, read) for read in readers)], workers)
+    saved, packed = done[: len(tasks)], done[len(tasks) :]
     write_json(folder / PAGE_FIGURES, {name: each[name] for each in saved for name in each})
+    solutions = [solution for each in packed for solution in each["solutions"]]
+    exact = next((each["runs"] for each in packed if each["runs"]), None)
+    write_json(folder / PAGE_BLOCKS, {"solutions": solutions, "runs": exact})
 
 
-def _packed(outcome: Outcome, clusterings: Callable[[], Iterable[Clustering]]) -> dict[str, Any]:
+def _packed(outcome: Outcome, read: Callable[[], Iterable[Clustering]]) -> dict[str, Any]:
     packed, exact = [], None
-    for each in clusterings():
+    for each in read():
         if each.runs is None:
             continue
         for k in each.runs.labels:
