@@ -61,7 +61,8 @@ def test_tables_keep_names_exactly(tmp_path):
 
 
 def test_numbers_keep_every_digit(tmp_path):
-    write_square(tmp_path / "C.tsv", np.array([[1 / 3, np.nan], [-1e-20, 0]]), ["a", "b"])
+    values = np.array([1 / 3, np.nan, -1e-20, 0])
+    write_square(tmp_path / "C.tsv", np.array([[0, 1], [2, 3]]), ["a", "b"], values.take)
     text = "sample\ta\tb\na\t0.3333333333333333\tNA\nb\t-1e-20\t0.0\n"
     assert (tmp_path / "C.tsv").read_text() == text
 
@@ -95,7 +96,7 @@ def test_someone_elses_file_under_our_names_is_refused(tmp_path, name):
 @pytest.mark.parametrize("lost", ["sub/table.tsv", "contents.npz"])
 def test_a_work_folder_that_lost_a_file_is_refused(tmp_path, lost):
     with atomic_folder(tmp_path / "out") as folder:
-        write_square(folder / "sub/table.tsv", np.eye(1), ["a"])
+        write_square(folder / "sub/table.tsv", np.eye(1, dtype=int), ["a"])
     with checked_folder(tmp_path / "out") as folder:
         assert folder == tmp_path / "out"
     (tmp_path / "out" / lost).unlink()
@@ -106,9 +107,9 @@ def test_a_work_folder_that_lost_a_file_is_refused(tmp_path, lost):
 def test_a_zipped_folder_comes_back_whole_or_is_refused(tmp_path):
     zipped = tmp_path / "out.zip"
     with atomic_folder(zipped) as folder:
-        write_square(folder / "sub/table.tsv", np.eye(1), ["ä"])
+        write_square(folder / "sub/table.tsv", np.eye(1, dtype=int), ["ä"])
     with checked_folder(zipped) as folder:
-        assert (folder / "sub/table.tsv").read_text() == "sample\tä\nä\t1.0\n"
+        assert (folder / "sub/table.tsv").read_text() == "sample\tä\nä\t1\n"
     assert list(tmp_path.iterdir()) == [zipped]
     zipped.write_bytes(zipped.read_bytes()[:-30])
     with pytest.raises(CoassignError, match=r"out\.zip is damaged"), checked_folder(zipped):

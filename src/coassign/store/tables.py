@@ -1,7 +1,7 @@
 """Tab-separated tables that R and pandas read as they are."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from io import StringIO
 from itertools import chain, islice
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from coassign.arrays import Ints, Row, Tables, with_columns
+from coassign.arrays import Floats, Ints, Row, Tables, with_columns
 from coassign.store.files import read_rows
 from coassign.store.layout import folder_name
 from coassign.store.table_layout import TABLES
@@ -44,20 +44,36 @@ def write_tables(folder: Path, tables: Tables) -> None:
 def write_matrices(folder: Path, method: str, k: int, labels: Ints, samples: Sequence[str]) -> None:
     """Write the whole C and E of these runs."""
     from coassign.coclustering.matrices import cocluster
+    from coassign.coclustering.pair_counts import consensus
 
     counts, own = cocluster(labels), folder / "coclustering" / folder_name(method)
-    write_square(own / f"k{k}.C.tsv", counts.C, samples)
     write_square(own / f"k{k}.E.tsv", counts.E, samples)
+    # A C is one of few fractions, each numbered here by its denominator and numerator.
+    occurs = np.bincount(counts.E.ravel()) > 0
+    denominators, width = np.flatnonzero(occurs), len(occurs)
+    codes = ((occurs.cumsum() - 1) * width)[counts.E]
+    codes += counts.together
+
+    def fractions(codes: Ints) -> Floats:
+        return consensus(codes % width, denominators[codes // width])
+
+    write_square(own / f"k{k}.C.tsv", codes, samples, fractions)
 
 
-def write_square(path: Path, values: Any, samples: Sequence[str]) -> None:
-    """Samples x samples, with their names on both sides and every digit kept."""
+def write_square(
+    path: Path, codes: Ints, samples: Sequence[str], meaning: Callable[[Ints], Any] = np.asarray
+) -> None:
+    """Write samples x samples, with their names on both sides and every digit kept.
+
+    A cell holds the `meaning` of its code. Each is worded once, since writing digits is slow.
+    """
     _append(path, ["sample", *samples], [])
-    # The same few values fill the table, and writing out a float's digits is slow.
-    cell = lru_cache(maxsize=2**16)(_cell)
+    used = np.flatnonzero(np.bincount(codes.ravel()))
+    texts = np.empty(used[-1] + 1, object)
+    texts[used] = list(map(_cell, meaning(used).tolist()))
     with path.open("a", encoding="utf-8", newline="") as file:
-        for sample, row in zip(samples, values, strict=True):
-            file.write("\t".join([_cell(sample), *map(cell, row.tolist())]) + "\n")
+        for sample, row in zip(samples, codes, strict=True):
+            file.write("\t".join([_cell(sample), *texts[row].tolist()]) + "\n")
 
 
 def as_text(frame: Any) -> str:
