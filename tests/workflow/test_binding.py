@@ -63,6 +63,14 @@ def test_the_catalogs_snakefile_runs_all_by_default_and_takes_a_target(copy):
     assert json.loads((copy / "results/provenance.json").read_text())["target"] == "verdict"
 
 
+def test_the_catalogs_snakefile_has_the_profile_and_so_redoes_no_job_for_a_moved_input(copy):
+    (copy / "matrix.tsv").rename(copy / "moved.tsv")
+    config = TINY | {"input": TINY["input"] | {"matrix": "moved.tsv"}}
+    (copy / "config.yaml").write_text(yaml.safe_dump(config))
+    ran = jobs(copy, snakefile=ROOT / "workflow/Snakefile")
+    assert set(ran) == {"prepare", "report", *EVERY_TIME, "default"}
+
+
 def test_the_command_takes_the_stage_and_a_jobs_failure_from_snakemakes_records(copy):
     said = run(copy, TINY | {"k": [16]}, fails=True).stderr
     assert said.startswith("Reading the inputs ...\nError: Setting k: 16 is too large")
@@ -132,6 +140,8 @@ def test_custom_rules_may_lie_above_and_include_others(copy):
     (copy / "inner.txt").write_text("old")
     run(copy, TINY | {"custom_rules": ["../outer.smk"]})
     assert (copy / "inner.txt").read_text() == "new\n"
+    said = run(copy, TINY | {"custom_rules": ["../outer.smk"]}, "--dry-run").stdout
+    assert said.endswith("Because:\n  the rules in custom_rules run every time\n")
 
 
 def test_only_work_that_is_due_is_refused_for_its_memory(copy):

@@ -100,9 +100,20 @@ def test_changes_that_need_no_clustering(due, changes):
     assert not rules(due(**changes)) & {*CLUSTERING}
 
 
-def test_choosing_a_method_that_is_not_listed_clusters_only_with_that_one(due):
+def test_choosing_a_method_that_is_not_listed_clusters_only_with_that_one(jobs, due):
     new = [job for job in due(verdict={"use": "ward:3"}) if job.rule in CLUSTERING]
-    assert {job.address.parts[-3].partition("-")[0] for job in new} == {"ward"}
+    # A null shard copies the scores that it finds, by their keys.
+    scored = {key for job in jobs().values() for key in job.spec.get("trials", ())}
+    procedures = [job.spec for job in new if job.rule != "null_shard"]
+    for job in new:
+        procedures += [
+            each for key, each in job.spec.get("trials", {}).items() if key not in scored
+        ]
+    assert {each["clusterer"]["algorithm"] for each in procedures} == {"ward"}
+
+
+def test_choosing_a_listed_method_moves_no_null_data():
+    assert values(verdict={"use": "pam:4"})["methods"] == values()["methods"]
 
 
 def test_another_level_resamples_only_at_a_headline_past_the_range_of_k(due):

@@ -15,6 +15,7 @@ from coassign.verdict.evidence import too_few
 from coassign.workflow.checking import Checked, foresee
 from coassign.workflow.digests import software
 from coassign.workflow.launch import EVERY_TIME, jobs_due
+from coassign.workflow.paths import snakefile
 
 
 def check_lines(settings: Settings) -> Iterator[str]:
@@ -54,8 +55,11 @@ def pending_lines(settings: Settings, arguments: Sequence[str]) -> Iterator[str]
     for rule, jobs in to_run.items():
         yield f"  {rule}: {jobs:,} of {count(total[rule], 'job')}"
     yield "Because:"
-    unknown = "coassign's code differs, or work is unfinished or was deleted"
-    yield from (f"  {reason}" for reason in list(_changes(checked, outdir)) or [unknown])
+    ours = {path.stem for path in snakefile().parent.glob("scripts/*.py")}
+    unknown = ["coassign's code differs, or work is unfinished or was deleted"]
+    reasons = list(_changes(checked, outdir)) or unknown * bool(to_run.keys() & ours)
+    reasons += ["the rules in custom_rules run every time"] * bool(to_run.keys() - ours)
+    yield from (f"  {reason}" for reason in reasons)
 
 
 def _changes(checked: Checked, outdir: Path) -> Iterator[str]:

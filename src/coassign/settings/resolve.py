@@ -168,14 +168,11 @@ class Analysis:
 
     def sharing_null_data(self, method: Method) -> list[Method]:
         """Give the methods that share this one's null data. A slow one would gain little by it."""
-        # A choice adds its method last, and must not have the others' null data drawn again.
-        last = self.settings.methods[-1] if "methods" in self.settings.model_fields_set else None
-        added = last if last == self.used_method else None
 
         def shares(each: Method) -> bool:
             entry = ALGORITHMS[each.algorithm]
             is_alike = entry.any_axes and each.distance == method.distance
-            return entry.effort <= 1 and is_alike and each != added
+            return entry.effort <= 1 and is_alike
 
         return list(filter(shares, self.settings.methods)) if shares(method) else [method]
 
