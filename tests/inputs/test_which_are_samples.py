@@ -264,9 +264,49 @@ def test_shares_that_add_up_along_the_rows_put_the_orientation_in_doubt(read, na
         read(shares)
 
 
-def test_two_aliquots_of_one_patient_get_no_pattern_and_are_never_merged(read, offered):
+@pytest.mark.parametrize("normals", [2, 8])
+def test_one_plates_ending_is_not_taken_for_the_samples_suffix(read, offered, normals):
+    tumours = [f"{name}-01A-11R-A10{i % 3}-07" for i, name in enumerate(PATIENTS)]
+    healthy = [f"{name}-11A-11R-A200-07" for name in PATIENTS[:normals]]
+    frame = table(np.c_[COUNTS, COUNTS[::-1, :normals]], tumours + healthy)
+    found = [read(frame, PATIENTS, sample_columns=p).matrix for p in offered(frame, PATIENTS)]
+    assert [each.samples for each in found] == [PATIENTS, PATIENTS[:normals]]
+    assert_allclose(found[0].values, COUNTS.T)
+
+
+def test_a_sheet_does_not_choose_peptide_counts_for_having_the_bare_names(read, offered):
+    frame = interleaved({"{}_quant": 1e4 * AMOUNTS, "{}": PEPTIDES}, NUMBERED)
+    found = [read(frame, NUMBERED, sample_columns=p).matrix for p in offered(frame, NUMBERED)]
+    assert sorted(each.values.sum() for each in found) == pytest.approx(
+        [PEPTIDES.sum(), 1e4 * AMOUNTS.sum()]
+    )
+
+
+def test_excluding_a_sample_spares_the_feature_of_that_name(read):
+    found = read(pd.DataFrame(LOGS.T), samples_in="rows", exclude_samples=["3"]).matrix
+    assert_allclose(found.values, np.delete(LOGS.T, 3, axis=0))
+
+
+@pytest.mark.parametrize("name", ["Sub_type", "Sub type", "[Group]", "Class*"])
+def test_numbered_classes_are_no_feature_however_they_are_punctuated(read, name):
+    frame = table(LOGS, NUMBERED).T
+    frame.insert(0, name, np.arange(8) % 3 + 1)
+    assert read(frame, samples_in="rows").matrix.features == FEATURES
+
+
+def test_a_sample_whose_gaps_fall_on_the_probed_features_is_not_taken_for_empty(read):
+    frame = pd.DataFrame(np.tile(LOGS, (42, 1))[:5000], columns=[*NUMBERED[:7], "pool"])
+    frame.loc[::25, "pool"] = np.nan
+    frame = frame.add_prefix("g", axis=0)
+    assert read(frame).matrix.samples == list(frame)
+    with pytest.raises(CoassignError, match=r"no row for 1 of.*'pool'"):
+        read(frame, NUMBERED[:7])
+
+
+def test_two_aliquots_of_one_patient_are_never_merged(read, offered):
     frame = table(COUNTS, [*ALIQUOTS[:7], f"{PATIENTS[0]}-11A"])
-    assert offered(frame, PATIENTS[:7]) == []
+    tumours = read(frame, PATIENTS[:7], sample_columns=offered(frame, PATIENTS[:7])[0]).matrix
+    assert_allclose(tumours.values, COUNTS[:, :7].T)
     with pytest.raises(CoassignError, match=r"is used 2 times.*-11A'.*exclude_samples"):
         read(frame, PATIENTS, sample_columns="(.{12}).*")
     found = read(frame, PATIENTS, sample_columns="(.{12}).*", exclude_samples=[frame.columns[7]])

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -66,7 +66,8 @@ def choose_family(
     if named[1:]:
         return False
     layer, rivals = layer or next(iter(named), None), _rivals(measures, affixes, columns)
-    if is_plain := bool(rivals) and bool(layer or not _are_peptides(measures, rivals, probe)):
+    are_counts = bool(rivals) and not layer and held_by(next(iter(measures))) == "counts"
+    if is_plain := bool(rivals) and not (are_counts and _is_dwarfed(rivals[0], rivals, probe)):
         family = keep_family(grid, measures, layer)
         if layer is None and squash(family).endswith("methylatedsignal"):
             raise CoassignError(
@@ -151,10 +152,12 @@ def _rivals(
     return [first, *twins] if has_twin or is_alone or (are_most and crossed - first.keys()) else []
 
 
-def _are_peptides(measures: Mapping[str, Family], rivals: list[Family], probe: Probe) -> bool:
-    """Tell whether the first measure is a count that another family dwarfs, as intensities do."""
-    sizes = [Kind.of(probe.block(spaced(list(own), _SAMPLES_JUDGED))).size for own in rivals]
-    return held_by(next(iter(measures))) == "counts" and max(sizes) - sizes[0] > _DWARFED
+def _is_dwarfed(family: Family, rivals: Iterable[Family], probe: Probe) -> bool:
+    """Tell whether a family may count the peptides of another, which dwarfs it."""
+    own, *others = (
+        Kind.of(probe.block(spaced(list(each), _SAMPLES_JUDGED))) for each in (family, *rivals)
+    )
+    return own.whole == 1 and any(other.size - own.size > _DWARFED for other in others)
 
 
 def _crossed(
@@ -185,6 +188,8 @@ def _keep_or_ask(
     Names alone cannot tell WT_1 and KO_1, two samples, from S1_low and S1_high.
     """
     named = {a for a, own in families.items() if any(grid.columns[j] in listed for j in own)}
+    if named == {Affix()} and _is_dwarfed(families[Affix()], families.values(), probe):
+        named = set()
     # A sheet that lists the samples without their affix says that each has one column.
     are_listed = not named and any(n in listed for n in next(iter(families.values())).values())
     kinds: list[list[Affix]] = []

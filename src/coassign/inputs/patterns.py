@@ -77,6 +77,24 @@ def joining(
     return best and _without(best, others)
 
 
+def by_type(names: Sequence[str], listed: Collection[str]) -> list[str]:
+    """Where a sheet's name begins several names, give a pattern for each way in which they go on.
+
+    TCGA's barcodes of a patient's tumour and normal tissue differ so. Each pattern is one to one.
+    """
+    lengths = {len(name) for name in listed}
+    if len(lengths) != 1:
+        return []
+    [length] = lengths
+    begun = {name for name in names if name[:length] in listed}
+    if 2 * len(begun) <= len(names) or len({name[:length] for name in begun}) == len(begun):
+        return []
+    ends = range(length + 1, max(map(len, begun)) + 1)
+    end = next(end for end in ends if len({name[:end] for name in begun}) == len(begun))
+    types = Counter(name[length:end] for name in names if name in begun)
+    return [f"(.{{{length}}}){escaped(each)}.*" for each, _ in types.most_common(_MOST_STEMS)]
+
+
 def part_in(name: str, listed: Iterable[str]) -> re.Match[str] | None:
     """Find the longest of a sheet's names that stands in this one, whatever its punctuation."""
     dotted = _dotted(name)

@@ -82,6 +82,14 @@ class Probe:
             self._values[place] = np.where(np.abs(values) < 1e300, values, np.nan)
         return self._values[place]
 
+    def is_empty(self, place: int) -> bool:
+        """Tell whether it has no number in any feature, the unprobed ones included."""
+        if not np.isnan(self[place]).all():
+            return False
+        grid = self._grid
+        texts = grid.texts(grid.axis, place, grid.names(OTHER_AXIS[grid.axis])).values()
+        return bool(np.isnan(list(map(_number, texts))).all())
+
     def block(self, places: Sequence[int]) -> Floats:
         """Give these columns, or these rows, each as a row."""
         return np.array([self[place] for place in places]).reshape(len(places), len(self))
@@ -130,6 +138,7 @@ class Peers:
         gaps = sides if own.negative else [own.size - kind.size for kind in others]
         texts = list(map(clean, self.probe.texts(place)))
         is_constant = len(texts) >= FEWEST_VALUES and len(set(texts)) == 1
+        is_constant &= not np.isnan(self.probe[place]).all()
         # One word alone may be a slip.
         return min(map(abs, gaps), default=0) > 1 or is_constant or sum(map(is_word, texts)) > 1
 

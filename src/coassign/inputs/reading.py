@@ -122,10 +122,11 @@ def read_samples(
             f"the matrix's {grid.axis}, which are {some(grid.samples.values(), 12)}. Names must "
             "match exactly."
         )
+    no_samples = set(excluded).difference(gone, grid.names(grid.axis).values())
     gone += excluded
     if found := [name for name in excluded if name not in lacking]:
         grid.notes.append(of_sheet.excluded(found))
-    choose_features(grid, excluded, set() if listed else claimed)
+    choose_features(grid, no_samples, set() if listed else claimed)
     controls = set_controls_apart(grid, keeps_controls)
     holds = (not grid.layout.has_layers and held_by_samples(grid)) or grid.layout.holds
 

@@ -10,8 +10,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, groupby, takewhile
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import squash
 from coassign.inputs.families import by_affix
@@ -52,7 +50,7 @@ def find_samples(grid: Grid, names: dict[int, str], listed: Collection[str]) -> 
     numbered = sorted(i for group in groups if group[1:] for i in group)
     are_numbered = 2 * len(numbered) > len(others)
     if grid.axis == "columns" and (vouched or are_numbered):
-        groups = [group for group in groups if group[1:] or not np.isnan(probe[group[0]]).all()]
+        groups = [group for group in groups if group[1:] or not probe.is_empty(group[0])]
     roles |= dict.fromkeys(kept := set(chain(*groups)), "sample")
     run = _longest_run(names, kept)
     peers = Peers(probe, vouched or (numbered if numbered[2:] else run))

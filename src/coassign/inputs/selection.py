@@ -1,7 +1,7 @@
 """Name the samples as the sheet or `sample_columns` does, and leave out what is no sample."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Set
 
 from coassign.errors import CoassignError, called, some
 from coassign.inputs.cells import is_word
@@ -71,9 +71,23 @@ def _best_names(grid: Grid, sheet: UnjoinedSheet | None, pattern: str | None) ->
         ways = [respelt(way, set[str]().union(*keys)) for way in ways]
     elif not sheet.identifiers.issuperset(found.values()):
         families = by_affix(found).values()
-        cut = (found | own for own in families if not sheet.identifiers.isdisjoint(own.values()))
+        cut = (found | own for own in families if _is_shared(own, found, sheet.identifiers))
         ways += [way for way in cut if len(set(way.values())) == len(set(found.values()))]
     return max(ways, key=lambda way: max(len(key.intersection(way.values())) for key in keys))
+
+
+def _is_shared(family: dict[int, str], names: dict[int, str], listed: Set[str]) -> bool:
+    """Tell whether the sheet's names have this affix, and no other of the same length.
+
+    One plate's ending of TCGA's barcodes is shared by some samples only.
+    """
+    if listed.isdisjoint(family.values()):
+        return False
+    first = next(iter(family))
+    start = names[first].find(family[first])
+    end = start + len(family[first]) - len(names[first])
+    others = (name for i, name in names.items() if i not in family and name not in listed)
+    return not any(name[start : end or None] in listed for name in others)
 
 
 def _name_the_rest(grid: Grid, accounted: Collection[int], pattern: str | None) -> None:

@@ -11,7 +11,7 @@ from coassign.errors import CoassignError, called, count, for_config, some
 from coassign.inputs.cells import clean
 from coassign.inputs.files import InputFile
 from coassign.inputs.grid import Grid
-from coassign.inputs.patterns import joining, named_by, offer
+from coassign.inputs.patterns import by_type, joining, named_by, offer
 from coassign.inputs.sample_names import explain, loose
 from coassign.inputs.sheets import combined, merged, rows_by_name
 from coassign.inputs.tables import Table, may_number_rows, read_table
@@ -135,11 +135,13 @@ def _mismatch(sheet: UnjoinedSheet, samples: list[str], grid: Grid | None) -> st
     spare = [name for name in listed if name not in in_matrix]
     has = f"{some(spare)}, which the matrix lacks" if spare else f"only {some(listed)}"
     unwanted = f": {json.dumps(absent, ensure_ascii=False)}" * (len(absent) < len(samples))
+    two_columns = _two_columns(table, absent[0])
+    types = _types(grid, listed) if grid and not two_columns else ""
     cure = (grid and _pattern(sheet, grid, len(samples) - len(absent))) or (
-        f"{_two_columns(table, absent[0])}Make the names the same, add the rows, give a further "
+        f"{two_columns}Make the names the same, add the rows, give a further "
         f"sheet that links the two, or name what is not wanted in "
         f"{called('input.exclude_samples')}{unwanted}. If the wrong names were compared, set "
-        f"{called('input.sample_id')} or {called('input.samples_in')}."
+        f"{called('input.sample_id')} or {called('input.samples_in')}.{types}"
     )
     return (
         f"{table.source} has no row for {len(absent):,} of the {count(len(samples), 'sample')} in "
@@ -174,3 +176,18 @@ def _pattern(sheet: UnjoinedSheet, grid: Grid, known: int) -> str:
             line = offer([(pattern, taken)])
             return f"The names match those in its {sheet.title(j)} one to one if you give {line}"
     return ""
+
+
+def _types(grid: Grid, listed: Collection[str]) -> str:
+    """Offer a pattern for each type of sample, where a name in the sheet begins several."""
+    written = grid.written(grid.samples)
+    choices = [
+        (pattern, [name for name in written if named_by(pattern, {0: name})])
+        for pattern in by_type(written, listed)
+    ]
+    if not choices:
+        return ""
+    return (
+        " Some of the sheet's names begin several of the matrix's, as a patient's does for a "
+        f"tumour and its normal tissue. To take one type of sample, give {offer(choices)}"
+    )

@@ -157,7 +157,7 @@ def is_tally(name: str) -> bool:
 
 def is_not_a_feature(name: str) -> bool:
     """Tell whether this names an annotation or a summary of samples, such as `Total`."""
-    return is_tally(name) or name.strip("#:._ ").casefold() in _LABELS_SAMPLES
+    return is_tally(name) or (not name[-1:].isdigit() and squash(name) in _LABELS_SAMPLES)
 
 
 def describes_samples(name: str) -> bool:
