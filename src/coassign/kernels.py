@@ -114,11 +114,13 @@ def warm_up() -> None:
 
 def _compiled(function: Callable[..., Any], types: tuple[Any, ...]) -> Any:
     """Load the code for these types, or compile it while other jobs that need it wait."""
-    from numba import njit
+    from numba import config, njit
     from numba.extending import register_jitable
 
     import coassign.lane_code  # noqa: F401
 
+    if config.DISABLE_JIT:
+        return function
     with _registering:
         while _unregistered:
             called, fastmath = _unregistered.pop()

@@ -35,7 +35,9 @@ class _Call:
     def load(self) -> Any:
         stored = ir.VectorType(self._context.get_data_type(self._kinds[0].dtype), lanes.WIDTH)
         found = self._builder.load(self._address(stored), align=1)
-        return found if stored == _VECTOR else self._builder.sitofp(found, _VECTOR)
+        if self._kinds[0].dtype == types.int32:
+            return self._builder.sitofp(found, _VECTOR)
+        return self._builder.fpext(found, _VECTOR)
 
     def store(self) -> Any:
         self._builder.store(self._vector(2), self._address(_VECTOR), align=1)
@@ -111,7 +113,8 @@ def _define_operator(function: Any, gives: Any, emit: Callable[[_Call], Any]) ->
 
 
 def _loaded(array: Any, index: Any) -> Any:
-    return _LANES if array.layout == "C" and array.dtype in (types.float64, types.int32) else None
+    is_known = array.dtype in (types.float64, types.float32, types.int32)
+    return _LANES if array.layout == "C" and is_known else None
 
 
 def _stored(array: Any, index: Any, value: Any) -> Any:

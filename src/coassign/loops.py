@@ -1,12 +1,10 @@
 """Subroutines that several files' kernels share. `axes` is components x samples."""
 
-from typing import Any
-
 import numpy as np
 
 from coassign.arrays import Floats
 from coassign.kernels import subroutine, summation
-from coassign.lanes import WIDTH, Lanes, filled, load, store, summed, where
+from coassign.lanes import WIDTH, Lanes, filled, load, summed, where
 
 
 @summation
@@ -84,60 +82,7 @@ def squared_from(axes: Floats, first: int, centres: Floats, column: int) -> Lane
 
 
 @subroutine
-def seed(source: Floats, rows: Any, size: int, uniform: Floats, room: Floats) -> float:
-    """Choose centres by greedy k-means++, and give the sum of squares about them.
-
-    `source` has the samples' axes or, where their `rows` are given, a table of squared distances.
-    `uniform` holds the random numbers, as clusters x candidates. The first of four rows of `room`
-    gets each sample's nearest centre, and -1 past the last sample. The others are scratch.
-    """
-    nearest, trial, kept, weight = 1, 2, 3, 0.0
-    for i in range(room.shape[1]):
-        room[0, i], room[nearest, i], room[trial, i] = -1, np.inf if i < size else 0, 0
-        room[kept, i] = 0
-    for cluster in range(len(uniform)):
-        lowest = np.inf
-        for draw in range(uniform.shape[1] if cluster else 1):
-            at = uniform[cluster, draw]
-            candidate = _pick(room[nearest], size, at * weight) if cluster else int(at * size)
-            if len(rows):
-                look_up(source[rows[candidate]], rows, room[trial])
-            costs = filled(0)
-            for j in range(0, size, WIDTH):
-                if len(rows):
-                    new = load(room, (trial, j))
-                else:
-                    new = squared_from(source, j, source, candidate)
-                old = load(room, (nearest, j))
-                lesser = where(new < old, new, old)
-                store(room, (trial, j), lesser)
-                costs += lesser
-            cost = summed(costs)
-            # Two samples that are nearest to each other tie, and round-off must not decide.
-            if cost < lowest * (1 - 1e-9):
-                lowest, kept, trial = cost, trial, kept
-        for j in range(0, size, WIDTH):
-            new = load(room, (kept, j))
-            store(room, (0, j), where(new < load(room, (nearest, j)), cluster, load(room, (0, j))))
-            store(room, (nearest, j), new)
-        weight = lowest
-    return weight
-
-
-@subroutine
-def look_up(row: Floats, places: Any, found: Floats) -> None:
-    """Copy a row's entries at these places, which are unsigned and so need no check."""
-    # Memory gives a row far faster in order than at random, so touch each cache line first.
-    touched = 0.0
-    for j in range(0, len(row), 8):
-        touched += row[j]
-    found[0] = touched
-    for j in range(len(places)):
-        found[j] = row[places[j]]
-
-
-@subroutine
-def _pick(weights: Floats, size: int, position: float) -> int:
+def pick(weights: Floats, size: int, position: float) -> int:
     """Give the item at a position along the summed weights."""
     item = 0
     while item + WIDTH < size:

@@ -29,7 +29,7 @@ def every_operation(rows, found, places):
         places[after + 1] = next_marked(a < b, after)
 
 
-@pytest.mark.parametrize("dtype", [np.float64, np.int32])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int32])
 def test_compiled_lanes_equal_numpys(dtype):
     rows = np.random.default_rng(0).integers(-2, 3, (2, 2 * WIDTH)).astype(dtype)
     found, places = np.empty((2, 4, WIDTH)), np.empty((2, WIDTH + 1), int)

@@ -15,6 +15,7 @@ from coassign.clustering.algorithms.spectral import _scaled, _sparse_graph
 from coassign.clustering.points import Points
 from coassign.lanczos import leading_of_graph, wanted_components
 from coassign.lanes import padded
+from coassign.validation.null_models import ellipsoidal
 
 RNG = np.random.default_rng(0)
 CONTINUOUS, TIED = RNG.normal(size=(400, 5)), RNG.integers(4, size=(400, 3)).astype(float)
@@ -114,3 +115,10 @@ def test_a_repeated_component_is_never_counted_once(leading):
     values = frame * np.sqrt([*leading, *np.linspace(1, 0.1, 197)])
     squared = squareform(pdist(values, "sqeuclidean"))
     assert wanted_components(squared, lambda found: int(np.sum(found > 1.1))) is None
+
+
+def test_a_large_ellipsoidal_null_has_the_datas_variances_in_its_own_rank():
+    values = np.random.default_rng(4).normal(size=(520, 510)) @ np.eye(510, 530)
+    drawn = ellipsoidal(values, any_axes=True)(np.random.default_rng(0))
+    variances = np.linalg.eigvalsh(np.cov(values.T))[::-1][:510]
+    np.testing.assert_allclose(np.cov(drawn.T), np.diag(variances), atol=1e-10)

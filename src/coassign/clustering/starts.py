@@ -12,7 +12,7 @@ from coassign.arrays import Floats, Ints
 from coassign.clustering.outliers import smallest_cluster
 from coassign.kernels import kernel, subroutine
 from coassign.lanes import WIDTH, aligned, filled, load, next_marked, padded, store, summed, where
-from coassign.loops import add_up, centre, dot, factorise, seed, squared_from, whiten
+from coassign.loops import add_up, centre, dot, factorise, pick, squared_from, whiten
 
 MOST_REFITS = 3
 LEAST_SHARE_KEPT = 0.85
@@ -20,7 +20,6 @@ _CANDIDATES = 3
 # This share of each component's variance keeps a covariance invertible.
 RIDGE = 1e-6
 MOST_ROUNDS = 10
-_NO_ROWS = np.empty(0, np.uintp)
 
 
 def round_clusters(scores: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:
@@ -87,7 +86,7 @@ def _lloyd(
 ) -> None:
     labels, lowest = room[0], np.inf
     for start in range(len(uniform)):
-        sse = seed(axes, _NO_ROWS, len(best), uniform[start], room)
+        sse = _seed(axes, len(best), uniform[start], room)
         add_up(axes, labels, totals)
         for _ in range(1, MOST_ROUNDS):
             for cluster in range(len(totals)):
@@ -129,6 +128,39 @@ def _classify(
         whiten(root, centres, means)
         if not _assign(whitened, means, labels, axes, totals)[1]:
             break
+
+
+@subroutine
+def _seed(axes: Floats, size: int, uniform: Floats, room: Floats) -> float:
+    """Choose centres by greedy k-means++, and give the sum of squares about them.
+
+    `uniform` holds the random numbers, as clusters x candidates. The first of four rows of `room`
+    gets each sample's nearest centre, and -1 past the last sample. The others are scratch.
+    """
+    nearest, trial, kept, weight = 1, 2, 3, 0.0
+    for i in range(room.shape[1]):
+        room[0, i], room[nearest, i] = -1, np.inf if i < size else 0
+    for cluster in range(len(uniform)):
+        lowest = np.inf
+        for draw in range(uniform.shape[1] if cluster else 1):
+            at = uniform[cluster, draw]
+            candidate = pick(room[nearest], size, at * weight) if cluster else int(at * size)
+            costs = filled(0)
+            for j in range(0, size, WIDTH):
+                old, new = load(room, (nearest, j)), squared_from(axes, j, axes, candidate)
+                lesser = where(new < old, new, old)
+                store(room, (trial, j), lesser)
+                costs += lesser
+            cost = summed(costs)
+            # Two samples that are nearest to each other tie, and round-off must not decide.
+            if cost < lowest * (1 - 1e-9):
+                lowest, kept, trial = cost, trial, kept
+        for j in range(0, size, WIDTH):
+            new = load(room, (kept, j))
+            store(room, (0, j), where(new < load(room, (nearest, j)), cluster, load(room, (0, j))))
+            store(room, (nearest, j), new)
+        weight = lowest
+    return weight
 
 
 @subroutine

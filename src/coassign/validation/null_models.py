@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from coassign.arrays import Floats
-from coassign.pca import Decomposition, principal_components, singular_values
+from coassign.pca import QUICK_IN_FULL, Decomposition, principal_components, singular_values
 
 _PASSES, _TURNS = 6, 12
 
@@ -19,34 +19,23 @@ def ellipsoidal(values: Floats, any_axes: bool) -> Draw:
     A plain draw from that covariance would spread the eigenvalues a second time, and with many
     features its indices would differ from the data's for that reason alone.
     """
+    from scipy.linalg import qr
+
     normalised = have_one_spread(values)
-    components = None if any_axes and not normalised else principal_components(values)
+    needs_only_lengths = any_axes and not normalised and min(values.shape) > QUICK_IN_FULL
+    components = None if needs_only_lengths else principal_components(values)
     lengths = components.singular_values if components else singular_values(values)
 
     def draw(rng: np.random.Generator) -> Floats:
-        scores = _orthogonalised(rng.standard_normal((len(values), len(lengths))), lengths)
+        normal = rng.standard_normal((len(values), len(lengths)))
+        centred = np.subtract(normal, normal.mean(axis=0), order="F")
+        frame, triangle = qr(centred, overwrite_a=True, mode="economic", check_finite=False)
+        scores = np.multiply(frame, np.sign(triangle.diagonal()) * lengths, order="C")
         if components and normalised:
             scores = with_observed_lengths(scores, components)
         return components.mean + scores @ components.axes if components and not any_axes else scores
 
     return draw
-
-
-def _orthogonalised(columns: Floats, lengths: Floats) -> Floats:
-    """Centre the columns, clear each of those before it, and make them so long.
-
-    Dividing by the triangle of their QR decomposition is quicker than forming its other factor.
-    """
-    from scipy.linalg.blas import dtrsm
-    from scipy.linalg.lapack import dgeqrt
-
-    if not len(lengths):
-        return columns
-    columns -= columns.mean(axis=0)
-    triangle = dgeqrt(min(32, len(lengths)), columns)[0][: len(lengths)]
-    frame = dtrsm(1, triangle, columns.T, trans_a=True, overwrite_b=True).T
-    frame *= np.sign(triangle.diagonal()) * lengths
-    return frame
 
 
 def uniform(values: Floats, any_axes: bool) -> Draw:

@@ -14,9 +14,9 @@ from coassign.clustering.distances import standardised
 from coassign.clustering.fitting import Fit
 from coassign.clustering.gathering import gathered
 from coassign.clustering.points import Points
-from coassign.kernels import kernel
+from coassign.kernels import kernel, subroutine, summation
 from coassign.lanes import aligned, padded, whole_lanes
-from coassign.loops import seed
+from coassign.loops import pick
 from coassign.registry.algorithms import CORRELATIONS, needs_all_distances
 
 _MOST_IN_CACHE = 400
@@ -42,8 +42,9 @@ def kmeans(points: Points, starts: int = 10) -> Fit:
     axes = cache(lambda: padded((points.values - points.values.mean(axis=0)).T))
 
     def fit(k: int, rng: np.random.Generator) -> Ints:
-        uniform, room = rng.random((starts, k, 2 + int(np.log(k)))), aligned(starts + 3, width)
-        tightest, labels = _seed_each(square, rows.astype(np.uintp), uniform, room), room[:starts]
+        uniform, labels = rng.random((starts, k, 2 + int(np.log(k)))), aligned(starts, width)
+        labels.fill(-1)
+        tightest = _seed(square, rows.astype(np.uintp), uniform, labels, np.empty((3, size)))
         if size <= _MOST_IN_CACHE or tightest <= _TIGHT * size * largest:
             sse = descend_on_table(table(), labels, k)
         elif is_plain and size > _SAMPLES_PER_FEATURE * points.dimensions:
@@ -66,12 +67,50 @@ def _by_lloyd(values: Floats, starts: int) -> Fit:
 
 
 @kernel
-def _seed_each(square: Floats, rows: Any, uniform: Floats, room: Floats) -> float:
-    """Write each start's labels into its row of `room`; return the lowest sum of squares of any.
+def _seed(square: Floats, rows: Any, uniform: Floats, labels: Floats, spare: Floats) -> float:
+    """Give each sample its nearest seed; return the lowest sum of squares of any start.
 
     `uniform` holds the random numbers: starts x k x candidates for each centre.
     """
-    tightest = np.inf
+    size, tightest = len(rows), np.inf
+    nearest, trial, kept = spare[0], spare[1], spare[2]
     for start in range(len(uniform)):
-        tightest = min(tightest, seed(square, rows, len(rows), uniform[start], room[start:]))
+        weight = 0.0
+        for i in range(size):
+            nearest[i] = np.inf
+        for cluster in range(uniform.shape[1]):
+            lowest = np.inf
+            for draw in range(uniform.shape[2] if cluster else 1):
+                at = uniform[start, cluster, draw]
+                candidate = pick(nearest, size, at * weight) if cluster else int(at * size)
+                _look_up(square[rows[candidate]], rows, trial)
+                cost = _sum_of_lesser(nearest, trial)
+                if cost < lowest:
+                    lowest, kept, trial = cost, trial, kept
+            weight = lowest
+            for i in range(size):
+                is_nearer = kept[i] < nearest[i]
+                labels[start, i] = cluster if is_nearer else labels[start, i]
+                nearest[i] = kept[i] if is_nearer else nearest[i]
+        tightest = min(tightest, weight)
     return tightest
+
+
+@subroutine
+def _look_up(row: Floats, places: Any, found: Floats) -> None:
+    """Copy a row's entries at these places. Being unsigned, they need no test for a minus."""
+    # Memory gives a row far faster in order than at random, so touch each cache line first.
+    touched = 0.0
+    for j in range(0, len(row), 8):
+        touched += row[j]
+    found[0] = touched  # Or the compiler would drop that loop.
+    for j in range(len(places)):
+        found[j] = row[places[j]]
+
+
+@summation
+def _sum_of_lesser(first: Floats, second: Floats) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] if first[i] < second[i] else second[i]
+    return total

@@ -19,7 +19,7 @@ _LEAST_GAIN = 1e-12
 _AT_ONCE, _BLOCK = 10, 384
 """The sums of so many starts and samples stay in the processor's cache."""
 _MOST_IN_ONE_BLOCK = 1_200
-"""Up to here, so do all the sums of one start."""
+"""With up to so many samples, all the sums of one start fit in the cache."""
 _SIZE, _JOINING, _LEAVING, _SSE = range(4)
 """The rows of a start's `clusters`. An excess, times the second or the third, prices a move."""
 
@@ -43,7 +43,7 @@ def descend_on_table(table: Floats, labels: Floats, k: int) -> Floats:
         changes = np.empty((len(some), k, 2 ** size.bit_length()), np.int32)
         counts = np.zeros((len(some), -(-width // block) + 1, k), np.int64)
         _descend_on_table(table, block, some, own, sums, changes, counts, *np.zeros((2, len(some))))
-    return clusters[:, _SSE].sum(axis=1)
+    return clusters[:, _SSE].cumsum(axis=1)[:, -1]
 
 
 @kernel
@@ -185,13 +185,12 @@ def _complete(sums: Floats, missing: int, others: Floats, first: int, last: int)
 def _count(labels: Floats, first: int, last: int, sums: Floats, clusters: Floats) -> float:
     """Add a block's part to each cluster's sum of squares: that of its pairs, over its size."""
     overall = 0.0
-    for cluster in range(len(sums)):
-        within = filled(0)
-        for j in range(first, last, WIDTH):
-            within += where(load(labels, (j,)) == cluster, load(sums, (cluster, j)), 0)
-        part = summed(within) / (2 * max(1.0, clusters[_SIZE, cluster]))
-        clusters[_SSE, cluster] += part
-        overall += part
+    for j in range(first, last):
+        if labels[j] >= 0:
+            own = np.uintp(labels[j])
+            part = sums[own, j] / (2 * clusters[_SIZE, own])
+            clusters[_SSE, own] += part
+            overall += part
     return overall
 
 
@@ -217,10 +216,12 @@ def _sweep(
                 break
             i = window + place
             source, labels[i], has_moved = int(labels[i]), target, True
-            for cluster, sign, row in ((source, -1, _LEAVING), (target, 1, _JOINING)):
-                excess = sums[cluster, i] - clusters[_SSE, cluster]
-                clusters[_SSE, cluster] += sign * clusters[row, cluster] * excess
-                _resize(clusters, cluster, clusters[_SIZE, cluster] + sign)
+            for cluster, sign in ((source, -1), (target, 1)):
+                size = clusters[_SIZE, cluster] + sign
+                clusters[_SSE, cluster] += (
+                    sign * (sums[cluster, i] - clusters[_SSE, cluster]) / size
+                )
+                _resize(clusters, cluster, size)
                 _record(changes, made, cluster, sign * (i + 1))
             for j in range(first, last, WIDTH):
                 squared = load(table, (i, j))

@@ -31,7 +31,7 @@ class Mixture:
 
     log_likelihood: float
     remoteness: Floats
-    """Components x samples. It stands for proportion x density, and needs no logarithm."""
+    """Components x samples. Proportion x density is this to the minus `tail_power`."""
     trust: Floats
     """Components x samples: the weight that a sample has as a member, low in the tails."""
     scales: Floats
