@@ -47,6 +47,7 @@ def test_the_gap_chooses_the_first_k_that_the_next_does_not_beat():
         ("connectivity", [0, 1, 20, 40, 60], 1, 2),
         ("silhouette", [0.1, 0.2, 0.3, 0.4, 0.5], 5, None),
         ("pac", [0.5] * 5, None, None),
+        ("silhouette", [0.1, 0.2, 0.3, 0.1 + 0.2], 3, 3),
     ],
 )
 def test_best_and_knee(index, curve, best, knee):

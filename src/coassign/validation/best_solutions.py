@@ -21,7 +21,8 @@ def best_and_knee(scores: Sequence["Score"]) -> Iterator[dict[str, Any]]:
         sign = 1 if INDICES[index].better == "higher" else -1
         ks, goodness = np.array([k for k, _ in curve]), sign * np.array([v for _, v in curve])
         if len(curve) > 1 and np.ptp(goodness) > 0:
-            row["best_k"] = ks[goodness.argmax()]
+            # An index can stay the same from one k to the next, and round-off must not decide.
+            row["best_k"] = ks[np.isclose(goodness, goodness.max(), rtol=1e-12, atol=0).argmax()]
             bulge = goodness - np.interp(ks, ks[[0, -1]], goodness[[0, -1]])
             if bulge.max() > 1e-9 * np.ptp(goodness):
                 row["knee_k"] = ks[bulge.argmax()]
