@@ -20,15 +20,14 @@ CASES = {
 
 
 def measured(words: str, file: Path) -> str:
-    """Give the time, the processors' time, and the memory of the largest process."""
+    """Give the time, and the memory of the command. Its forked jobs keep their own records."""
     command = [sys.executable, "-m", "coassign", *words.split(), str(file)]
     start = perf_counter()
     process = subprocess.Popen(command, cwd=file.parent, stdout=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"coassign {words} failed.")
-    seconds, busy = perf_counter() - start, used.ru_utime + used.ru_stime
-    return f"{seconds:.0f} s, {busy:.0f} CPU-s, {used.ru_maxrss * 1024 / 1e9:.2f} GB"
+    return f"{perf_counter() - start:.0f} s, {used.ru_maxrss * 1024 / 1e9:.2f} GB"
 
 
 def main() -> None:
