@@ -35,11 +35,11 @@ class PairHistogram:
         codes, pairs = _tally(tile)
         if not len(self.codes):
             return PairHistogram(codes, pairs)
-        merged = np.union1d(self.codes, codes)
-        total = np.zeros(len(merged), np.int64)
-        total[np.searchsorted(merged, self.codes)] += self.pairs
-        total[np.searchsorted(merged, codes)] += pairs
-        return PairHistogram(merged, total)
+        # Both are in order, so a stable sort only has to merge them.
+        order = np.argsort(both := np.concatenate([self.codes, codes]), kind="stable")
+        firsts = np.flatnonzero(np.diff(both[order], prepend=-1))
+        total = np.add.reduceat(np.concatenate([self.pairs, pairs])[order], firsts)
+        return PairHistogram(both[order[firsts]], total)
 
     @cached_property
     def eligible(self) -> Ints:

@@ -34,7 +34,8 @@ def tiles(labels: Ints, size: int = TILE) -> Iterator[Tile]:
     """The blocks on and above the diagonal, from runs x samples; negative is not eligible."""
     blocks = [slice(at, min(at + size, labels.shape[1])) for at in range(0, labels.shape[1], size)]
     count = _count if is_loaded() or labels.size * labels.shape[1] > _WORTH_NUMBA else _by_numpy
-    parts = [_as_bits(labels[:, block], int(labels.max(initial=0))) for block in blocks]
+    largest = int(labels.max(initial=0))
+    parts = [_as_bits(labels[:, block], largest) for block in blocks]
     for i, rows in enumerate(blocks):
         for columns, part in zip(blocks[i:], parts[i:], strict=True):
             together, eligible = np.zeros((2, parts[i].shape[2], part.shape[2]), np.int32)
